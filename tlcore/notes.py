@@ -2,27 +2,44 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 _WARNING = "Warning: "
+Level = Literal["remark", "warning"]
 
 
 @dataclass(frozen=True)
 class Note:
-    """A remark or a warning. `notes_` and saved runs hold it as a string, which says if it is a warning."""
+    """Something to tell a person. A warning says that a result may be wrong; a remark, what was done."""
 
+    level: Level
+    code: str  # names its cause, for programs and tests
     text: str
-    is_warning: bool = False
+
+    @classmethod
+    def remark(cls, code: str, text: str) -> "Note":
+        return cls("remark", code, text)
+
+    @classmethod
+    def warning(cls, code: str, text: str) -> "Note":
+        return cls("warning", code, text)
+
+    @property
+    def is_warning(self) -> bool:
+        return self.level == "warning"
 
     def __str__(self) -> str:
-        return _WARNING * self.is_warning + self.text
+        return f"Warning: {self.text}" if self.is_warning else self.text
 
     @classmethod
     def of(cls, note: "Note | str") -> "Note":
-        return cls(str(note).removeprefix(_WARNING), str(note).startswith(_WARNING))
+        if isinstance(note, Note):
+            return note
+        return cls("warning" if note.startswith(_WARNING) else "remark", "", note.removeprefix(_WARNING))
 
 
 def warning(text: str) -> Note:
-    return Note(text, is_warning=True)
+    return Note.warning("", text)
 
 
 def shown(value: str) -> str:

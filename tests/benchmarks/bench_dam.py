@@ -12,8 +12,8 @@ import pandas as pd
 
 from tests.benchmarks.measure import in_fresh_process, report, table
 from tests.benchmarks.studies import study
-from tlcore.data.builtin.toy import make_toy
 from tlcore.data.domains import make_task
+from tlcore.data.toy import make_toy
 from tlcore.methods.registry import METHODS
 
 PAPER_SOURCES, PAPER_TARGET, PAPER_FEATURES = (11_025, 8_905, 9_322, 10_896, 6_481), 15_272, 346

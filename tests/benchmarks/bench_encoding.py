@@ -11,7 +11,7 @@ from tests.benchmarks.measure import in_fresh_process, report
 from tlcore.cli import main as tlcore
 from tlcore.cli.download import DEFAULTS
 from tlcore.data.builtin.downloads import DataFile
-from tlcore.data.builtin.office import load_pictures
+from tlcore.data.office import load_pictures
 from tlcore.features.decoding import open_picture
 from tlcore.features.pretrained.embedding import PretrainedPictures, PretrainedText
 from tlcore.features.pretrained.hub import find_encoder

@@ -8,7 +8,7 @@ import pandas as pd
 
 from tests.benchmarks.measure import report, table
 from tlcore.data.builtin.downloads import DataFile
-from tlcore.data.builtin.office import load_pictures
+from tlcore.data.office import load_pictures
 from tlcore.data.readers import read_domains, read_table
 from tlcore.experiments.runner import run_trial
 from tlcore.experiments.settings import OWN, RunSettings

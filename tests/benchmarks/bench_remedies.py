@@ -21,7 +21,7 @@ from tests.benchmarks.measure import report, table
 from tests.benchmarks.planted_shifts import TARGET, covariate_shift, label_shift, tables, turned_digits
 from tlcore import shift_report
 from tlcore.data.builtin.digits import load_digits
-from tlcore.data.builtin.office import load_surf
+from tlcore.data.office import load_surf
 from tlcore.features.given import AsGiven
 from tlcore.features.table import TableFeatures
 from tlcore.methods.registry import BASELINE, METHODS

@@ -10,10 +10,10 @@ from zipfile import ZipFile
 
 import pandas as pd
 
-from tlcore.data.builtin.catalog import DATASETS
 from tlcore.data.builtin.downloads import DataFile
-from tlcore.data.builtin.office import OFFICE_CLASSES, PUBLIC_NAMES
+from tlcore.data.catalog import DATASETS
 from tlcore.data.folders import download_folder, find_data
+from tlcore.data.office import OFFICE_CLASSES, PUBLIC_NAMES
 from tlcore.errors import InputError
 
 UCI, GITHUB = "https://archive.ics.uci.edu/static/public", "https://raw.githubusercontent.com"

@@ -12,9 +12,9 @@ from tlcore import TransferPipeline
 from tlcore.data.builtin.digits import load_digits
 from tlcore.data.builtin.downloads import DataFile
 from tlcore.data.builtin.newsgroups import COMP, GROUPS, REC, TALK, load_newsgroups, paper_tasks
-from tlcore.data.builtin.office import load_surf
 from tlcore.data.builtin.sentiment import load_sentiment
 from tlcore.data.domains import DomainSet, make_task
+from tlcore.data.office import load_surf
 from tlcore.data.readers import read_domains, read_table
 from tlcore.methods.shared.progress import finish
 

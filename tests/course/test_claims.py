@@ -201,7 +201,7 @@ def test_each_update_changes_its_own_block_and_six_make_the_estimators_iteration
 def test_power_set():
     def leads(concepts, seeds):
         runs = [power_set.settings(concepts, seed) for seed in seeds]
-        merged = [replace(each, method="psf-printed-merged") for each in runs]
+        merged = [replace(each, method="psf-merged") for each in runs]
         ours, theirs = ([accuracy(run_trial(each).run) for each in side] for side in (runs, merged))
         return np.subtract(ours, theirs)
 

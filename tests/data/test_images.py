@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tlcore.data.builtin.office import OFFICE_CLASSES, PICTURES_FILE, SURF_FILE, load_pictures, load_surf
+from tlcore.data import images
 from tlcore.data.domains import make_task
+from tlcore.data.images import image_classes, read_images
+from tlcore.data.office import OFFICE_CLASSES, PICTURES_FILE, SURF_FILE, load_pictures, load_surf
 from tlcore.data.readers import picture_files as image_files
-from tlcore.data.readers import pictures as images
-from tlcore.data.readers.pictures import image_classes, read_images
 from tlcore.errors import InputError
 from tlcore.features import appearance
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from tlcore.data.builtin.toy import make_toy
 from tlcore.data.domains import make_task
+from tlcore.data.toy import make_toy
 from tlcore.errors import InputError
 from tlcore.methods.registry import METHODS
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from tests.user_files import csv, documents
-from tlcore.data.builtin.catalog import load_dataset
+from tlcore.data.catalog import load_dataset
 from tlcore.data.readers import read_domains, read_table
 from tlcore.errors import InputError
 from tlcore.experiments.facts import ClassFacts

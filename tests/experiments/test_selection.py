@@ -87,7 +87,7 @@ def test_a_wrong_select_gets_a_message(sweep, message):
 
 
 def test_curves_come_from_fitted_and_from_stored_cells():
-    sweep = Sweep(["psf-printed", "pooled-lr"], [Case("own")], {"max_iter": [1, 3]}, seeds=range(2))
+    sweep = Sweep(["psf", "pooled-lr"], [Case("own")], {"max_iter": [1, 3]}, seeds=range(2))
     work, again = finished(sweep), finished(sweep)
     curves = objective_curves(again)
     assert curves.groupby("cell").size().tolist() == [2, 4, 2, 4]

@@ -18,8 +18,8 @@ from sklearn.utils.estimator_checks import check_estimator
 from tests.oracles.dam import KERNELS, solve_dense, solve_sparse
 from tests.samples import count_domains
 from tlcore import DomainAdaptationMachine
-from tlcore.data.builtin.office import SURF_FILE, load_surf
 from tlcore.data.domains import make_task
+from tlcore.data.office import SURF_FILE, load_surf
 from tlcore.errors import InputError
 from tlcore.methods.dam import svm, weights
 from tlcore.methods.registry import METHODS

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import accuracy_score, balanced_accuracy_score, f1_score
 
-from tlcore.methods.shared.classifier import Estimate
+from tlcore.methods.classifier import Estimate
 from tlcore.methods.shared.goals import Goal, expected_flags
 
 SCORES = {

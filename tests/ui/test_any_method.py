@@ -80,15 +80,13 @@ def test_any_cell_of_a_sweep_over_an_outside_parameter_can_be_watched():
     assert tab.playback.run.scores["linear-svc"]["mean_ap"] == table["mean_ap"][0]
 
 
-@pytest.mark.parametrize(
-    ("query", "method"), [({}, "psf-printed"), ({"pace": "full"}, "psf-printed"), ({"k1": 3}, "psf")]
-)
+@pytest.mark.parametrize(("query", "method"), [({}, "psf"), ({"pace": "full"}, "psf"), ({"k1": 3}, "psf")])
 def test_the_power_set_page_opens_as_printed_unless_an_old_link_has_settings(query, method):
     assert Tab("power_set", **query).query["method"] == method
 
 
 def test_one_control_switches_the_reading():
-    tab = Tab("power_set", method="psf-printed", max_iter=3, **TEXT).run()
+    tab = Tab("power_set", method="psf", max_iter=3, **TEXT).run()
     assert "Rescaled objective" in tab.charts and "Raw objective (Eq. 5)" in tab.more_charts().charts
     assert tab.set("Reading of the paper", "psf").run().playback.settings.method == "psf"
     assert "Objective (Eq. 5)" in tab.charts and tab.playback.settings.parameters == {"max_iter": 3}

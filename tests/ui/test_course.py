@@ -77,7 +77,7 @@ def test_a_chapter_is_whole_and_draws_at_the_ends_of_its_sliders(key):
     ("key", "method", "measure", "shown"),
     [
         ("new-domain", "pooled-lr", "accuracy", "**{:.0%}**"),
-        ("concepts", "psf-printed", "accuracy", "**{:.0%}**"),
+        ("concepts", "psf", "accuracy", "**{:.0%}**"),
         ("trust", "auto", "accuracy", "**{:.0%}**"),
         ("blind-spot", "dam", "accuracy", "**{:.0%}**"),
         ("threshold", "stl", "rmse", "is {:.2f} stars"),

@@ -5,10 +5,10 @@ from threading import Event
 
 import pytest
 
-from tlcore.data.builtin.catalog import load_dataset
+from tlcore.data.catalog import load_dataset
 from tlcore.errors import InputError
 from tlcore.experiments.settings import OWN, RunSettings
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 from tlcore.ui import limits
 from tlcore.ui.running.jobs import Job, Queue
 from tlcore.ui.running.playback import HEAD_START, Playback

@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from tests.ui.tab import Tab
-from tlcore.data.builtin.catalog import DATASETS
 from tlcore.data.builtin.newsgroups import paper_tasks
+from tlcore.data.catalog import DATASETS
 from tlcore.experiments.results.checking import with_sample
 from tlcore.experiments.runner import run_trial
 from tlcore.experiments.settings import RunSettings
@@ -70,7 +70,7 @@ def test_a_page_gives_the_runners_numbers():
 def test_settings_live_in_the_url_and_outlive_a_page_switch():
     tab = Tab("power_set").set("k1", 7).set("Target", "tennis / biology")
     assert tab.query == {
-        "method": "psf-printed",
+        "method": "psf",
         "data": "synthetic-text",
         "k1": "7",
         "target": "tennis / biology",

@@ -11,12 +11,12 @@ import click
 from tlcore.cli import options
 from tlcore.cli.running import tell
 from tlcore.data.domains import DomainSet
+from tlcore.data.images import read_images
 from tlcore.data.readers import Cuts, DomainColumns, guess_domain_columns, read_domains, read_value_domains
 from tlcore.data.readers.archives import table_members
 from tlcore.data.readers.categories import spelling_key
 from tlcore.data.readers.domain_columns import ROLES
 from tlcore.data.readers.domains import file_domains
-from tlcore.data.readers.pictures import read_images
 from tlcore.data.readers.table import listed
 from tlcore.errors import InputError
 from tlcore.experiments.settings import SEED

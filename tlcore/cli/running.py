@@ -16,7 +16,7 @@ from tlcore.experiments.settings import Data, RunSettings, method_title
 from tlcore.experiments.store import RunStore, StoreError
 from tlcore.experiments.trial import Kind, Trial
 from tlcore.methods.shared.progress import Result, finish, reported
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 
 
 def tell(notes: Iterable[str]) -> None:

@@ -11,8 +11,8 @@ from tlcore.course.plane import Plane
 from tlcore.data.builtin.moons import CLASSES
 from tlcore.methods.lookup import find_method
 from tlcore.methods.registry import BASELINE
-from tlcore.methods.shared.steps import TRAIN, Step
 from tlcore.methods.shared.stored import Scorer
+from tlcore.methods.steps import TRAIN, Step
 from tlcore.plots.plane import GRID, plane_chart
 
 GAMMA = 2.0  # of the Gaussian kernel, for moons of radius 1

@@ -1,5 +1,62 @@
-"""A released import path."""
+"""Office-Caltech10: ten kinds of office object in four domains, as SURF histograms or as pictures."""
 
-from tlcore.data.builtin.office import load_pictures, load_surf
+from collections.abc import Sequence
 
-__all__ = ["load_pictures", "load_surf"]
+import numpy as np
+import pandas as pd
+from scipy.io import loadmat
+from sklearn.preprocessing import normalize
+
+from tlcore.data.builtin.downloads import DataFile, reading
+from tlcore.data.domains import DomainSet
+from tlcore.data.images import DEFAULT_FEATURES, Progress, read_images
+from tlcore.features.given import AsGiven
+
+_TERMS = "Gong, Shi, Sha and Grauman, 2012. No terms are published."
+SURF_FILE = DataFile("office-caltech10-surf", _TERMS)
+PICTURES_FILE = DataFile("office-caltech10-images.zip", _TERMS)
+OFFICE_CLASSES = (
+    "backpack", "bike", "calculator", "headphones", "keyboard",
+    "laptop", "monitor", "mouse", "mug", "projector",
+)  # fmt: skip
+PUBLIC_NAMES = {"back_pack": "backpack", "laptop_computer": "laptop", "caltech": "caltech10"}  # of folders
+_SURF_NAMES = {"amazon": "amazon", "caltech10": "Caltech10", "dslr": "dslr", "webcam": "webcam"}
+
+
+def load_surf(*, seed: int = 0) -> DomainSet:
+    """Square roots of the counts, each row of length 1. Nothing is drawn, so the seed changes nothing."""
+    folder, counts, labels = SURF_FILE.path(), [], []
+    for name in _SURF_NAMES.values():
+        with reading(path := folder / f"{name}_SURF_L10.mat"):
+            content = loadmat(path)
+            counts.append(content["fts"].astype(float))
+            labels.append(np.array(OFFICE_CLASSES, dtype=object)[content["labels"].ravel().astype(int) - 1])
+    with reading(folder):
+        X = normalize(np.sqrt(np.vstack(counts)))
+    return DomainSet(
+        "Office-Caltech10, SURF",
+        X,
+        np.concatenate(labels),
+        np.repeat(list(_SURF_NAMES), [len(each) for each in labels]).astype(object),
+        pd.DataFrame({"image": np.concatenate([np.arange(len(each)) for each in labels])}),
+        AsGiven(names=[f"visual word {number + 1}" for number in range(X.shape[1])]),
+    )
+
+
+def load_pictures(
+    *,
+    features: str = DEFAULT_FEATURES,
+    classes: Sequence[str] | None = None,
+    seed: int = 0,
+    progress: Progress = lambda share: None,
+) -> DomainSet:
+    """Nothing is drawn, so the seed changes nothing."""
+    path = PICTURES_FILE.path()
+    return read_images(
+        path,
+        name="Office-Caltech10",
+        features=features,
+        classes=classes,
+        progress=progress,
+        renamed=PUBLIC_NAMES,
+    )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tlcore.data.builtin.catalog import DOMAIN_SETS
+from tlcore.data.catalog import DOMAIN_SETS
 from tlcore.data.domains import DomainSet, DomainTask, make_task
 from tlcore.data.readers import read_domains
 from tlcore.experiments import scoring, scripts
@@ -18,12 +18,12 @@ from tlcore.experiments.run import Row
 from tlcore.experiments.settings import DOMAIN_SPLIT, RunSettings
 from tlcore.experiments.trial import Kind
 from tlcore.methods.auto.learners import is_table
+from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.registry import BASELINE, TABLE_BASELINE
 from tlcore.methods.shared.cautions import one_class, unlike_sources
-from tlcore.methods.shared.classifier import DomainClassifier
 from tlcore.methods.shared.goals import F1
 from tlcore.methods.shared.problem import Matrix
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 from tlcore.parameters import defaults_of
 from tlcore.pipeline.estimator import TransferPipeline
 

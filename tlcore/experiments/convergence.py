@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from tlcore.methods.shared.steps import DUALITY_GAP, NOISE, TRAIN, Reading, Step
+from tlcore.methods.steps import DUALITY_GAP, NOISE, TRAIN, Reading, Step
 from tlcore.wording import counted
 
 CONVERGED, MOVING, STALLED, RISING = "converged", "still moving", "stalled", "rising"

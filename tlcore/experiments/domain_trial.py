@@ -13,7 +13,7 @@ from tlcore.experiments.settings import RunSettings, build_model
 from tlcore.experiments.trial import Trial
 from tlcore.features.registry import FEATURES, TRY_PRETRAINED, is_pretrained
 from tlcore.methods.shared.progress import reported
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 from tlcore.pipeline.base import COMPUTING, BasePipeline
 
 AnyDomainTask = TypeVar("AnyDomainTask", bound=DomainTask)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tlcore.experiments.convergence import Convergence
-from tlcore.methods.shared.classifier import Estimate
+from tlcore.methods.classifier import Estimate
 
 
 @dataclass

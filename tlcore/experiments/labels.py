@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from tlcore.data.builtin.catalog import DATASETS
+from tlcore.data.catalog import DATASETS
 from tlcore.experiments.runner import KINDS
 from tlcore.experiments.settings import RunSettings
 from tlcore.features.registry import FEATURES, feature_parameters

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from tlcore.data.builtin.catalog import RATING_SETS
+from tlcore.data.catalog import RATING_SETS
 from tlcore.data.ratings import RatingSet, RatingTask, split_ratings
 from tlcore.data.readers import Table, read_ratings
 from tlcore.errors import InputError
@@ -16,7 +16,7 @@ from tlcore.experiments.trial import Kind, Trial
 from tlcore.methods.lookup import find_method
 from tlcore.methods.ranking.base import RecommenderBase
 from tlcore.methods.registry import LIST_BASELINE, RATING_BASELINE
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 from tlcore.parameters import defaults_of
 
 TEST_ROWS = 25_000  # scored after every step; final scores take all

@@ -13,15 +13,15 @@ from tlcore.experiments.rating_scores import with_hidden
 from tlcore.experiments.run import Row, plain
 from tlcore.experiments.settings import load_data
 from tlcore.experiments.trial import Recorder, aside
+from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.contributions import estimated_worth, shapley_values
 from tlcore.methods.dam.estimator import AdaptationStep, DomainAdaptationMachine
 from tlcore.methods.psf.estimator import PSFMSTL, GuessStep, PowerSetStep
 from tlcore.methods.ranking.base import RecommenderBase
 from tlcore.methods.regression.base import DomainRegressor
-from tlcore.methods.shared.classifier import DomainClassifier
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.progress import scale_progress
-from tlcore.methods.shared.steps import TRAIN, Step
+from tlcore.methods.steps import TRAIN, Step
 from tlcore.pipeline.estimator import TransferPipeline
 
 MAP_TARGET_ROWS, MAP_SOURCE_ROWS = 400, 200

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import r2_score
 
-from tlcore.data.builtin.catalog import VALUE_SETS
+from tlcore.data.catalog import VALUE_SETS
 from tlcore.data.readers import read_value_domains
 from tlcore.data.values import ValueSet, ValueTask, make_value_task
 from tlcore.experiments import scripts
@@ -19,7 +19,7 @@ from tlcore.experiments.trial import Kind
 from tlcore.methods.registry import VALUE_BASELINE
 from tlcore.methods.regression.base import DomainRegressor, rmse
 from tlcore.methods.regression.intervals import intervals_around
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 from tlcore.parameters import defaults_of
 from tlcore.pipeline.labelling import beside
 from tlcore.pipeline.regression import TransferRegressor

@@ -8,7 +8,7 @@ from tlcore.experiments.run import STOPPED, Run
 from tlcore.experiments.settings import RunSettings, build_model
 from tlcore.methods.lookup import find_method
 from tlcore.methods.registry import BASELINE
-from tlcore.methods.shared.steps import TRAIN
+from tlcore.methods.steps import TRAIN
 from tlcore.parameters import defaults_of
 
 

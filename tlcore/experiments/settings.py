@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, cast
 
-from tlcore.data.builtin.catalog import load_dataset
+from tlcore.data.catalog import load_dataset
 from tlcore.data.domains import DomainSet, DomainTask
 from tlcore.data.ratings import RatingSet, RatingTask
 from tlcore.data.readers.limits import MEGABYTE

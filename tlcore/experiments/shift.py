@@ -14,7 +14,7 @@ from tlcore.experiments.trial import Kind, until
 from tlcore.methods.shared.divergence import TESTED_ROWS, domain_test, mmd
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.progress import reported
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 from tlcore.pipeline.shift.findings import ShiftReport
 from tlcore.pipeline.shift.report import report_on_set
 

@@ -9,13 +9,13 @@ from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import numpy as np
 
-from tlcore.data.builtin.catalog import Dataset
+from tlcore.data.catalog import Dataset
 from tlcore.errors import InputError
 from tlcore.experiments.facts import Facts
 from tlcore.experiments.run import FINISHED, STOPPED, Row, Run, fingerprint, plain, versions
 from tlcore.experiments.settings import ALONE, OWN, Budget, Data, RunSettings, Task, load_data, method_title
 from tlcore.methods.lookup import find_method
-from tlcore.methods.shared.steps import TRAIN, Step
+from tlcore.methods.steps import TRAIN, Step
 from tlcore.parameters import Parameter, check_names, check_values
 
 AnyTask = TypeVar("AnyTask", bound=Task)

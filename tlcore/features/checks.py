@@ -63,14 +63,14 @@ class Seen:
         notes.sort(key=lambda note: not note.is_warning)
         if len(notes) > MOST_NOTES + 1:
             rest = f"Other columns have {counted(len(notes) - MOST_NOTES, 'more such finding')}."
-            notes[MOST_NOTES:] = [Note(rest)]
+            notes[MOST_NOTES:] = [_note(rest)]
         return notes
 
     def _blank(self, table: pd.DataFrame, schema: Schema) -> Iterator[Note]:
         for name, count in _counts(_blanks(table, schema)):
             then, is_text = self.blank.get(name, 0.0), schema.columns[name].kind == TEXT
             fault = "has an empty text" if is_text else "is blank"
-            yield Note(
+            yield _note(
                 f"The column {name!r} {fault} in {count:,} of {counted(len(table), 'row')}, "
                 f"against {then:.0%} of the "
                 "rows at the fit. Nothing can be told from those cells.",
@@ -81,7 +81,7 @@ class Seen:
         unseen = _unseen(table, schema, known)
         for name, count in _counts(unseen):
             new = table[name][unseen[name]].astype("str").value_counts().index
-            yield Note(
+            yield _note(
                 f"The column {name!r} has values that the model does not know in {count:,} of {len(table):,} "
                 f"rows: {listed(new)}. At the fit it held {listed(known[name])}. Check the spelling.",
                 _has_grown(count, len(table), self.unseen.get(name, 0.0)),
@@ -104,7 +104,7 @@ class Seen:
                 f"{'lies' if outside[column] == 1 else 'lie'} far outside that range"
             )
             finding = "its values are of another size" if is_rescaled[column] else finding
-            yield Note(
+            yield _note(
                 f"The column {names[column]!r} ran from {low[column]:,.9g} to {high[column]:,.9g} at the "
                 f"fit, and now runs from {now}: {finding}. Check its unit and its decimal mark.",
                 bool(is_rescaled[column]) or _has_grown(outside[column], len(table), 0.0),
@@ -140,3 +140,7 @@ def _sizes(values: np.ndarray, quantiles: tuple[float, ...]) -> np.ndarray:
     counts = np.isfinite(sizes).sum(axis=0)
     found = np.take_along_axis(sizes, np.outer(quantiles, counts).astype(int), axis=0)
     return np.where(counts < FEWEST_VALUES, np.nan, found)
+
+
+def _note(text: str, is_warning: bool = False) -> Note:
+    return Note("warning" if is_warning else "remark", "", text)

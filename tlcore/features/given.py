@@ -10,8 +10,8 @@ from sklearn.utils import check_array
 from tlcore.errors import InputError
 from tlcore.features.base import Encoding, Features
 from tlcore.methods.shared.problem import Matrix
-from tlcore.methods.shared.steps import with_settings
 from tlcore.methods.shared.stored import stored
+from tlcore.methods.steps import with_settings
 from tlcore.wording import counted
 
 

@@ -149,7 +149,7 @@ def infer_schema(
     schema = replace(schema, decimal=origin.decimal or _decimal_of(table[schema.features(NUMBER)]))
     notes = left_out_notes({name: column.reason for name, column in columns.items() if column.reason})
     notes += [
-        Note(
+        _note(
             f"Read as quantities, though {_OTHER_READINGS[kind]}: {listed(names, 10)}. If so, set the kind "
             f'on the Data page, or give --kind "{names[0]}={kind}" (in Python, kinds).'
         )
@@ -230,7 +230,7 @@ def _decimal_of(table: pd.DataFrame) -> str | None:
 
 def left_out_notes(reasons: Mapping[str, str]) -> list[Note]:
     return [
-        Note(
+        _note(
             f"Columns left out because {reason}: {listed((n for n in reasons if reasons[n] == reason), 10)}."
         )
         for reason in dict.fromkeys(reasons.values())
@@ -243,3 +243,7 @@ def day_or_month(name: str, example: str) -> Note:
         "is read day first. Say which is right under Format on the Data page, or with --day-first or "
         "--month-first (in Python, give datetimes)."
     )
+
+
+def _note(text: str, is_warning: bool = False) -> Note:
+    return Note("warning" if is_warning else "remark", "", text)

@@ -27,7 +27,7 @@ from tlcore.features.screening import SILENT, UNKNOWN, give_away_label, tells_of
 from tlcore.features.words import Words
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.progress import ProgressGenerator, scale_progress
-from tlcore.methods.shared.steps import with_settings
+from tlcore.methods.steps import with_settings
 from tlcore.notes import joined, listed, warning
 
 

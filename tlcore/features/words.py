@@ -20,8 +20,8 @@ from tlcore.errors import InputError
 from tlcore.features.base import Encoding, Features
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.progress import ProgressGenerator
-from tlcore.methods.shared.steps import with_settings
 from tlcore.methods.shared.stored import stored
+from tlcore.methods.steps import with_settings
 from tlcore.parameters import Parameter
 from tlcore.wording import counted
 

@@ -12,11 +12,11 @@ from typing import Any, Self
 from sklearn.base import is_regressor
 
 from tlcore.errors import InputError
+from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.outside import OutsideClassifier
 from tlcore.methods.registry import AS_REGRESSORS, REGISTRIES, Method
 from tlcore.methods.regression.outside import OutsideRegressor
-from tlcore.methods.shared.classifier import DomainClassifier
-from tlcore.methods.shared.steps import SteppedEstimator
+from tlcore.methods.steps import SteppedEstimator
 
 ENTRY_POINTS = "tlcore.methods"
 

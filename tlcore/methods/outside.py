@@ -16,13 +16,13 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import has_fit_parameter
 
 from tlcore.errors import InputError
+from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.regression.problem import ValueProblem
-from tlcore.methods.shared.classifier import DomainClassifier
 from tlcore.methods.shared.domain_estimator import DomainEstimator
 from tlcore.methods.shared.problem import CATEGORY, TEXT, UNLABELLED, Matrix, Problem, Size
-from tlcore.methods.shared.steps import TRAIN, Step, with_settings
 from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.methods.shared.trees import CategoryCodes
+from tlcore.methods.steps import TRAIN, Step, with_settings
 
 TARGET_NAME = "target"  # where the user has named none
 TARGET_DOMAIN = -1  # SKADA numbers the sources from 1, and targets below 0

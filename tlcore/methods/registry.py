@@ -17,7 +17,7 @@ from tlcore.methods.baselines.transductive import TransductiveSourceSVM, Transdu
 from tlcore.methods.baselines.trees import BoostedTrees
 from tlcore.methods.dam.estimator import DomainAdaptationMachine
 from tlcore.methods.psf.estimator import PSFMSTL
-from tlcore.methods.psf.parameters import APART, BOTH, GUARDED, MERGED, PRINTED
+from tlcore.methods.psf.parameters import APART, BOTH, GUARDED, MERGED
 from tlcore.methods.ranking.estimator import Recommender
 from tlcore.methods.regression.blend import BlendedRegressor
 from tlcore.methods.regression.linear import PooledRidge, WeightedRidge
@@ -91,16 +91,11 @@ DEFAULT_RECOMMENDER, PAPER_RECOMMENDER, RATING_BASELINE, LIST_BASELINE = (
 METHODS = {
     "auto": Method("AutoTransfer", AutoTransfer),
     "self-training": Method("Self-training", SelfTraining),
-    "psf-printed": Method("PSF-MSTL, as printed", PSFMSTL, PRINTED, ("normalization",)),
-    "psf-printed-guarded": Method("PSF-MSTL, as printed, guarded", PSFMSTL, PRINTED | GUARDED),
-    "psf-printed-merged": Method("PSF-MSTL, as printed, sources merged", PSFMSTL, PRINTED | MERGED),
-    "psf-printed-singles": Method("PSF-MSTL, as printed, sources apart", PSFMSTL, PRINTED | APART),
-    "psf-printed-singles-merged": Method("PSF-MSTL, as printed, apart and merged", PSFMSTL, PRINTED | BOTH),
-    "psf": Method("PSF-MSTL, constraint 6", PSFMSTL),
-    "psf-guarded": Method("PSF-MSTL, constraint 6, guarded", PSFMSTL, GUARDED),
-    "psf-merged": Method("PSF-MSTL, constraint 6, sources merged", PSFMSTL, MERGED),
-    "psf-singles": Method("PSF-MSTL, constraint 6, sources apart", PSFMSTL, APART),
-    "psf-singles-merged": Method("PSF-MSTL, constraint 6, apart and merged", PSFMSTL, BOTH),
+    "psf": Method("PSF-MSTL", PSFMSTL),
+    "psf-guarded": Method("PSF-MSTL, guarded", PSFMSTL, GUARDED),
+    "psf-merged": Method("PSF-MSTL, sources merged", PSFMSTL, MERGED),
+    "psf-singles": Method("PSF-MSTL, sources apart", PSFMSTL, APART),
+    "psf-singles-merged": Method("PSF-MSTL, apart and merged", PSFMSTL, BOTH),
     "dam": Method("Domain Adaptation Machine", DomainAdaptationMachine, rivals=("svm-s", "a-svm")),
     "dam-50": Method("DAM with a bank of Gaussian kernels", DomainAdaptationMachine, {"bank": "gaussian"}),
     "dam-200": Method("DAM with a bank of all four kernels", DomainAdaptationMachine, {"bank": "all"}),

@@ -23,7 +23,7 @@ from tlcore.methods.registry import DEFAULT
 from tlcore.methods.shared.domain_estimator import DomainEstimator
 from tlcore.methods.shared.problem import Matrix, check_stacked
 from tlcore.methods.shared.progress import finish, reported
-from tlcore.methods.shared.steps import Step, with_settings
+from tlcore.methods.steps import Step, with_settings
 from tlcore.notes import Note
 from tlcore.pipeline.drift import Profile
 from tlcore.pipeline.file import save_part

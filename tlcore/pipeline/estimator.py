@@ -6,7 +6,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from tlcore.data.domains import no_label_markers
-from tlcore.methods.shared.classifier import REVIEW_COUNT, DomainClassifier, Estimate
+from tlcore.methods.classifier import REVIEW_COUNT, DomainClassifier, Estimate
 from tlcore.methods.shared.progress import finish
 from tlcore.methods.shared.scoring import LabelledScoreMixin
 from tlcore.notes import listed

@@ -10,8 +10,8 @@ from scipy.special import softmax
 from tlcore.data.domains import Roles
 from tlcore.features.base import Encoding
 from tlcore.features.columns import signed_parts
+from tlcore.methods.classifier import Estimate
 from tlcore.methods.shared.cautions import one_class
-from tlcore.methods.shared.classifier import Estimate
 from tlcore.methods.shared.goals import HIGHEST_WINS, Goal
 from tlcore.methods.shared.problem import Block, Matrix
 from tlcore.methods.shared.progress import ProgressGenerator, finish

@@ -11,11 +11,11 @@ from tlcore.ui.controls.task import Sidebar
 from tlcore.ui.forms import Form, Span
 from tlcore.ui.headings import show_title
 from tlcore.ui.navigation import PAGES
-from tlcore.ui.page_table import METHOD_PAGES, READINGS, Page, draw_run, presentation_of
+from tlcore.ui.page_table import METHOD_PAGES, Page, draw_run, presentation_of
 from tlcore.ui.player import play
 from tlcore.ui.results.convergence import convergence_tab
 from tlcore.ui.results.tabs import show_tabs
-from tlcore.ui.theory import TWO_READINGS, show_theory
+from tlcore.ui.theory import show_theory
 from tlcore.ui.visitor import current_visitor
 
 SLIDERS = {"k1": Span(0, 50), "k2": Span(0, 50), "reg": Span(0, 0.3)}
@@ -69,23 +69,4 @@ def _choose_method(form: Form, page: Page) -> str:
         return page.default
     upload = current_visitor().uploads.get(kind_of(page.default).data)
     default = page.for_upload(upload.data) if upload and form.recall("data", OWN, str) == OWN else ""
-    if page.for_old_links:
-        form.as_released(method=default or page.for_old_links)
-    default = default or page.default
-    method = form.among("method", options, default)
-    reading = method if method in READINGS else next(iter(READINGS))
-    options = [key for key in options if key not in READINGS or key == reading]
-    method = form.choice("method", "Method", options, default, method_title, always=bool(page.for_old_links))
-    if method in READINGS:
-        key = form.key("reading", method)
-        st.radio(
-            "Reading of the paper",
-            READINGS,
-            list(READINGS).index(method),
-            READINGS.__getitem__,
-            key,
-            on_change=lambda: form.set(method=st.session_state[key]),
-            horizontal=True,
-        )
-        st.caption(TWO_READINGS)
-    return method
+    return form.choice("method", "Method", options, default or page.default, method_title)

@@ -14,6 +14,7 @@ from tlcore.experiments.labels import every_setting
 from tlcore.experiments.runner import KINDS
 from tlcore.experiments.settings import RunSettings
 from tlcore.methods.auto import AutoTransfer
+from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.dam.estimator import DomainAdaptationMachine
 from tlcore.methods.lookup import find_method, is_method
 from tlcore.methods.psf.estimator import PSFMSTL
@@ -32,7 +33,6 @@ from tlcore.methods.rivals.mst3l import MST3L
 from tlcore.methods.rivals.rcd_plsa import RCDPLSA
 from tlcore.methods.rivals.sda import SDA
 from tlcore.methods.rivals.tsm_dnn import TSMDNN
-from tlcore.methods.shared.classifier import DomainClassifier
 from tlcore.methods.stl.estimator import SelfTransferLearning
 from tlcore.ui import theory
 from tlcore.ui.controls.task import TaskChoice, choose_ratings, choose_task, choose_values
@@ -59,21 +59,17 @@ class Page:
     methods: Sequence[str] = ()  # empty: all
     data: Sequence[str] = ()  # it opens on the first that is at hand
     for_upload: Callable[[Any], str] = lambda data: ""  # the default on a visitor's own data, if another
-    for_old_links: str = ""  # the default of a link with settings, where a release had another
     labels_per_class: int | None = None  # with a default, that is a main control
     overlay: Sequence[str] = ()
 
 
-READINGS = {"psf-printed": "As printed (Eq. 20)", "psf": "Constraint 6"}
-GUARDED = ("psf-printed-guarded", "psf-guarded")
 METHOD_PAGES = {
     "power_set": Page(
         "PSF-MSTL learns from every subset of the sources at once.",
-        "psf-printed",
-        (*READINGS, *GUARDED, "auto", "rcd-plsa", "mst3l", "mcpc", "sda", "tsm-dnn"),
+        "psf",
+        ("psf", "psf-guarded", "auto", "rcd-plsa", "mst3l", "mcpc", "sda", "tsm-dnn"),
         ("newsgroups",),
         for_upload=lambda data: "auto",
-        for_old_links="psf",
     ),
     "adaptation_machine": Page(
         "DAM weighs the sources' classifiers, and learns from their vote.",
@@ -94,10 +90,10 @@ METHOD_PAGES = {
     ),
 }
 # On the Experiments page: what it opens with, and what an old link that names no methods compares.
-COMPARED = ("psf-printed", "dam", "coral", "transport", "self-training", *REGRESSORS)
+COMPARED = ("psf", "dam", "coral", "transport", "self-training", *REGRESSORS)
 FIRST_COMPARED = ("psf", "psf-guarded", "dam", "svm-s", "pooled-lr")
-SWEPT_FIRST = ("psf", "psf-printed", "stl")
-WARMED_UP = {"psf-printed": "synthetic-text", "stl": "synthetic-ratings", "recommender": "synthetic-ratings"}
+SWEPT_FIRST = ("psf", "stl")
+WARMED_UP = {"psf": "synthetic-text", "stl": "synthetic-ratings", "recommender": "synthetic-ratings"}
 
 
 @dataclass(frozen=True)

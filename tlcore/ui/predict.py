@@ -12,10 +12,10 @@ from tlcore.experiments.regression import Regression
 from tlcore.experiments.results.answers import TargetAnswers
 from tlcore.experiments.runner import build_task
 from tlcore.experiments.settings import OWN, RunSettings, method_title
+from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.lookup import known_methods
 from tlcore.methods.registry import DEFAULT, DEFAULT_REGRESSOR
 from tlcore.methods.regression.base import DomainRegressor
-from tlcore.methods.shared.classifier import DomainClassifier
 from tlcore.notes import Note
 from tlcore.pipeline.file import to_bytes
 from tlcore.ui import saved_model

@@ -14,7 +14,7 @@ from tlcore.features.pretrained.embedding import Embedding
 from tlcore.features.pretrained.hub import ENCODERS, is_at_hand
 from tlcore.home import is_classroom
 from tlcore.methods.shared.progress import reported
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 from tlcore.pipeline.base import BasePipeline
 from tlcore.pipeline.file import from_bytes
 from tlcore.pipeline.labelling import (

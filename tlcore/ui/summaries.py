@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from tlcore.data.builtin.catalog import DATASETS
+from tlcore.data.catalog import DATASETS
 from tlcore.experiments.facts import Facts
 from tlcore.experiments.labels import Labels
 from tlcore.experiments.run import STOPPED, Run

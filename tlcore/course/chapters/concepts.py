@@ -31,7 +31,7 @@ class Result:
 def measure(iterations: int, shift: float, seed: int = 0) -> Result:
     parameters, sources = {"max_iter": iterations}, ("football / astronomy",)
     trial = classify(
-        RunSettings("synthetic-text", "psf-printed", parameters, {"shift": shift}, sources=sources, seed=seed)
+        RunSettings("synthetic-text", "psf", parameters, {"shift": shift}, sources=sources, seed=seed)
     )
     (factors,), words = trial.model.factors_, trial.task.data.feature_names
     identical, alike = np.split(factors.associations.T, [trial.model.k1], axis=1)

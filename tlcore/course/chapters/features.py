@@ -8,7 +8,7 @@ from tlcore.methods.registry import BASELINE
 from tlcore.plots import figure
 from tlcore.plots.bars import grouped_bars
 
-METHODS = {BASELINE: "No transfer", "self-training": "Self-training", "psf-printed-merged": "PSF-MSTL"}
+METHODS = {BASELINE: "No transfer", "self-training": "Self-training", "psf-merged": "PSF-MSTL"}
 LIBRARY = [40, 100, 200, 400, 1000, 2000, 4000]
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from tlcore.course.chapter import Chapter, Link, Scene, Slider
 from tlcore.course.runs import SCIENCE, SPORT
 from tlcore.methods.psf.estimator import PSFMSTL
-from tlcore.methods.shared.steps import TRAIN
+from tlcore.methods.steps import TRAIN
 from tlcore.plots.mechanism import Block, matrix_chart
 
 WORDS = [
@@ -45,7 +45,7 @@ ASKED = 2  # the place among the target's documents of the one that the question
 ITERATIONS = 20
 LARGER = {
     "data": "synthetic-text",
-    "method": "psf-printed",
+    "method": "psf",
     "sources": ["football / astronomy", "tennis / biology"],
     "run": 1,
 }
@@ -124,7 +124,7 @@ def measure(seed: int = SEED) -> list[State]:
     """The estimator's factors at the start and after each iteration."""
     halves = [np.repeat([SPORT, SCIENCE], len(texts) // 2) for texts in DOCUMENTS.values()]
     y = np.where(DOMAINS == "T", np.array(None), np.concatenate(halves))
-    model = PSFMSTL(target="T", k1=2, k2=2, max_iter=ITERATIONS, normalization="rows", random_state=seed)
+    model = PSFMSTL(target="T", k1=2, k2=2, max_iter=ITERATIONS, random_state=seed)
     states = []
     for step in model.iter_fit(X, y, DOMAINS):
         if step.phase == TRAIN:

@@ -8,7 +8,7 @@ import pandas as pd
 from tlcore.course.chapter import Chapter, Scene, Slider, steps
 from tlcore.course.runs import EPOCHS, film_settings, film_task, link_to
 from tlcore.experiments.settings import build_model
-from tlcore.methods.shared.steps import TRAIN
+from tlcore.methods.steps import TRAIN
 from tlcore.plots.bars import bar_chart
 from tlcore.plots.figure import BASELINE, METHOD, RIVAL
 from tlcore.plots.mechanism import viewer_chart

@@ -11,7 +11,7 @@ ITERATIONS = 100
 def settings(distraction: float, seed: int = 0) -> RunSettings:
     data = {"shift": 0.7, "distraction": distraction, "per_domain": 100}
     sources = ("football / astronomy", "tennis / biology")
-    return RunSettings("synthetic-text", "psf-printed", {}, data, sources=sources, seed=seed)
+    return RunSettings("synthetic-text", "psf", {}, data, sources=sources, seed=seed)
 
 
 def scene(distraction: float) -> Scene:
@@ -29,7 +29,7 @@ def scene(distraction: float) -> Scene:
         [[line_chart("What the method sees", falling, "Iteration", "Objective")], [hidden]],
         f"The objective fell in {(objective.diff() < 0).sum()} of {ITERATIONS} iterations. "
         f"{beside_no_transfer('PSF-MSTL', run)}",
-        link_to("power_set", run.settings, against=["psf-printed-guarded"]),
+        link_to("power_set", run.settings, against=["psf-guarded"]),
     )
 
 

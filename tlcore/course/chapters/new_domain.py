@@ -61,7 +61,7 @@ def scene(shift: float) -> Scene:
         [[bars]],
         f"It gets {result.on_sources:.0%} right on the sources, and **{result.on_target:.0%}** on the "
         "target.",
-        link_to("power_set", _settings(shift), method="psf-printed"),
+        link_to("power_set", _settings(shift), method="psf"),
         "\n\n".join([*passage, f":small[{key}; **bold** ones it has never seen.]"]),
     )
 

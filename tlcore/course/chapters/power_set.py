@@ -17,7 +17,7 @@ SAMPLES = range(1, 9)
 def settings(concepts: int, seed: int = 0) -> RunSettings:
     parameters = {"k1": concepts, "k2": concepts, "max_iter": ITERATIONS}
     data = {"shift": 0.7, "distraction": 0.3, "per_domain": 100}
-    return RunSettings("synthetic-text", "psf-printed", parameters, data, seed=seed)
+    return RunSettings("synthetic-text", "psf", parameters, data, seed=seed)
 
 
 @cache

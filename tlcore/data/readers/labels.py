@@ -72,7 +72,7 @@ def _as_written(tables: Sequence[Table], column: str) -> tuple[np.ndarray, list[
             f"stars or scores, cut points can join them, such as {_described(offer)} "
             f"(--cuts {offer.low:g} {offer.high:g})."
         )
-        notes.append(str(Note(each, len(classes) > SCALE_STEPS and not names.mentions(column, names.LABEL))))
+        notes.append(str(_note(each, len(classes) > SCALE_STEPS and not names.mentions(column, names.LABEL))))
     elif several := _holding_several(classes):
         found = (
             f"Cells of the column {column!r} hold several labels, such as {listed(several, 3)}, and a row "
@@ -128,3 +128,7 @@ def _described(cuts: Cuts) -> str:
     if cuts.low == cuts.high:
         return f"low (below {cuts.low:g}) and high ({cuts.high:g} or more)"
     return f"low ({cuts.low:g} or less) and high ({cuts.high:g} or more)"
+
+
+def _note(text: str, is_warning: bool = False) -> Note:
+    return Note("warning" if is_warning else "remark", "", text)

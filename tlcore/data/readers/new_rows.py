@@ -13,9 +13,9 @@ from typing import Any
 import pandas as pd
 
 from tlcore.data.domains import Roles
+from tlcore.data.images import Progress, check_limits, read_contents
 from tlcore.data.readers.files import read_table, read_tables
 from tlcore.data.readers.picture_files import File, Source, open_files
-from tlcore.data.readers.pictures import Progress, check_limits, read_contents
 from tlcore.data.readers.table import Table, TableOptions, listed
 from tlcore.errors import InputError
 from tlcore.features.decoding import SUFFIXES

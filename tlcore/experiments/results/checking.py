@@ -9,8 +9,8 @@ import pandas as pd
 from tlcore.experiments.classification import Classification
 from tlcore.experiments.scoring import share_interval
 from tlcore.experiments.settings import RunSettings, method_title
+from tlcore.methods.classifier import Estimate
 from tlcore.methods.lookup import find_method
-from tlcore.methods.shared.classifier import Estimate
 from tlcore.wording import counted
 
 Answers = Mapping[int, str]  # by place among the target's rows

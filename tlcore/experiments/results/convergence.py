@@ -15,7 +15,7 @@ from tlcore.experiments.rating_scores import pick_quality, with_hidden
 from tlcore.experiments.runner import make_trial
 from tlcore.experiments.settings import RunSettings
 from tlcore.experiments.trial import Stopwatch, Trial
-from tlcore.methods.shared.steps import TRAIN, Step
+from tlcore.methods.steps import TRAIN, Step
 
 THRESHOLDS = 7
 

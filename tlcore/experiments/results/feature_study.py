@@ -14,7 +14,7 @@ from tlcore.experiments.runner import make_trial
 from tlcore.experiments.trial import aside
 from tlcore.features.registry import feature_defaults, features_name, is_pretrained
 from tlcore.methods.shared.progress import scale_progress
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tlcore.data.builtin.catalog import DATASETS
+from tlcore.data.catalog import DATASETS
 from tlcore.data.readers import Table, TableOptions
 from tlcore.experiments.run import Run
 from tlcore.experiments.runner import KINDS

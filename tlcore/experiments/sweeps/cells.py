@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import product
 from typing import Any
 
-from tlcore.data.builtin.catalog import DATASETS
+from tlcore.data.catalog import DATASETS
 from tlcore.data.domains import DomainSet
 from tlcore.errors import InputError
 from tlcore.experiments.runner import kind_of

@@ -18,7 +18,6 @@ from tlcore.experiments.sweeps.paper_tasks import (
     with_two_sources,
 )
 from tlcore.experiments.sweeps.sweep import Case, Experiment, Sweep
-from tlcore.methods.psf.parameters import PRINTED
 
 QUICK_CELLS = 60  # what a classroom server allows
 REPEATS = range(10)  # as in the PSF-MSTL paper
@@ -26,8 +25,6 @@ NEWSGROUPS, SENTIMENT = newsgroup_tasks(), sentiment_tasks()
 TWO_SOURCES = with_two_sources(NEWSGROUPS)
 STRATEGIES = ("psf", "psf-singles-merged", "psf-singles", "psf-merged", "nmtf")
 RIVALS = ("psf", "nmtf", "rcd-plsa", "mst3l", "mcpc", "sda")
-BRANCHED = ("mst3l", "mcpc", "sda")  # the rivals that share PSF-MSTL's factorisation
-PRINTED_KEYS = {key: key.replace("psf", "psf-printed") for key in (*STRATEGIES, "psf-guarded")}
 STRATEGIES_AND_RIVALS = tuple(dict.fromkeys(STRATEGIES + RIVALS))
 PICTURES = each_as_target("office-pictures", OFFICES, features="pixels", classes=["backpack", "bike"])
 SURF = each_as_target("office-surf", OFFICES, labels_per_class=3)
@@ -59,7 +56,7 @@ def _protocol(title: str, description: str, sweep: Sweep, quick: dict[str, Any],
     return Experiment(title, description, sweep, replace(sweep, **{"seeds": (0,), **quick}), **report)
 
 
-CONSTRAINT_6 = {
+PROTOCOLS = {
     "psf-newsgroups": _protocol(
         "PSF-MSTL on 96 newsgroup tasks",
         "rec against sci with three sources, beside pooled logistic regression.",
@@ -161,41 +158,12 @@ CONSTRAINT_6 = {
         by=("normalization", "max_iter"),
         measures=("accuracy", "objective_fall", "objective_rises"),
     ),
-}
-
-
-def _as_printed(protocol: Experiment) -> Experiment:
-    """The same study under Eq. 20, for PSF-MSTL and for the rivals that share its factorisation."""
-
-    def reread(sweep: Sweep) -> Sweep:
-        methods = [PRINTED_KEYS.get(method, method) for method in sweep.methods]
-        rivals = {method: PRINTED for method in methods if method in BRANCHED}
-        if rivals:
-            methods.append("tsm-dnn")
-        grid = {name: values for name, values in sweep.grid.items() if name not in PRINTED}
-        return replace(sweep, methods=methods, grid=grid, method_settings=rivals)
-
-    quick = reread(protocol.quick)
-    return replace(
-        protocol,
-        title=f"{protocol.title}, as printed",
-        sweep=reread(protocol.sweep),
-        quick=replace(quick, tasks=quick.tasks[-(QUICK_CELLS // len(quick.methods)) :]),  # one method more
-        by=tuple(name for name in protocol.by if name not in PRINTED),
-        measures=tuple(measure.replace("objective", "rescaled_objective") for measure in protocol.measures),
-        against={name: PRINTED_KEYS.get(value, value) for name, value in protocol.against.items()},
-    )
-
-
-PROTOCOLS = {
-    **{name.replace("psf", "psf-printed"): _as_printed(each) for name, each in CONSTRAINT_6.items()},
-    **{name: replace(each, title=f"{each.title}, constraint 6") for name, each in CONSTRAINT_6.items()},
     "remedies": _protocol(
         "The papers' methods beside the standard remedies",
         "Newsgroups, reviews, Office-Caltech10 and turned digits, each domain as the target. Each method's "
         "settings are chosen by leaving out a source, and no target label is given.",
         Sweep(
-            ["psf-printed", "dam", *REMEDIES, "auto"],
+            ["psf", "dam", *REMEDIES, "auto"],
             FOUR_FAMILIES,
             CANDIDATES,
             seeds=range(3),

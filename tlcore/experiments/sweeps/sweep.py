@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from tlcore.data.builtin.catalog import DATASETS
+from tlcore.data.catalog import DATASETS
 from tlcore.experiments.labels import Labels
 from tlcore.experiments.settings import OWN, method_title
 from tlcore.methods.lookup import MethodKey, as_method_key, find_method

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from joblib import cpu_count
 
-from tlcore.data.builtin.catalog import DATASETS
+from tlcore.data.catalog import DATASETS
 from tlcore.data.domains import DomainTask
 from tlcore.errors import InputError
 from tlcore.experiments.run import fingerprint, plain
@@ -30,7 +30,7 @@ from tlcore.experiments.trial import until
 from tlcore.experiments.validation import upper_reference
 from tlcore.methods.lookup import find_method
 from tlcore.methods.shared.progress import reported
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 from tlcore.parameters import Parameter
 from tlcore.pipeline.estimator import COMPUTING
 

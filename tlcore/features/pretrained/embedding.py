@@ -66,7 +66,7 @@ class Embedding(Encoding):
     def notes(self, X: Any, cut: int) -> list[Note]:
         """On what the encoder could not read of these rows."""
         return (
-            [Note(f"Texts too long for the encoder, of which it read only the start: {cut:,}.")]
+            [_note(f"Texts too long for the encoder, of which it read only the start: {cut:,}.")]
             if cut
             else []
         )
@@ -124,7 +124,7 @@ class TextEmbedding(Embedding):
                 f"{len(texts):,} texts. Use words (--features words), or the multilingual encoder "
                 f"(--model {other})."
             )
-            notes.append(Note(unread, is_warning=count > TOLERATED * len(texts)))
+            notes.append(_note(unread, is_warning=count > TOLERATED * len(texts)))
         return notes
 
     def moved_to(self, encoder: Encoder) -> Self:
@@ -201,3 +201,7 @@ def _encode(
             yield (len(known) - before) / len(new)
     values = np.frombuffer(b"".join(known[key] for key in keys), "<f4").reshape(len(keys), -1)
     return values[:, :-1], int(values[:, -1].sum())
+
+
+def _note(text: str, is_warning: bool = False) -> Note:
+    return Note("warning" if is_warning else "remark", "", text)

@@ -21,10 +21,10 @@ from tlcore.methods.auto.learners import (
 from tlcore.methods.baselines.logistic import PooledLogisticRegression, Regression
 from tlcore.methods.baselines.self_training import CLOSE_FIT, SelfTraining
 from tlcore.methods.baselines.smoothing import NeighbourSmoothing
+from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.dam.estimator import DomainAdaptationMachine
 from tlcore.methods.outside import OutsideClassifier
 from tlcore.methods.psf.estimator import PSFMSTL
-from tlcore.methods.shared.classifier import DomainClassifier
 from tlcore.methods.shared.folds import Fold
 from tlcore.methods.shared.neighbours import MIDDLE, NEAR
 from tlcore.methods.shared.problem import Matrix, Problem

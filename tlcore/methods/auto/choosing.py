@@ -22,7 +22,7 @@ from tlcore.methods.auto.learners import (
 from tlcore.methods.auto.validation import PLAIN, TARGET_LABELS, UNEVEN, ValidationFold
 from tlcore.methods.shared.goals import Goal
 from tlcore.methods.shared.progress import scale_progress
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 
 FoldScores = dict[str, dict[ValidationFold, np.ndarray]]  # by candidate: its log-odds in each fold
 

@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 from tlcore.methods.auto.blend import mix
 from tlcore.methods.auto.calibration import sharpness_for
 from tlcore.methods.auto.choosing import STANDARD_ERRORS, STRONG_SHIFT
-from tlcore.methods.shared.classifier import Estimate
+from tlcore.methods.classifier import Estimate
 from tlcore.methods.shared.divergence import domain_test
 from tlcore.methods.shared.folds import LEAST_ROWS
 from tlcore.methods.shared.neighbours import Graph

@@ -17,11 +17,11 @@ from tlcore.methods.auto.explanation import Explanation, score_sources
 from tlcore.methods.auto.learners import BASELINE, TREE_SHARES, is_table
 from tlcore.methods.auto.mixing import Mixer
 from tlcore.methods.auto.validation import PLAIN, Validation
+from tlcore.methods.classifier import DomainClassifier, Estimate
 from tlcore.methods.dam.estimator import DomainAdaptationMachine
 from tlcore.methods.psf.estimator import PSFMSTL
 from tlcore.methods.psf.parameters import PSF_PARAMETERS
 from tlcore.methods.shared.cautions import one_class, unlike_sources
-from tlcore.methods.shared.classifier import DomainClassifier, Estimate
 from tlcore.methods.shared.folds import LEAST_ROWS, fit_steps
 from tlcore.methods.shared.goals import ACCURACY, GOAL_TITLES, Goal
 from tlcore.methods.shared.held_shares import HeldShares
@@ -30,8 +30,8 @@ from tlcore.methods.shared.progress import scale_progress
 from tlcore.methods.shared.scaling import are_directions
 from tlcore.methods.shared.screening import doubtful_sources, without
 from tlcore.methods.shared.shares import missed_shares, stated_shares
-from tlcore.methods.shared.steps import Step, with_settings
 from tlcore.methods.shared.stored import Scorer
+from tlcore.methods.steps import Step, with_settings
 from tlcore.parameters import Parameter
 
 VALIDATED = 0.8  # of a fit's progress

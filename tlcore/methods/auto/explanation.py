@@ -16,7 +16,7 @@ from tlcore.methods.shared.goals import ACCURACY, F1, GOAL_TITLES, Goal
 from tlcore.methods.shared.logistic import fit_logistic
 from tlcore.methods.shared.problem import Problem
 from tlcore.methods.shared.scaling import are_directions, scale_to_fit, spreads
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 
 LISTED = 6  # sources or classes in one sentence
 

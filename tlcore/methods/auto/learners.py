@@ -7,9 +7,9 @@ from tlcore.methods.baselines.logistic import PooledLogisticRegression
 from tlcore.methods.baselines.trees import fit_tree_scorer
 from tlcore.methods.shared.problem import CATEGORY, TEXT, Block, Matrix, Problem
 from tlcore.methods.shared.scaling import are_directions
-from tlcore.methods.shared.steps import TRAIN, Step, with_settings
 from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.shared.trees import LEARNING_RATE, MOST_NUMBERS, ROUNDS
+from tlcore.methods.steps import TRAIN, Step, with_settings
 
 BASELINE, TREES = "No transfer", "Trees"
 CAUTIOUS_BLEND, BOLD_BLEND = "Blend, mostly regression", "Blend, mostly trees"

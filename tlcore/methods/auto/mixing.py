@@ -8,7 +8,7 @@ from scipy.special import softmax
 from tlcore.methods.auto.blend import capped_weight, mix
 from tlcore.methods.auto.estimate import AccuracyEstimator
 from tlcore.methods.auto.validation import for_goal
-from tlcore.methods.shared.classifier import Estimate
+from tlcore.methods.classifier import Estimate
 from tlcore.methods.shared.goals import Goal
 from tlcore.methods.shared.held_shares import HeldShares, share_offsets
 

@@ -17,7 +17,7 @@ from tlcore.methods.shared.goals import ACCURACY, Goal
 from tlcore.methods.shared.held_shares import HeldShares, share_offsets
 from tlcore.methods.shared.problem import UNLABELLED, Problem
 from tlcore.methods.shared.scaling import are_word_counts
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 
 ROWS = 1000  # of a domain in a fold, which bounds the cost. With fewer, word pairs cannot show their gain
 THINNED = 0.15  # what an uneven fold keeps of half the classes: two even ones become about 87:13

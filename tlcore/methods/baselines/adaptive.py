@@ -20,7 +20,7 @@ from tlcore.methods.dam.svm import deal
 from tlcore.methods.dam.weights import distance_weights, mean_discrepancies
 from tlcore.methods.shared.problem import Problem
 from tlcore.methods.shared.progress import ProgressGenerator, scale_progress
-from tlcore.methods.shared.steps import with_settings
+from tlcore.methods.steps import with_settings
 
 
 @with_settings

@@ -12,7 +12,7 @@ from tlcore.methods.dam.expansion import Expansion, class_scores, decision_value
 from tlcore.methods.dam.kernels import make_kernel
 from tlcore.methods.shared.problem import Problem
 from tlcore.methods.shared.progress import ProgressGenerator, reported
-from tlcore.methods.shared.steps import TRAIN, Step, with_settings
+from tlcore.methods.steps import TRAIN, Step, with_settings
 
 TRAINED = 0.9  # of a fit's progress
 

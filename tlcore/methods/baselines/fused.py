@@ -13,7 +13,7 @@ from tlcore.methods.dam.sources import SVMSource
 from tlcore.methods.dam.weights import column_weights
 from tlcore.methods.shared.problem import Problem
 from tlcore.methods.shared.progress import ProgressGenerator, scale_progress
-from tlcore.methods.shared.steps import with_settings
+from tlcore.methods.steps import with_settings
 
 
 class Member(Protocol):

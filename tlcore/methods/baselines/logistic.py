@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from tlcore.methods.shared.classifier import DomainClassifier
+from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.shared.logistic import fit_logistic
 from tlcore.methods.shared.problem import UNLABELLED, Problem
 from tlcore.methods.shared.scaling import Scaled, are_directions, scale_to_fit, spreads
-from tlcore.methods.shared.steps import TRAIN, Step, with_settings
 from tlcore.methods.shared.stored import Scorer
+from tlcore.methods.steps import TRAIN, Step, with_settings
 
 
 class PooledLogisticRegression(DomainClassifier):

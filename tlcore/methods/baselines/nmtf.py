@@ -14,8 +14,8 @@ from tlcore.methods.shared.compiled import kernel
 from tlcore.methods.shared.factorisation import Factorisation
 from tlcore.methods.shared.logistic import fit_logistic
 from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, Size
-from tlcore.methods.shared.steps import TRAIN, Step, with_settings
 from tlcore.methods.shared.stored import Scorer
+from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
 
 START_SHARE = 0.2  # of a fit's progress

@@ -11,7 +11,7 @@ from tlcore.methods.dam.expansion import Expansion, class_signs
 from tlcore.methods.dam.svm import PART_ROWS, Solution, deal, solve_svms
 from tlcore.methods.shared.problem import Problem, Size
 from tlcore.methods.shared.progress import ProgressGenerator, scale_progress
-from tlcore.methods.shared.steps import with_settings
+from tlcore.methods.steps import with_settings
 from tlcore.parameters import Parameter
 
 TARGET = 0  # among the numbers of the domains

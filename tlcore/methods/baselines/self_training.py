@@ -5,12 +5,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from tlcore.methods.shared.classifier import DomainClassifier
+from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.shared.logistic import fit_logistic
 from tlcore.methods.shared.problem import UNLABELLED, Problem
 from tlcore.methods.shared.scaling import Scaled, are_directions, are_histograms, scale_to_fit, spreads
-from tlcore.methods.shared.steps import TRAIN, Step, with_settings
 from tlcore.methods.shared.stored import Scorer
+from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
 
 CLOSE_FIT = 10.0  # a C. The usual 1 leaves a regression on word counts too timid, as each word is rare

@@ -15,8 +15,8 @@ from tlcore.methods.shared.neighbours import FAR, Graph, Smoothing
 from tlcore.methods.shared.problem import Matrix, Problem
 from tlcore.methods.shared.scaling import Directions
 from tlcore.methods.shared.shares import asks_for_estimate, estimate_shares, stated_shares
-from tlcore.methods.shared.steps import TRAIN, Step, with_settings
 from tlcore.methods.shared.stored import Scorer, stored
+from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
 
 

@@ -19,7 +19,7 @@ from tlcore.methods.dam.sources import SVMSource, informed_columns
 from tlcore.methods.dam.svm import deal, solve_svm
 from tlcore.methods.shared.problem import Matrix, Problem
 from tlcore.methods.shared.progress import ProgressGenerator, scale_progress
-from tlcore.methods.shared.steps import with_settings
+from tlcore.methods.steps import with_settings
 
 UNLABELLED_COSTS = np.geomspace(1e-3, 1, 7)  # as shares of C
 MAX_ROUNDS = 10  # of label swaps at each of those costs

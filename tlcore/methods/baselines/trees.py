@@ -9,12 +9,12 @@ from scipy.special import softmax
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.utils import check_random_state
 
-from tlcore.methods.shared.classifier import DomainClassifier
+from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.shared.held_shares import logarithms
 from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, Size
-from tlcore.methods.shared.steps import TRAIN, Step, with_settings
 from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.methods.shared.trees import LEARNING_RATE, LEAVES, MOST_NUMBERS, ROUNDS, Trees, fit_trees
+from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
 
 STAGES = 20  # of the rounds, after which a fit reports its scores

@@ -22,7 +22,7 @@ from tlcore.methods.dam.svm import MAX_SOLVER_STEPS, deal
 from tlcore.methods.dam.weights import column_weights, distance_weights, given_weights, mean_discrepancies
 from tlcore.methods.shared.problem import UNLABELLED, Problem
 from tlcore.methods.shared.progress import ProgressGenerator, Result, reported, scale_progress
-from tlcore.methods.shared.steps import TRAIN, Step, with_settings
+from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
 
 MEASURED, VOTED = 0.1, 0.7  # a fit's progress once the distances, then the virtual labels, are known

@@ -9,7 +9,7 @@ from sklearn.svm import SVR
 from tlcore.errors import InputError
 from tlcore.methods.dam.svm import MAX_SOLVER_STEPS
 from tlcore.methods.shared.progress import ProgressGenerator
-from tlcore.methods.shared.steps import DUALITY_GAP, Reading
+from tlcore.methods.steps import DUALITY_GAP, Reading
 
 TOLERANCE = 1e-4  # LIBSVM's usual 1e-3 leaves a visible gap between primal and dual
 SIZE, MISFIT, DISAGREEMENT = "Size of the classifier", "Misfit to the labels", "Sources' disagreement"

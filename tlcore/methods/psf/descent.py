@@ -11,7 +11,7 @@ from tlcore.methods.psf.optimality import membership_residual, relative_move
 from tlcore.methods.shared.compiled import Threads
 from tlcore.methods.shared.held_shares import HeldShares
 from tlcore.methods.shared.problem import UNLABELLED, Matrix
-from tlcore.methods.shared.steps import FIXED_POINT_RESIDUAL, KKT_RESIDUAL, Reading
+from tlcore.methods.steps import FIXED_POINT_RESIDUAL, KKT_RESIDUAL, Reading
 
 
 @dataclass(frozen=True)

@@ -24,8 +24,8 @@ from tlcore.methods.shared.neighbours import FAR, Graph, Smoothing
 from tlcore.methods.shared.problem import Problem, Size
 from tlcore.methods.shared.progress import scale_progress
 from tlcore.methods.shared.shares import asks_for_estimate, estimate_shares, stated_shares
-from tlcore.methods.shared.steps import NOISE, TRAIN, Reading, Step, with_settings
 from tlcore.methods.shared.stored import Scorer
+from tlcore.methods.steps import NOISE, TRAIN, Reading, Step, with_settings
 
 START_SHARE = 0.4  # of a fit's progress
 TRIALS_SHARE = 0.6  # of the progress of a fit that chooses its stop
@@ -80,7 +80,7 @@ class PSFMSTL(Factorisation):
     exponent: float = 0.5
     subsets: Any = "power set"
     max_subset_size: int | None = None
-    normalization: str = "columns"
+    normalization: str = "rows"
     row_norm: str = "l1"
     class_prior: Any = None
     start: str = "regression"

@@ -1,4 +1,4 @@
-"""The settings of PSF-MSTL, and named sets of them. With none it keeps the paper's constraint 6."""
+"""The settings of PSF-MSTL, and named sets of them."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -42,9 +42,9 @@ PSF_PARAMETERS = {
     ),
     "normalization": Parameter(
         "Factor normalisation",
-        "Rows is the paper's algorithm as printed (Eq. 20): each word sums to 1 over the concepts. Columns "
+        "Rows is the paper's algorithm (Eq. 20): each word sums to 1 over the concepts. Columns "
         "is its constraint 6: each concept sums to 1 over the words.",
-        choices=("columns", "rows"),
+        choices=("rows", "columns"),
     ),
     "row_norm": Parameter(
         "Document scaling",
@@ -78,7 +78,6 @@ PSF_PARAMETERS = {
         "Threads", "Subsets updated side by side; -1 uses every core.", int, -1, 256, choices=(None,)
     ),
 }
-PRINTED: dict[str, Any] = {"normalization": "rows"}  # Algorithm 1, with Eq. 20
 MERGED: dict[str, Any] = {"subsets": "merged"}
 APART: dict[str, Any] = {"subsets": "singles"}
 BOTH: dict[str, Any] = {"subsets": "singles and merged"}

@@ -13,7 +13,7 @@ from tlcore.methods.psf.subsets import Subset
 from tlcore.methods.shared.compiled import Threads
 from tlcore.methods.shared.logistic import Logistic, fit_logistic
 from tlcore.methods.shared.problem import Matrix, Problem
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 
 
 def start_regressions(problem: Problem, subsets: Sequence[Subset]) -> Generator[Step, None, list[Logistic]]:

@@ -13,7 +13,7 @@ from tlcore.methods.shared.folds import source_folds
 from tlcore.methods.shared.problem import Problem
 from tlcore.methods.shared.progress import scale_progress
 from tlcore.methods.shared.screening import doubtful_sources, without
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 
 SLACK = 0.005  # of accuracy: a smaller fall is noise
 

@@ -22,7 +22,7 @@ from tlcore.methods.ranking.feedback import (
     rows_of,
 )
 from tlcore.methods.ranking.lists import NO_ITEM, Lists, best_items, blocks
-from tlcore.methods.shared.steps import Step, SteppedEstimator
+from tlcore.methods.steps import Step, SteppedEstimator
 from tlcore.parameters import Parameter
 from tlcore.wording import counted
 

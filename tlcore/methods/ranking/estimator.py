@@ -28,8 +28,8 @@ from tlcore.methods.ranking.ranker import Ranker
 from tlcore.methods.ranking.rounds import Rounds, stage_length
 from tlcore.methods.ranking.take_up import LARGEST_INVERSE, N_NEIGHBOURS
 from tlcore.methods.shared.progress import reported, scale_progress
-from tlcore.methods.shared.steps import TRAIN, Step, with_settings
 from tlcore.methods.shared.stored import stored
+from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
 
 TAKE_UP_SHARE = 0.25  # of the progress of a fit that also samples

@@ -24,8 +24,8 @@ from tlcore.methods.regression.problem import (
 from tlcore.methods.shared.domain_estimator import DomainEstimator
 from tlcore.methods.shared.problem import CROSS_VALIDATING, Matrix, check_stacked
 from tlcore.methods.shared.progress import scale_progress
-from tlcore.methods.shared.steps import TRAIN, Step, with_settings
 from tlcore.methods.shared.stored import stored
+from tlcore.methods.steps import TRAIN, Step, with_settings
 
 VALIDATING = "leaving out each source"
 VALIDATION_SHARE = 0.6  # of a fit's progress

@@ -12,9 +12,9 @@ from tlcore.methods.regression.linear import Linear, fit_ridge
 from tlcore.methods.regression.problem import ValueFold, ValueProblem
 from tlcore.methods.regression.trees import GrowsTrees, TreeValues, fit_tree_values, training_step
 from tlcore.methods.shared.problem import Matrix
-from tlcore.methods.shared.steps import Step, with_settings
 from tlcore.methods.shared.stored import stored
 from tlcore.methods.shared.trees import ROUNDS
+from tlcore.methods.steps import Step, with_settings
 from tlcore.wording import amount, counted
 
 CANDIDATES = {0.0: "Ridge", 0.25: "25% trees", 0.5: "50% trees", 0.75: "75% trees", 1.0: "Trees"}

@@ -15,8 +15,8 @@ from tlcore.methods.remedies.base import effective_sample_size
 from tlcore.methods.remedies.importance import WEIGHT_PARAMETERS, density_ratios
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.scaling import scale
-from tlcore.methods.shared.steps import TRAIN, Step, with_settings
 from tlcore.methods.shared.stored import stored
+from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
 
 PENALTY = Parameter(

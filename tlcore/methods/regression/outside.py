@@ -10,9 +10,9 @@ from tlcore.methods.outside import WrapsEstimator, in_its_form
 from tlcore.methods.regression.base import DomainRegressor, Predictor
 from tlcore.methods.regression.problem import ValueProblem
 from tlcore.methods.shared.problem import Matrix
-from tlcore.methods.shared.steps import TRAIN, Step, with_settings
 from tlcore.methods.shared.stored import stored
 from tlcore.methods.shared.trees import CategoryCodes
+from tlcore.methods.steps import TRAIN, Step, with_settings
 
 
 @stored("outside regressor")

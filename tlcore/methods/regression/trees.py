@@ -11,9 +11,9 @@ from tlcore.methods.baselines.trees import STAGES, BoostedTrees
 from tlcore.methods.regression.base import DomainRegressor, Predictor, rmse
 from tlcore.methods.regression.problem import ValueProblem
 from tlcore.methods.shared.problem import Matrix, Size
-from tlcore.methods.shared.steps import TRAIN, Step, with_settings
 from tlcore.methods.shared.stored import stored
 from tlcore.methods.shared.trees import LEARNING_RATE, LEAVES, MOST_NUMBERS, ROUNDS, Trees, fit_trees
+from tlcore.methods.steps import TRAIN, Step, with_settings
 
 
 @stored("tree values")

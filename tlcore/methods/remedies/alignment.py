@@ -10,7 +10,7 @@ from tlcore.methods.remedies.base import APART, CURVED, Adaptation, MappingRemed
 from tlcore.methods.remedies.maps import Affine
 from tlcore.methods.shared.landmarks import matrix_power
 from tlcore.methods.shared.scaling import spreads
-from tlcore.methods.shared.steps import with_settings
+from tlcore.methods.steps import with_settings
 from tlcore.parameters import Parameter
 
 

@@ -10,6 +10,7 @@ from scipy import sparse
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import check_random_state
 
+from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.remedies.maps import (
     Mapped,
     RowMap,
@@ -17,13 +18,12 @@ from tlcore.methods.remedies.maps import (
     fit_classifier,
     reduction,
 )
-from tlcore.methods.shared.classifier import DomainClassifier
 from tlcore.methods.shared.landmarks import Landmarks
 from tlcore.methods.shared.matrices import MOST_DENSE_FEATURES, dense, stack
 from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, Size
 from tlcore.methods.shared.scaling import Scaled, are_directions, scale, spreads
-from tlcore.methods.shared.steps import TRAIN, Step
 from tlcore.methods.shared.stored import Scorer
+from tlcore.methods.steps import TRAIN, Step
 from tlcore.parameters import Parameter
 
 CURVED = Parameter("Curved boundary", "The classifier gets a Gaussian kernel, so that it can bend.", bool)

@@ -8,7 +8,7 @@ import numpy as np
 from tlcore.methods.remedies.base import Adaptation, MappingRemedy, Rows
 from tlcore.methods.remedies.maps import Affine
 from tlcore.methods.shared.logistic import Logistic
-from tlcore.methods.shared.steps import with_settings
+from tlcore.methods.steps import with_settings
 from tlcore.parameters import Parameter
 
 BATCH = 64  # labelled rows, and as many of the target's

@@ -10,7 +10,7 @@ from tlcore.methods.remedies.maps import fit_classifier
 from tlcore.methods.shared.landmarks import Landmarks
 from tlcore.methods.shared.matrices import stack
 from tlcore.methods.shared.problem import Matrix
-from tlcore.methods.shared.steps import with_settings
+from tlcore.methods.steps import with_settings
 from tlcore.parameters import Parameter
 
 WEIGHT_PARAMETERS = {

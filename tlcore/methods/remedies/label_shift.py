@@ -14,8 +14,8 @@ from tlcore.methods.shared.landmarks import Landmarks
 from tlcore.methods.shared.matrices import stratified_folds
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.shares import counted_shares
-from tlcore.methods.shared.steps import with_settings
 from tlcore.methods.shared.stored import Scorer, stored
+from tlcore.methods.steps import with_settings
 from tlcore.parameters import Parameter
 
 FOLDS = 4

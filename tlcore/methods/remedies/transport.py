@@ -11,7 +11,7 @@ from sklearn.utils import gen_batches
 from tlcore.methods.remedies.base import APART, CURVED, Adaptation, MappingRemedy, Rows
 from tlcore.methods.shared.matrices import sample_rows
 from tlcore.methods.shared.problem import Size
-from tlcore.methods.shared.steps import with_settings
+from tlcore.methods.steps import with_settings
 from tlcore.parameters import Parameter
 
 PLAN_ROWS = 2000  # of a source, and of the target, that a plan joins

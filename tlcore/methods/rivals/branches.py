@@ -17,8 +17,8 @@ from tlcore.methods.shared.compiled import Threads
 from tlcore.methods.shared.factorisation import Factorisation
 from tlcore.methods.shared.problem import UNLABELLED, Problem, Size
 from tlcore.methods.shared.progress import scale_progress
-from tlcore.methods.shared.steps import TRAIN, Step, with_settings
 from tlcore.methods.shared.stored import Scorer
+from tlcore.methods.steps import TRAIN, Step, with_settings
 
 START_SHARE = 0.4  # of a fit's progress
 
@@ -44,7 +44,7 @@ class BranchedFactorisation(Factorisation):
     k1: int = 20
     k2: int = 20
     max_iter: int = 100
-    normalization: str = "columns"
+    normalization: str = "rows"
 
     def _plan(self, problem: Problem) -> tuple[Sequence[Subset], Sequence[float]]:
         """Each branch's sources, and its say in the target's classifier."""

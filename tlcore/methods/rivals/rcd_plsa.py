@@ -17,8 +17,8 @@ from sklearn.utils import check_random_state
 from tlcore.methods.shared.factorisation import Factorisation, documents
 from tlcore.methods.shared.logistic import Logistic, fit_logistic
 from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, Size
-from tlcore.methods.shared.steps import TRAIN, Step, with_settings
 from tlcore.methods.shared.stored import Scorer, stored
+from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
 
 FLOOR = np.float32(1e-15)  # of the concepts; the product of two is still a normal float32

@@ -15,8 +15,8 @@ from sklearn.utils import check_random_state
 
 from tlcore.methods.shared.factorisation import Factorisation, documents
 from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, Size
-from tlcore.methods.shared.steps import TRAIN, Step, with_settings
 from tlcore.methods.shared.stored import Scorer, stored
+from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
 
 LEARNING_RATE = 0.01  # Adam's first, as the PSF-MSTL paper sets it

@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from tlcore.methods.shared.problem import Block, Matrix, Size
-from tlcore.methods.shared.steps import Step, SteppedEstimator, with_settings
+from tlcore.methods.steps import Step, SteppedEstimator, with_settings
 
 
 @with_settings

@@ -7,7 +7,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 
 from tlcore.errors import InputError
-from tlcore.methods.shared.classifier import DomainClassifier
+from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.shared.problem import Matrix
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from tlcore.methods.shared.classifier import DomainClassifier
+from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.shared.problem import UNLABELLED, Block, Matrix, Problem
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 
 DOMAIN_ROWS = 500  # of a source in a quick sample, or CLASS_ROWS for each class if that is more
 CLASS_ROWS = 15

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from tlcore.errors import InputError
-from tlcore.methods.shared.classifier import DomainClassifier
+from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.shared.folds import Fold, FoldBuilder
 from tlcore.methods.shared.problem import Problem
 from tlcore.methods.shared.progress import scale_progress
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 
 COUNTS = (0, 10, 25, 50, 100, 200, 400, 800)
 MOST_ROWS = 2000  # of a source

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any, TypeAlias, TypeVar
 
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 
 Result = TypeVar("Result")
 Given = TypeVar("Given")

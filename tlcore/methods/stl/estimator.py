@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from tlcore.methods.ranking.base import THRESHOLD, FeedbackSize, RecommenderBase
 from tlcore.methods.ranking.feedback import UNKNOWN, Feedback, warn_if_out_of_reach
 from tlcore.methods.ranking.lists import Lists, best_items
-from tlcore.methods.shared.steps import TRAIN, Step, with_settings
+from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.methods.stl import optimality, tuning
 from tlcore.methods.stl.kernels import Factors
 from tlcore.methods.stl.training import Schedule, Training

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from tlcore.methods.shared.steps import GRADIENT_NORM, Reading
+from tlcore.methods.steps import GRADIENT_NORM, Reading
 from tlcore.methods.stl.kernels import Factors
 from tlcore.methods.stl.training import Training
 

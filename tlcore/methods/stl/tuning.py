@@ -10,7 +10,7 @@ import numpy as np
 
 from tlcore.errors import InputError
 from tlcore.methods.ranking.feedback import Feedback
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 from tlcore.methods.stl.training import Schedule, Training
 
 # Step size and λ. A longer step needs a stronger pull, so the two grow together.

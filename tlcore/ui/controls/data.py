@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from tlcore.data.builtin.catalog import DATASETS
 from tlcore.data.builtin.downloads import ChangedFile, DataFile
+from tlcore.data.catalog import DATASETS
 from tlcore.errors import InputError
 from tlcore.experiments.settings import OWN, SEED
 from tlcore.experiments.trial import Kind

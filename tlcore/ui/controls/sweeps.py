@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from tlcore.data.builtin.catalog import DATASETS
+from tlcore.data.catalog import DATASETS
 from tlcore.data.domains import DomainSet
 from tlcore.errors import InputError
 from tlcore.experiments.runner import kind_of

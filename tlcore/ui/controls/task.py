@@ -9,9 +9,9 @@ from typing import Any, cast
 import pandas as pd
 import streamlit as st
 
-from tlcore.data.builtin.catalog import DATASETS, KEPT_CLASSES
-from tlcore.data.builtin.office import OFFICE_CLASSES
+from tlcore.data.catalog import DATASETS, KEPT_CLASSES
 from tlcore.data.domains import DomainSet, default_target, labelled_domains
+from tlcore.data.office import OFFICE_CLASSES
 from tlcore.data.ratings import RatingSet
 from tlcore.errors import InputError
 from tlcore.experiments.classification import CLASSIFICATION

@@ -4,7 +4,7 @@ from typing import cast
 
 import streamlit as st
 
-from tlcore.data.builtin.catalog import DATASETS
+from tlcore.data.catalog import DATASETS
 from tlcore.errors import InputError
 from tlcore.experiments import scoring
 from tlcore.experiments.classification import Classification

@@ -21,7 +21,7 @@ from tlcore.experiments.convergence import (
     tail_of,
 )
 from tlcore.experiments.run import Run
-from tlcore.methods.shared.steps import DUALITY_GAP, FIXED_POINT_RESIDUAL, GRADIENT_NORM, KKT_RESIDUAL
+from tlcore.methods.steps import DUALITY_GAP, FIXED_POINT_RESIDUAL, GRADIENT_NORM, KKT_RESIDUAL
 from tlcore.plots.curves import Line, level, line_chart
 from tlcore.plots.figure import HARM, METHOD, PINNED, RIVAL, colour
 from tlcore.ui.charts import chart_row

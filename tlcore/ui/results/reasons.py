@@ -9,7 +9,7 @@ import streamlit as st
 from tlcore.errors import InputError
 from tlcore.experiments.classification import Classification
 from tlcore.methods.shared.progress import finish, reported
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 from tlcore.pipeline.labelling import takes_one_text
 from tlcore.pipeline.reasons import BY_COLUMNS, class_effects, columns_to_explain, named_value, top_reasons
 from tlcore.plots.bars import bar_chart

@@ -11,7 +11,7 @@ from tlcore.errors import InputError
 from tlcore.experiments.results.convergence import Refits
 from tlcore.experiments.run import Run
 from tlcore.experiments.settings import SEED, RunSettings
-from tlcore.methods.shared.steps import GRADIENT_NORM
+from tlcore.methods.steps import GRADIENT_NORM
 from tlcore.plots.curves import Line, line_chart
 from tlcore.plots.figure import colour
 from tlcore.plots.starts import Start, fan_chart, lowest

@@ -9,7 +9,7 @@ import streamlit as st
 
 from tlcore.errors import InputError
 from tlcore.experiments.trial import until
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 from tlcore.ui.literal import show_error
 from tlcore.ui.running.progress import follow
 from tlcore.ui.visitor import Stage, current_visitor

@@ -10,7 +10,7 @@ from typing import Generic, Protocol, TypeVar
 from joblib import cpu_count
 
 from tlcore.errors import InputError
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 from tlcore.ui.limits import limits
 
 

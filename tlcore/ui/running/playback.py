@@ -10,7 +10,7 @@ from threading import Event, Lock
 from typing import Any, cast
 from weakref import WeakKeyDictionary, WeakSet
 
-from tlcore.data.builtin.catalog import DATASETS
+from tlcore.data.catalog import DATASETS
 from tlcore.data.domains import DomainSet, DomainTask
 from tlcore.errors import InputError
 from tlcore.experiments.run import Run
@@ -18,7 +18,7 @@ from tlcore.experiments.runner import build_task, kind_of, make_trial
 from tlcore.experiments.settings import OWN, Data, RunSettings
 from tlcore.experiments.trial import Trial, until
 from tlcore.methods.shared.progress import reported
-from tlcore.methods.shared.steps import Step
+from tlcore.methods.steps import Step
 from tlcore.pipeline.estimator import COMPUTING
 from tlcore.ui.limits import limits
 from tlcore.ui.running.jobs import Job

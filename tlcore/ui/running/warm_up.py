@@ -23,7 +23,7 @@ def warm_up() -> Event:
 def _work(imported: Event) -> None:
     try:
         from tlcore.course.chapters import power_set, remedies
-        from tlcore.data.builtin.catalog import DATASETS, load_dataset
+        from tlcore.data.catalog import DATASETS, load_dataset
         from tlcore.experiments.runner import run_trial
         from tlcore.experiments.settings import RunSettings
         from tlcore.ui.page_table import WARMED_UP

@@ -4,10 +4,10 @@ from typing import Any
 
 import streamlit as st
 
-from tlcore.data.builtin.catalog import KEPT_CLASSES
+from tlcore.data.catalog import KEPT_CLASSES
+from tlcore.data.images import image_classes, read_images
 from tlcore.data.readers import Cuts, DomainColumns, read_domains, read_value_domains, suggest_cuts
 from tlcore.data.readers.archives import is_zip
-from tlcore.data.readers.pictures import image_classes, read_images
 from tlcore.errors import InputError
 from tlcore.experiments.results.reproduce import arguments, python_reading
 from tlcore.features.words import TEXT_PARAMETERS, TextSettings
