@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 
 class Sample(NamedTuple):
@@ -24,3 +25,11 @@ def count_domains(seed=0, n_sources=3, n_classes=2, rows=30, n_words=40, target_
     y = truth.astype(object)
     y[n_sources * rows + target_labels * n_classes :] = None
     return Sample(random.poisson(40 * bent).astype(float), y, np.repeat(names, rows), truth)
+
+
+def feedback():
+    random = np.random.default_rng(7)
+    pairs = pd.DataFrame({"user": np.repeat(np.arange(20), 12), "item": random.integers(0, 25, 240)})
+    pairs = pairs.drop_duplicates(ignore_index=True)
+    ratings = pairs.assign(rating=(pairs["user"] % 2 == pairs["item"] % 2) * 3.0 + pairs["item"] % 3)
+    return ratings.iloc[::2], pairs.iloc[1::2]

@@ -7,7 +7,7 @@ The work is a plain function that calls `track`, `report` or `checkpoint`. Whoev
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from threading import Event
 from typing import TypeVar
 
@@ -22,8 +22,7 @@ class Stopped(BaseException):
 @dataclass
 class _Reporter:
     listener: Listener
-    stop: Event = field(default_factory=Event)
-    is_tracking: bool = False
+    stop: Event
 
 
 _reporter: ContextVar[_Reporter | None] = ContextVar("reporter", default=None)
@@ -44,6 +43,11 @@ def unstoppable() -> AbstractContextManager[None]:
     return reporting(_current().listener)
 
 
+def stop_signal() -> Event:
+    """The event that is set when this thread's work must stop, for work that picks its own moment."""
+    return _current().stop
+
+
 def checkpoint() -> None:
     """Raise `Stopped` if the work must stop."""
     if _current().stop.is_set():
@@ -51,26 +55,23 @@ def checkpoint() -> None:
 
 
 def report(phase: str, done: float = 0.0) -> None:
-    """Say where the work is, and stop here if it must. Inside a tracked loop, the loop's report stands."""
+    """Say where the work is, and stop here if it must."""
     checkpoint()
-    reporter = _current()
-    if not reporter.is_tracking:
-        reporter.listener(phase, done)
+    _current().listener(phase, done)
 
 
 def track(items: Collection[Item], phase: str) -> Iterator[Item]:
-    """Go through `items`, and report before each. Of nested loops, the outermost is the one shown."""
+    """Go through `items`, and report before each. What an item's own work reports is a part of `phase`."""
     reporter = _current()
-    was_tracking = reporter.is_tracking
+    outer = reporter.listener
+    reporter.listener = lambda _, done: outer(phase, (finished + done) / len(items))
     try:
-        for index, item in enumerate(items):
-            reporter.is_tracking = was_tracking
-            report(phase, index / len(items))
-            reporter.is_tracking = True
+        for finished, item in enumerate(items):  # noqa: B007 (the listener reads it)
+            report(phase)
             yield item
     finally:
-        reporter.is_tracking = was_tracking
+        reporter.listener = outer
 
 
 def _current() -> _Reporter:
-    return _reporter.get() or _Reporter(lambda phase, done: None)
+    return _reporter.get() or _Reporter(lambda phase, done: None, Event())

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.io import arff
 from sklearn import datasets
+from tlcore.methods.shared.progress import finish
 
 from tlcore import TransferPipeline
 from tlcore.data.builtin.digits import load_digits
@@ -16,7 +17,6 @@ from tlcore.data.builtin.sentiment import load_sentiment
 from tlcore.data.domains import DomainSet, make_task
 from tlcore.data.office import load_surf
 from tlcore.data.readers import read_domains, read_table
-from tlcore.methods.shared.progress import finish
 
 
 def fit(task, method="auto", labels=None):

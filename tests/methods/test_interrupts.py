@@ -6,7 +6,7 @@ import pytest
 
 INTERRUPTING = """
 import signal, numpy as np
-from tests.released.inputs import feedback
+from tests.samples import feedback
 from tlcore.methods.ranking.feedback import make_feedback
 from tlcore.methods.stl.training import Schedule, Training
 

@@ -7,7 +7,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 import tlcore
-from tests.released.inputs import feedback
+from tests.samples import feedback
 from tlcore import Recommender, SelfTransferLearning
 from tlcore.data.builtin.synthetic_ratings import make_ratings
 from tlcore.data.ratings import PAIR, split_ratings

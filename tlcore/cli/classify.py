@@ -11,7 +11,7 @@ from tlcore.cli import options
 from tlcore.cli.domain_files import chosen_features, domain_file_options, read_domain_files
 from tlcore.cli.outputs import Outputs
 from tlcore.cli.review import next_round, report_trust, review_options, with_reviewed
-from tlcore.cli.running import check_kind, print_scores, run_with_progress, tell, with_progress
+from tlcore.cli.running import check_kind, print_scores, progress_bar, run_with_progress, tell
 from tlcore.errors import InputError
 from tlcore.experiments.classification import CLASSIFICATION, Classification
 from tlcore.experiments.results.tables import predictions_table, rows_to_review
@@ -96,7 +96,8 @@ def _with_reasons(trial: Classification, table: pd.DataFrame) -> pd.DataFrame:
         tell([f"Warning: there is no column of reasons. {error}"])
         return table
     tell([BY_WORDS if takes_one_text(model.inputs) else BY_COLUMNS])
-    found = with_progress(reasons(model, task.data.raw.iloc[task.target_rows]), "finding the reasons")
+    with progress_bar():
+        found = reasons(model, task.data.raw.iloc[task.target_rows])
     return beside(table, {"reasons": np.where(pd.isna(task.data.labels[task.target_rows]), found, "")})
 
 

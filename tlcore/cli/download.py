@@ -4,7 +4,6 @@ import click
 
 from tlcore.errors import InputError
 from tlcore.features.pretrained import hub
-from tlcore.methods.shared.progress import finish
 
 DEFAULTS = (next(iter(hub.TEXT_ENCODERS)), next(iter(hub.PICTURE_ENCODERS)))
 
@@ -29,5 +28,5 @@ def download(names: tuple[str, ...], revision: str | None, yes: bool) -> None:
         click.echo(f"{name}: {hub.terms_of(name)}.")
         # In a script the command itself is the user's word.
         if yes or not sys.stdin.isatty() or click.confirm("Download it?", default=True):
-            finish(hub.download(name, revision))
+            hub.download(name, revision)
             click.echo(f"{name} is here.")

@@ -6,7 +6,7 @@ import click
 from tlcore.cli import options
 from tlcore.cli.outputs import Outputs
 from tlcore.cli.recommend import recommend_from_saved
-from tlcore.cli.running import tell, with_progress
+from tlcore.cli.running import progress_bar, tell
 from tlcore.data.readers.new_rows import read_new_pictures
 from tlcore.errors import InputError
 from tlcore.pipeline.base import BasePipeline
@@ -47,7 +47,8 @@ def predict(saved: Path, files: tuple[Path, ...], out: Path, trust: bool, **flag
     if model.roles:
         outputs.protect_labels(model.roles.label, new.rows)
     tell(new.notes)
-    notes, table = with_progress(label_rows(model, new), "labelling")
+    with progress_bar():
+        notes, table = label_rows(model, new)
     tell(notes)
     outputs.add_table(out, table, "predictions")
     outputs.write()

@@ -29,6 +29,7 @@ from tlcore.methods.registry import DEFAULT_RECOMMENDER, PAPER_RECOMMENDER
 from tlcore.methods.stl.estimator import SelfTransferLearning
 from tlcore.pipeline.recommender import saved
 from tlcore.pipeline.recommending import lists_for
+from tlcore.progress import report
 
 AUTO = "auto"  # the command's name for the default recommender
 RECOMMENDERS = known_methods(RecommenderBase)
@@ -138,10 +139,10 @@ def _summarise(trial: Recommendation) -> None:
 
 def _with_progress(lists: Iterable[tuple[float, pd.DataFrame]]) -> Iterator[pd.DataFrame]:
     count = 0
-    with progress_bar("making the lists") as show:
+    with progress_bar():
         for done, table in lists:
             count += len(table)
             yield table
-            show(done)
+            report("making the lists", done)
     if not count:
         raise InputError("There is nothing left to recommend: everyone has rated or clicked every item.")

@@ -13,7 +13,6 @@ from tlcore.experiments.regression import REGRESSION, Regression, intervals_in_w
 from tlcore.experiments.settings import OWN, VALUE_SPLIT, RunSettings, build_model
 from tlcore.methods.lookup import as_regressor_key, known_methods
 from tlcore.methods.registry import DEFAULT_REGRESSOR
-from tlcore.notes import warning
 
 REGRESSORS = known_methods(REGRESSION.estimator)
 PARAMETERS = {
@@ -77,7 +76,6 @@ def regress(
 def _report(trial: Regression) -> None:
     facts, margin = trial.run.facts, intervals_in_words(trial.run)
     tell(filter(None, [f"From {', '.join(facts.sources)} to {facts.target}.", facts.explanation, margin]))
-    tell(str(warning(doubt)) for doubt in facts.warnings)
     if facts.has_truth:
         tell(["The target's values were hidden from the fit, and score it:"])
     print_scores(trial, ("rmse", "mae", "r2") if facts.has_truth else ("left_out_rmse",))

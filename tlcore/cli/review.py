@@ -87,6 +87,5 @@ def report_trust(trial: Classification) -> None:
                 f"predictions differ from no transfer.{many}"
             ]
         )
-    tell(f"Warning: {warning}" for warning in facts.warnings)
-    if facts.warnings:
+    if facts.warnings():
         tell(["tlcore shift, given the same files, shows how the target differs from the sources."])

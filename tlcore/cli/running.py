@@ -1,8 +1,7 @@
 """A run on the command line: progress and notes on standard error, scores on standard output."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from threading import Event
 from typing import Any
 
 import click
@@ -10,37 +9,32 @@ import pandas as pd
 from tqdm import tqdm
 
 from tlcore.errors import InputError
-from tlcore.experiments.runner import kind_of, make_trial
+from tlcore.experiments.runner import kind_of, run_trial
 from tlcore.experiments.scoring import MEASURES, TITLES
 from tlcore.experiments.settings import Data, RunSettings, method_title
 from tlcore.experiments.store import RunStore, StoreError
 from tlcore.experiments.trial import Kind, Trial
-from tlcore.methods.shared.progress import Result, finish, reported
-from tlcore.methods.steps import Step
+from tlcore.notes import Note
+from tlcore.progress import reporting
 
 
-def tell(notes: Iterable[str]) -> None:
+def tell(notes: Iterable[Note | str]) -> None:
     for note in notes:
         click.echo(note, err=True)
 
 
 @contextmanager
-def progress_bar(phase: str) -> Iterator[Callable[[Step | float], None]]:
-    """Gives a function that takes steps, or else shares of the one `phase`."""
+def progress_bar() -> Iterator[None]:
+    """Show the progress of the work inside, on standard error."""
     look = "{percentage:3.0f}%|{bar:20}| {elapsed} {desc}"
-    with tqdm(total=100, bar_format=look, leave=False, mininterval=0.5) as bar:
+    with tqdm(total=100, bar_format=look, leave=False, mininterval=0.5, miniters=0) as bar:
 
-        def show(done: Step | float) -> None:
-            step = done if isinstance(done, Step) else Step(phase=phase, progress=done)
-            bar.set_description_str(step.phase, refresh=False)
-            bar.update(100 * step.progress - bar.n)
+        def show(phase: str, done: float) -> None:
+            bar.set_description_str(phase, refresh=False)
+            bar.update(100 * done - bar.n)
 
-        yield show
-
-
-def with_progress(work: Generator[Any, None, Result], phase: str = "") -> Result:
-    with progress_bar(phase) as show:
-        return finish(reported(work, show))
+        with reporting(show):
+            yield
 
 
 def check_kind(method: str, kind: Kind) -> str:
@@ -51,8 +45,8 @@ def check_kind(method: str, kind: Kind) -> str:
 
 def run_with_progress(settings: RunSettings, data: Data) -> Trial[Any]:
     tell(data.notes)
-    trial = make_trial(settings, data)
-    with_progress(trial.steps(Event()))
+    with progress_bar():
+        trial = run_trial(settings, data)
     tell(trial.run.facts.notes[len(data.notes) :])
     try:
         RunStore().save(trial.run)

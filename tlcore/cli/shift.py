@@ -7,7 +7,7 @@ import pandas as pd
 
 from tlcore.cli.domain_files import chosen_features, domain_file_options, read_domain_files
 from tlcore.cli.outputs import Outputs
-from tlcore.cli.running import tell, with_progress
+from tlcore.cli.running import progress_bar, tell
 from tlcore.data.domains import DomainSet, default_target, labelled_domains
 from tlcore.experiments.settings import OWN, RunSettings, load_data
 from tlcore.pipeline.shift.findings import HEADINGS, ShiftReport
@@ -41,7 +41,8 @@ def shift(files: tuple[Path, ...], out: Path | None, **flags: Any) -> None:
     others = [name for name in data.domain_names if name != target]
     sources = sources or tuple([name for name in labelled_domains(data) if name != target] or others)
     tell([*data.notes, f"Comparing {target} with {', '.join(sources)}."])
-    report = with_progress(report_on_set(data, target, sources, settings.seed), "comparing the domains")
+    with progress_bar():
+        report = report_on_set(data, target, sources, settings.seed)
     tell(report.notes)
     _print(report)
     if out:

@@ -1,7 +1,6 @@
 """Classification as a kind of task: any classifier's run, beside the no-transfer baseline."""
 
 import time
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -24,6 +23,7 @@ from tlcore.methods.shared.cautions import one_class, unlike_sources
 from tlcore.methods.shared.goals import F1
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.steps import Step
+from tlcore.notes import warning
 from tlcore.parameters import defaults_of
 from tlcore.pipeline.estimator import TransferPipeline
 
@@ -45,8 +45,8 @@ class Classification(DomainTrial[DomainTask]):
             return float(np.mean(predictions == self.baseline_predictions[rows]))
         return float(np.sum(predictions == self.task.truth[rows]) / max(1, self.task.scored[rows].sum()))
 
-    def _prepare(self) -> Iterator[Step]:
-        yield from super()._prepare()
+    def _prepare(self) -> None:
+        super()._prepare()
         self.run.facts.majority = scoring.majority_share(self.task)
 
     def _can_compare(self, method: str) -> bool:
@@ -86,11 +86,11 @@ class Classification(DomainTrial[DomainTask]):
             facts.choice, facts.explanation = self.model.choice_, self.model.explanation_
         facts.estimate = self.model.estimate() if len(rows) else None
         if hasattr(self.model, "warnings_"):
-            facts.warnings = self.model.warnings_
+            facts.notes += map(warning, self.model.warnings_)
         elif self.record_charts or self.user_data:  # a sweep has no reader for them
             X, is_labelled = self.task.data.X, ~pd.isna(self.task.data.labels)
             unlike = unlike_sources(X[np.flatnonzero(is_labelled)], X[self.task.target_rows[rows]])
-            facts.warnings = one_class(self.predictions[rows]) + unlike
+            facts.notes += map(warning, one_class(self.predictions[rows]) + unlike)
 
 
 def _task(data: DomainSet, settings: RunSettings, **split: Any) -> DomainTask:

@@ -12,9 +12,9 @@ from tlcore.data.domains import DomainTask
 from tlcore.experiments.settings import RunSettings, build_model
 from tlcore.experiments.trial import Trial
 from tlcore.features.registry import FEATURES, TRY_PRETRAINED, is_pretrained
-from tlcore.methods.shared.progress import reported
 from tlcore.methods.steps import Step
-from tlcore.pipeline.base import COMPUTING, BasePipeline
+from tlcore.notes import Note
+from tlcore.pipeline.base import BasePipeline
 
 AnyDomainTask = TypeVar("AnyDomainTask", bound=DomainTask)
 
@@ -51,18 +51,17 @@ class DomainTrial(Trial[AnyDomainTask]):
         data = self.task.data
         return pipeline.iter_fit_featured(data.featured, data.labels, data.domains, data.roles)
 
-    def _prepare(self) -> Iterator[Step]:
+    def _prepare(self) -> None:
         task, data, facts = self.task, self.task.data, self.run.facts
-        yield from self._check_memory_early()
-        yield from reported(data.featured.steps(), lambda done: Step(phase=COMPUTING, progress=done))
-        facts.notes += data.featured.notes
+        self._check_memory_early()
+        facts.notes += map(Note.of, data.featured.notes)
         if self.user_data and FEATURES[data.kind] and not is_pretrained(data.features):
-            facts.notes.append(TRY_PRETRAINED)
+            facts.notes.append(Note.remark("try-pretrained", TRY_PRETRAINED))
         facts.sources, facts.target = list(task.sources), task.target
         (facts.rows, facts.features), facts.target_rows = data.X.shape, len(task.truth)
         facts.has_truth = bool(task.scored.any())
 
-    def _check_memory_early(self) -> Iterator[Step]:
+    def _check_memory_early(self) -> None:
         """From a sample's features, so that a table too large is refused before it takes time or memory."""
         task, n_rows = self.task, len(self.task.data.labels)
         if n_rows < MANY_ROWS or task.data.raw is None:  # a sweep's worker gets only the features
@@ -70,9 +69,6 @@ class DomainTrial(Trial[AnyDomainTask]):
         rows = np.sort(np.random.default_rng(0).choice(n_rows, SAMPLED_ROWS, replace=False))
         sample = replace(task, data=task.data.take(rows))
         try:
-            yield from reported(
-                sample.data.featured.steps(), lambda done: Step(phase="estimating the memory")
-            )
             sample.size()
         except ValueError:  # the sample lacks a class or a domain. The check on all rows follows anyway
             return
@@ -83,5 +79,5 @@ class DomainTrial(Trial[AnyDomainTask]):
         steps = self.iter_fit(pipeline)
         self.fitted[settings.method], pipeline.method = pipeline, settings.method
         if settings.method == self.settings.method:
-            self.run.facts.notes += pipeline.notes_[len(self.task.data.featured.notes) :]
+            self.run.facts.notes += map(Note.of, pipeline.notes_[len(self.task.data.featured.notes) :])
         return steps

@@ -8,6 +8,7 @@ from typing import Any
 
 from tlcore.experiments.convergence import Convergence
 from tlcore.methods.classifier import Estimate
+from tlcore.notes import Note
 
 
 @dataclass
@@ -15,16 +16,15 @@ class Facts:
     kind: str = ""  # the title of its kind of task
     data: str = ""  # its name
     synthetic: bool = False
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     convergence: Convergence = field(default_factory=Convergence)  # if the run records charts
-
-    def __getitem__(self, name: str) -> Any:
-        """Released programs read the facts by name, as in an exported run."""
-        return vars(self)[name]
 
     def get(self, name: str, default: Any = None) -> Any:
         value = vars(self).get(name)
         return default if value is None else value
+
+    def warnings(self) -> list[Note]:
+        return [note for note in self.notes if note.is_warning]
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,6 @@ class DomainFacts(Facts):
     has_truth: bool = True  # whether the target has held-out labels
     choice: str | None = None
     explanation: str | None = None
-    warnings: list[str] = field(default_factory=list)  # that the predictions cannot be trusted
 
 
 @dataclass

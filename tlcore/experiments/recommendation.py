@@ -25,12 +25,11 @@ TEST_ROWS = 25_000  # scored after every step; final scores take all
 class Recommendation(Trial[RatingTask]):
     BASELINES = (LIST_BASELINE, RATING_BASELINE)
 
-    def _prepare(self) -> Iterator[Step]:
+    def _prepare(self) -> None:
         task, facts = self.task, self.run.facts
         self._test = task.test.iloc[self.sample(len(task.test), TEST_ROWS)]
         facts.labelled, facts.unlabelled, facts.test = len(task.labelled), len(task.unlabeled), len(task.test)
         facts.top, facts.liked_above = task.top, rating_scores.liked_above(task)
-        yield from ()
 
     def _fit(self, settings: RunSettings) -> Iterator[Step]:
         model = self.fitted[settings.method] = build_model(settings)

@@ -1,6 +1,5 @@
 """What the live charts need beyond a run's scores. A sweep or a command records none of it."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from tlcore.experiments.facts import Map, ShownPairs, Voter
 from tlcore.experiments.rating_scores import with_hidden
 from tlcore.experiments.run import Row, plain
 from tlcore.experiments.settings import load_data
-from tlcore.experiments.trial import Recorder, aside
+from tlcore.experiments.trial import Recorder
 from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.contributions import estimated_worth, shapley_values
 from tlcore.methods.dam.estimator import AdaptationStep, DomainAdaptationMachine
@@ -20,9 +19,9 @@ from tlcore.methods.psf.estimator import PSFMSTL, GuessStep, PowerSetStep
 from tlcore.methods.ranking.base import RecommenderBase
 from tlcore.methods.regression.base import DomainRegressor
 from tlcore.methods.shared.problem import Matrix
-from tlcore.methods.shared.progress import scale_progress
 from tlcore.methods.steps import TRAIN, Step
 from tlcore.pipeline.estimator import TransferPipeline
+from tlcore.progress import track
 
 MAP_TARGET_ROWS, MAP_SOURCE_ROWS = 400, 200
 SUBSET_ROWS = 2000  # of the target, on which each subset is scored at every step
@@ -50,13 +49,12 @@ class MapRecorder(Recorder):
             self._place()
         return {"shown": pd.Index(classes).get_indexer(step.predictions[self._target])}
 
-    def finish(self) -> Iterator[Step]:
+    def finish(self) -> None:
         self._place()
         if hasattr(self.trial.model, "adapted_rows"):
             X = self.trial.pipeline.inputs_.join([self.trial.task.data.X[self._rows]])
             is_target = np.arange(len(self._rows)) < len(self._target)
             self.facts.adapted_maps = self._maps(self.trial.model.adapted_rows(X, is_target))
-        yield from ()
 
     def _place(self) -> None:
         if self.facts.map is None:
@@ -97,19 +95,17 @@ class SubsetRecorder(Recorder):
             row["starts_agree"] = (labels == labels[0]).all(axis=0).mean()
         return row
 
-    def finish(self) -> Iterator[Step]:
+    def finish(self) -> None:
         trial, subsets, last = self.trial, self.trial.model.subsets_, {}
         curves = self.facts.alone = [[] for _ in subsets]
         # Each runs exactly as long as the joint model did.
         as_long = {"max_iter": trial.model.n_iter_, "tol": 0.0, "stopping": None, "subset_weights": None}
-        for done, (subset, curve) in enumerate(zip(subsets, curves, strict=True)):
+        for subset, curve in track(list(zip(subsets, curves, strict=True)), "training each subset alone"):
             alone = TransferPipeline(method=clone(trial.model).set_params(subsets=[subset], **as_long))
-            steps: Any = scale_progress(done / len(subsets), (done + 1) / len(subsets), trial.iter_fit(alone))
-            for step in steps:
+            for step in trial.iter_fit(alone):
                 if step.predictions is not None:
                     last[subset] = step.predictions
                     curve.append(trial.match(step.predictions[self._checked], self._checked))
-                yield aside(step, "training each subset alone")
         if len(subsets) == 2 ** len(trial.task.sources) - 1:
             self.facts.contributions = plain(self._contributions(last))
 

@@ -1,6 +1,5 @@
 """Regression as a kind of task: any regressor's run, beside ridge regression."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,7 @@ from tlcore.methods.registry import VALUE_BASELINE
 from tlcore.methods.regression.base import DomainRegressor, rmse
 from tlcore.methods.regression.intervals import intervals_around
 from tlcore.methods.steps import Step
+from tlcore.notes import warning
 from tlcore.parameters import defaults_of
 from tlcore.pipeline.labelling import beside
 from tlcore.pipeline.regression import TransferRegressor
@@ -42,8 +42,8 @@ class Regression(DomainTrial[ValueTask]):
             results["held_out_value"] = task.truth
         return beside(task.data.rows.iloc[task.target_rows], results)
 
-    def _prepare(self) -> Iterator[Step]:
-        yield from super()._prepare()
+    def _prepare(self) -> None:
+        super()._prepare()
         self.run.facts.outcome = self.task.data.outcome
 
     def _step_scores(self, method: str, step: Step, before: Step | None) -> Row:
@@ -68,7 +68,7 @@ class Regression(DomainTrial[ValueTask]):
     def _conclude(self) -> None:
         facts, model = self.run.facts, self.model
         facts.choice, facts.explanation = (getattr(model, name, None) for name in ("choice_", "explanation_"))
-        facts.warnings = model.doubts_
+        facts.notes += map(warning, model.doubts_)
 
 
 def intervals_in_words(run: Run) -> str:

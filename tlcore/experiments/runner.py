@@ -1,7 +1,5 @@
 """The kinds of task, and the way from settings to a scored run."""
 
-from collections import deque
-from threading import Event
 from typing import Any
 
 from tlcore.experiments.classification import CLASSIFICATION
@@ -41,5 +39,5 @@ def make_trial(
 def run_trial(settings: RunSettings, user_data: Data | None = None, **options: Any) -> Trial[Any]:
     """Run to the end."""
     trial = make_trial(settings, user_data, **options)
-    deque(trial.steps(Event()), maxlen=0)
+    trial.execute()
     return trial

@@ -1,7 +1,5 @@
 """The shift within a task: its report, and how far a fitted method has brought the domains together."""
 
-from collections.abc import Iterator
-from threading import Event
 from typing import cast
 
 import numpy as np
@@ -10,11 +8,9 @@ import pandas as pd
 from tlcore.data.domains import DomainTask
 from tlcore.experiments.classification import CLASSIFICATION, Classification
 from tlcore.experiments.settings import Data, RunSettings
-from tlcore.experiments.trial import Kind, until
+from tlcore.experiments.trial import Kind
 from tlcore.methods.shared.divergence import TESTED_ROWS, domain_test, mmd
 from tlcore.methods.shared.problem import Matrix
-from tlcore.methods.shared.progress import reported
-from tlcore.methods.steps import Step
 from tlcore.pipeline.shift.findings import ShiftReport
 from tlcore.pipeline.shift.report import report_on_set
 
@@ -28,16 +24,9 @@ class ShiftStudy:
         self.settings, self.user_data, self.kind = settings, user_data, kind
         self.report: ShiftReport | None = None
 
-    def steps(self, stop: Event) -> Iterator[Step]:
-        yield from until(stop, self._steps())
-
-    def _steps(self) -> Iterator[Step]:
-        yield Step(phase="preparing the data")
+    def execute(self) -> None:
         task = self.task = cast(DomainTask, self.kind.build_task(self.settings, self.user_data))
-        work = report_on_set(task.data, task.target, task.sources, self.settings.seed)
-        self.report = yield from reported(
-            work, lambda done: Step(phase="comparing the domains", progress=done)
-        )
+        self.report = report_on_set(task.data, task.target, task.sources, self.settings.seed)
 
 
 def shift_scores(trial: Classification) -> dict[str, float]:

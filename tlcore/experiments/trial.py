@@ -2,9 +2,8 @@
 
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from threading import Event
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import numpy as np
@@ -16,7 +15,9 @@ from tlcore.experiments.run import FINISHED, STOPPED, Row, Run, fingerprint, pla
 from tlcore.experiments.settings import ALONE, OWN, Budget, Data, RunSettings, Task, load_data, method_title
 from tlcore.methods.lookup import find_method
 from tlcore.methods.steps import TRAIN, Step
+from tlcore.notes import Note
 from tlcore.parameters import Parameter, check_names, check_values
+from tlcore.progress import Stopped, checkpoint, report, stop_signal, track, unstoppable
 
 AnyTask = TypeVar("AnyTask", bound=Task)
 
@@ -69,16 +70,16 @@ class Recorder:
         """Sees every step of the fit. What it returns for a training step joins the history."""
         return {}
 
-    def finish(self) -> Iterator[Step]:
+    def finish(self) -> None:
         """Further work after the fit, which Stop may cut short."""
-        yield from ()
 
 
 class Trial(Generic[AnyTask]):
-    """`steps` prepares the task, fits the method, and compares it with its baselines and rivals.
+    """`execute` prepares the task, fits the method, and compares it with its baselines and rivals.
 
     It fills `run`, and leaves `task`, and the `fitted` model and `last_steps` of each method.
     `last_step` ends the fit after that many training steps.
+    Without `side_fits`, only the baselines follow it.
     """
 
     REFERENCES: ClassVar[tuple[str, ...]] = ()  # the baselines that every step is measured against
@@ -94,11 +95,13 @@ class Trial(Generic[AnyTask]):
         task: Task | None = None,
         recorders: Sequence[type[Recorder]] = (),
         last_step: int | None = None,
+        side_fits: bool = True,
         budget: Budget = ALONE,
     ) -> None:
         self.kind, self.settings, self.user_data, self.last_step = kind, settings, user_data, last_step
         self.run: Run = Run(settings, kind.facts(kind.title), versions=versions())
         self.budget, self._given_task, self._recorders = budget, task, recorders
+        self._side_fits = side_fits
         self.record_charts = bool(recorders)
         self.fitted: dict[str, Any] = {}
         self.last_steps: dict[str, Step] = {}
@@ -107,71 +110,78 @@ class Trial(Generic[AnyTask]):
     def model(self) -> Any:
         return self.fitted[self.settings.method]
 
-    def steps(self, stop: Event) -> Generator[Step, None, None]:
-        """Ends soon after `stop` is set. If the run has a history by then, it is scored and usable."""
-        if self.last_step == 0:
-            return
-        yield Step(phase="preparing the data")
-        self.task = cast(AnyTask, self._given_task or self.kind.build_task(self.settings, self.user_data))
-        data, facts = self.task.data, self.run.facts
-        facts.data, facts.synthetic, facts.notes = data.name, data.synthetic, list(data.notes)
-        yield from until(stop, self._prepare())
-        is_whole = False
-        if not stop.is_set():
-            self.budget.check_memory(self.settings, self.task)
-            recorders = [recorder(self) for recorder in self._recorders]
-            is_whole = yield from self._train(stop, recorders)
-        if self.run.history:
-            self._conclude()
-            self.run.fingerprint = fingerprint(self.task)
-            yield from self._compare(self.BASELINES)
-            rivals = find_method(self.settings.method).rivals if self.record_charts else ()
-            for work in (
-                *(each.finish() for each in recorders),
-                self._compare([*self.settings.against, *rivals]),
-            ):
-                is_whole &= yield from until(stop, work)
+    def execute(self) -> None:
+        """If it is stopped after the first training step, the run is scored and usable all the same."""
+        try:
+            is_whole = self.last_step != 0 and self._execute()
+        except Stopped:
+            self.run.status = STOPPED
+            raise
         self.run.status = FINISHED if is_whole else STOPPED
 
-    def _train(self, stop: Event, recorders: list[Recorder]) -> Generator[Step, None, bool]:
-        """Whether the fit reached its end."""
+    def _execute(self) -> bool:
+        report("preparing the data")
+        self.task = cast(AnyTask, self._given_task or self.kind.build_task(self.settings, self.user_data))
+        data, facts = self.task.data, self.run.facts
+        facts.data, facts.synthetic, facts.notes = data.name, data.synthetic, list(map(Note.of, data.notes))
+        self._prepare()
+        self.budget.check_memory(self.settings, self.task)
+        recorders = [recorder(self) for recorder in self._recorders]
+        last = self._train(recorders)
+        with unstoppable():
+            self._conclude()
+            self.run.fingerprint = fingerprint(self.task)
+            self._compare(self.BASELINES)
+        if last.progress < 1:
+            checkpoint()
+        if self._side_fits:
+            for recorder in recorders:
+                recorder.finish()
+            rivals = find_method(self.settings.method).rivals if self.record_charts else ()
+            self._compare([*self.settings.against, *rivals])
+        return last.progress == 1 or len(self.run.history) != self.last_step
+
+    def _train(self, recorders: list[Recorder]) -> Step:
+        """Fit and score the method, and return its last step."""
         method, history, clock = self.settings.method, self.run.history, Stopwatch()
         processor = Stopwatch(time.thread_time)  # other visitors' fits and charts do not count
-        is_whole = True
-        for step in clock.timed(processor.timed(self._fit(self.settings))):
-            if step.phase == TRAIN and not history:  # only now, so that the fit's opening stages show at once
-                yield from self._compare(self.REFERENCES)
-            row = self._row(method, step)
-            for recorder in recorders:
-                row |= recorder.observe(step)
-            if step.phase == TRAIN:
-                history.append(plain(row))
-            yield step
-            if self.record_charts:  # after the step is shown, so that no first point waits for it
-                self.run.facts.convergence.record(step, processor.seconds)
-            if (step.phase == TRAIN or not history) and (stop.is_set() or len(history) == self.last_step):
-                is_whole = step.phase == TRAIN and step.progress == 1
-                break
-        if history:
+        steps = clock.timed(processor.timed(self._fit(self.settings)))
+        # Between two training steps the model is not usable, so a stop must wait for the next.
+        with ExitStack() as training:
+            stop = stop_signal()
+            for step in steps:
+                if step.phase == TRAIN and not history:  # only now, so that the opening stages show at once
+                    training.enter_context(unstoppable())
+                    self._compare(self.REFERENCES)
+                row = self._row(method, step)
+                for recorder in recorders:
+                    row |= recorder.observe(step)
+                if step.phase == TRAIN:
+                    history.append(plain(row))
+                if self.record_charts:  # after the step is shown, so that no first point waits for it
+                    self.run.facts.convergence.record(step, processor.seconds)
+                if step.phase == TRAIN and (stop.is_set() or len(history) == self.last_step):
+                    break
             self.run.scores[method] = {**self._scores(method), "seconds": clock.seconds}
-        return is_whole and bool(history)
+        return self.last_steps[method]
 
-    def _compare(self, methods: Iterable[str]) -> Iterator[Step]:
+    def _compare(self, methods: Iterable[str]) -> None:
         for method in methods:
             if method == self.settings.method or method in self.run.scores or not self._can_compare(method):
                 continue
             settings, clock, history = self._settings_for(method), Stopwatch(), []
             try:
                 self.budget.check_memory(settings, self.task)
-                for step in clock.timed(self._fit(settings)):
-                    if row := self._row(method, step):
-                        history.append(plain(row))
-                    yield aside(step, f"fitting {method_title(method)} for comparison")
+                for _ in track([method], f"fitting {method_title(method)} for comparison"):
+                    rows = (self._row(method, step) for step in clock.timed(self._fit(settings)))
+                    history = [plain(row) for row in rows if row]
             except InputError as error:
                 if method in self.REFERENCES:
                     raise
                 self.fitted.pop(method, None)
-                self.run.facts.notes.append(f"{method_title(method)} is left out. {error}")
+                self.run.facts.notes.append(
+                    Note.remark("rival-left-out", f"{method_title(method)} is left out. {error}")
+                )
             else:
                 self.run.scores[method] = {**self._scores(method), "seconds": clock.seconds}
                 if method in self.settings.against:
@@ -191,7 +201,7 @@ class Trial(Generic[AnyTask]):
         row = {"iteration": step.iteration, "objective": step.objective, **step.metrics}
         return row | self._step_scores(method, step, before)
 
-    def _prepare(self) -> Iterator[Step]:
+    def _prepare(self) -> None:
         """Compute the task's features, and note its facts."""
         raise NotImplementedError
 
@@ -229,18 +239,3 @@ class Stopwatch:
             self.seconds += self._now() - start
             yield step
             start = self._now()
-
-
-def aside(step: Step, phase: str) -> Step:
-    """A step of a side fit, as progress only."""
-    return Step(phase=phase, progress=step.progress)
-
-
-def until(stop: Event, steps: Any) -> Generator[Step, None, bool]:
-    """Whether the steps reached their end."""
-    with closing(steps):
-        for step in steps:
-            if stop.is_set():
-                return False
-            yield step
-    return True

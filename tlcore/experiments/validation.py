@@ -1,8 +1,7 @@
 """Further fits on a task's own rows: to judge settings without target labels, and an upper reference."""
 
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from threading import Event
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from scipy.stats import entropy
 
 from tlcore.data.domains import DomainTask
 from tlcore.errors import InputError
-from tlcore.experiments.runner import kind_of, make_trial
+from tlcore.experiments.runner import kind_of, run_trial
 from tlcore.experiments.scoring import MEASURES
 from tlcore.experiments.settings import RunSettings
 from tlcore.methods.remedies.importance import density_ratios
@@ -19,10 +18,9 @@ from tlcore.methods.shared.folds import DOMAIN_ROWS, FoldBuilder
 from tlcore.methods.shared.scaling import are_directions, scale, spreads
 
 WEIGHTED_FOLDS, UPPER_FOLDS = 3, 5
-Fits = Generator[None, None, Any]  # yields at each step of a fit, so that it can be stopped
 
 
-def leave_one_source_out(trial: Any) -> Fits:
+def leave_one_source_out(trial: Any) -> float:
     """The mean score on each source, as the target of the others. It shows as many labels as ours."""
     task, random = trial.task, np.random.default_rng(trial.settings.seed)
     measure, shown, scores = trial.kind.headlines[0], len(task.target_rows) - len(trial.unlabelled_rows), []
@@ -31,11 +29,11 @@ def leave_one_source_out(trial: Any) -> Fits:
     ).splits():
         hidden = random.permutation(left_out)[min(shown, len(left_out) // 2) :]
         fold = _recast(task, task.data.labels, dict(enumerate(sources)), left_out, hidden)
-        scores.append((yield from _fitted(trial.settings, fold)).run.scores[trial.settings.method][measure])
+        scores.append(run_trial(trial.settings, task=fold).run.scores[trial.settings.method][measure])
     return np.mean(scores) * MEASURES[measure].sign
 
 
-def importance_weighted(trial: Any) -> Fits:
+def importance_weighted(trial: Any) -> float:
     """Cross-validates on the sources, where rows like the target's count more (Sugiyama and others, 2007)."""
     task, seed, labels = trial.task, trial.settings.seed, trial.task.data.labels
     sources = _sources(task)
@@ -45,16 +43,15 @@ def importance_weighted(trial: Any) -> Fits:
     predictions = labels.copy()
     for held_out in _folds(rows, labels, WEIGHTED_FOLDS, seed):
         kept = {name: np.setdiff1d(each, held_out) for name, each in sources.items()}
-        fitted = yield from _fitted(trial.settings, _recast(task, labels, kept, task.target_rows, rows[:0]))
+        fitted = run_trial(trial.settings, task=_recast(task, labels, kept, task.target_rows, rows[:0]))
         predictions[held_out] = fitted.model.transduction_[held_out]
     is_class = labels.dtype == object
     gains = predictions[rows] == labels[rows] if is_class else -((predictions[rows] - labels[rows]) ** 2)
     return np.average(gains, weights=weights)
 
 
-def low_entropy(trial: Any) -> Fits:
+def low_entropy(trial: Any) -> float:
     """How sure the model is of the target's rows. It needs no further fit, and rewards overconfidence too."""
-    yield from ()
     if not hasattr(trial.model, "classes_"):
         raise InputError("Entropy needs classes. For a number, select in another way.", "select")
     return -entropy(
@@ -63,20 +60,20 @@ def low_entropy(trial: Any) -> Fits:
 
 
 # Each scores a finished trial's settings, and higher is better. None reads the task's `truth`.
-CRITERIA: dict[str, Callable[[Any], Fits]] = {
+CRITERIA: dict[str, Callable[[Any], float]] = {
     "leave one source out": leave_one_source_out,
     "importance weighted": importance_weighted,
     "entropy": low_entropy,
 }
 
 
-def upper_reference(settings: RunSettings, task: DomainTask) -> Fits:
+def upper_reference(settings: RunSettings, task: DomainTask) -> dict[str, float]:
     """The baseline's scores if it could learn from the target's held-out labels, cross-validated."""
     kind, labels, rows = kind_of(settings.method), task.data.labels.copy(), task.target_rows[task.scored]
     labels[rows], scores = task.truth[task.scored], []
     for held_out in _folds(rows, labels, UPPER_FOLDS, settings.seed):
         fold = _recast(task, labels, {0: np.setdiff1d(rows, held_out)}, held_out, held_out)
-        fitted = yield from _fitted(replace(settings, method=kind.baseline, parameters={}), fold)
+        fitted = run_trial(replace(settings, method=kind.baseline, parameters={}), task=fold)
         scores.append(fitted.run.scores[kind.baseline])
     return {name: score for name, score in pd.DataFrame(scores).mean().items() if MEASURES[name].is_quality}
 
@@ -115,10 +112,3 @@ def _recast(
     vars(data)["featured"] = task.data.featured
     names = tuple(f"source {name}" for name in sources)
     return replace(task, data=data, sources=names, target="target", truth=truth[np.sort(target)])
-
-
-def _fitted(settings: RunSettings, task: DomainTask) -> Fits:
-    trial = make_trial(settings, task=task)
-    for _ in trial.steps(Event()):
-        yield
-    return trial

@@ -8,25 +8,20 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from tlcore.methods.shared.problem import Block, Matrix
-from tlcore.methods.shared.progress import ProgressGenerator, finish
 from tlcore.notes import Note
 from tlcore.parameters import Parameter, check_values
 
 
 class Encoding:
-    """What a transformer has fitted, as a stored part. A subclass implements `transform` or `steps`."""
+    """What a transformer has fitted, as a stored part. A subclass implements `transform`."""
 
     def transform(self, X: Any) -> Matrix:
         """A row's features do not depend on the other rows."""
-        return finish(self.steps(X))
+        raise NotImplementedError
 
-    def steps(self, X: Any) -> ProgressGenerator[Matrix]:
-        yield 0.0
-        return self.transform(X)
-
-    def checked_steps(self, X: Any) -> ProgressGenerator[tuple[Matrix, list[Note]]]:
+    def checked_transform(self, X: Any) -> tuple[Matrix, list[Note]]:
         """The features, and notes on rows that are not like those of the fit."""
-        return (yield from self.steps(X)), []
+        return self.transform(X), []
 
     def blocks(self) -> tuple[Block, ...]:
         """Which features come from which column, if the rows are a table."""
@@ -42,7 +37,7 @@ class Encoding:
 
 
 class Features(TransformerMixin, BaseEstimator):
-    """A subclass implements `_encoding`; or `_steps`, if it is slow or has the features at hand anyway.
+    """A subclass implements `_encoding`, or `_fit_transform` if its fit gives the features anyway.
 
     Fitted: `encoding_`, and `notes_` on what was filled in or left out.
     """
@@ -55,24 +50,21 @@ class Features(TransformerMixin, BaseEstimator):
     def _encoding(self, X: Any) -> Encoding:
         raise NotImplementedError
 
-    def _steps(self, X: Any, y: Any) -> ProgressGenerator[Matrix]:
+    def _fit_transform(self, X: Any, y: Any) -> Matrix:
         """Set `encoding_`, and return the features of X. `y` holds the labels that a fit may see."""
         self.encoding_ = self._encoding(X)
-        return self.encoding_.steps(X)
+        return self.encoding_.transform(X)
 
     def alternatives(self) -> Mapping[str, "Features"]:
         """Once fitted: other features of the same rows that a method may compare with these, by name."""
         return {}
 
-    def fit_steps(self, X: Any, y: Any = None) -> ProgressGenerator[Matrix]:
+    def fit_transform(self, X: Any, y: Any = None) -> Matrix:
         check_values(self.PARAMETERS, self.get_params(deep=False))
         self.notes_: list[str] = []
-        features = yield from self._steps(X, y)
+        features = self._fit_transform(X, y)
         self._width = features.shape[1]
         return features
-
-    def fit_transform(self, X: Any, y: Any = None) -> Matrix:
-        return finish(self.fit_steps(X, y))
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.fit_transform(X, y)

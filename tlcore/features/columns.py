@@ -16,7 +16,6 @@ from tlcore.features.checks import Seen
 from tlcore.features.dates import PARTS, TIME, date_parts
 from tlcore.features.schema import FEATURE, UNUSED, Column, Schema
 from tlcore.methods.shared.problem import CATEGORY, DATE, NUMBER, TEXT, Block, Matrix
-from tlcore.methods.shared.progress import ProgressGenerator, scale_progress
 from tlcore.methods.shared.scaling import are_histograms, spreads
 from tlcore.methods.shared.stored import stored
 from tlcore.notes import Note, listed
@@ -104,16 +103,15 @@ class Columns(Encoding):
         """The numbers and categories in use."""
         return [*(self.numbers.columns if self.numbers else ()), *self.known]
 
-    def steps(self, X: Any) -> ProgressGenerator[Matrix]:
-        return (yield from self.checked_steps(X))[0]
+    def transform(self, X: Any) -> Matrix:
+        return self.checked_transform(X)[0]
 
-    def checked_steps(self, X: Any) -> ProgressGenerator[tuple[Matrix, list[Note]]]:
+    def checked_transform(self, X: Any) -> tuple[Matrix, list[Note]]:
         table, texts = self.schema.parse(self._table(X)), []
         seen = self.seen or Seen({}, {}, {}, {})
         notes = seen.check(table, self.schema, self.known)
-        for done, (name, encoding) in enumerate(self.texts.items()):
-            share = done / len(self.texts), (done + 1) / len(self.texts)
-            features, text_notes = yield from scale_progress(*share, encoding.checked_steps(table[name]))
+        for name, encoding in self.texts.items():
+            features, text_notes = encoding.checked_transform(table[name])
             texts.append(features)
             notes += text_notes
         table = with_date_parts(table, self.schema)

@@ -9,7 +9,7 @@ from sklearn.base import clone
 
 from tlcore.features.base import Features
 from tlcore.methods.shared.problem import Matrix
-from tlcore.methods.shared.progress import ProgressGenerator, finish
+from tlcore.progress import report
 
 
 class Featured:
@@ -19,11 +19,12 @@ class Featured:
         self._features, self._raw, self._labels = features, raw, labels
         self._fitted: tuple[Any, Matrix] | None = None
 
-    def steps(self) -> ProgressGenerator[tuple[Any, Matrix]]:
+    def fit(self) -> tuple[Any, Matrix]:
         if self._fitted is None:
+            report("computing the features")
             transformer = clone(self._features)
             if isinstance(transformer, Features):
-                X = yield from transformer.fit_steps(self._raw, self._labels)
+                X = transformer.fit_transform(self._raw, self._labels)
             else:  # other transformers know no missing labels
                 X = transformer.fit_transform(self._raw)
             self._fitted = transformer, X
@@ -31,11 +32,11 @@ class Featured:
 
     @property
     def transformer(self) -> Any:
-        return finish(self.steps())[0]
+        return self.fit()[0]
 
     @property
     def X(self) -> Matrix:
-        return finish(self.steps())[1]
+        return self.fit()[1]
 
     @property
     def notes(self) -> list[str]:

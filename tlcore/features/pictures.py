@@ -11,8 +11,8 @@ from PIL import Image
 from tlcore.features import appearance
 from tlcore.features.base import Encoding, Features
 from tlcore.features.decoding import open_picture
-from tlcore.methods.shared.progress import ProgressGenerator
 from tlcore.methods.shared.stored import stored
+from tlcore.progress import report
 
 Measure = Callable[[Image.Image], np.ndarray]
 REPORTED_ROWS = 20
@@ -25,7 +25,7 @@ class PictureEncoding(Encoding):
 @stored("grey pixels")
 @dataclass(frozen=True)
 class Pixels(PictureEncoding):
-    def steps(self, X: Any) -> ProgressGenerator[np.ndarray]:
+    def transform(self, X: Any) -> np.ndarray:
         return _measure_all(appearance.grey_pixels, X)
 
 
@@ -47,8 +47,8 @@ class Appearance(PictureEncoding):
     means: np.ndarray
     spreads: np.ndarray
 
-    def steps(self, X: Any) -> ProgressGenerator[np.ndarray]:
-        return self.standardise((yield from _measure_all(appearance.colour_and_texture, X)))
+    def transform(self, X: Any) -> np.ndarray:
+        return self.standardise(_measure_all(appearance.colour_and_texture, X))
 
     def standardise(self, values: np.ndarray) -> np.ndarray:
         """The three kinds have different units, and colour would otherwise decide every distance."""
@@ -60,8 +60,8 @@ class ColourAndTexture(Features):
 
     encoding_: Appearance
 
-    def _steps(self, X: Any, y: Any) -> ProgressGenerator[np.ndarray]:
-        values = yield from _measure_all(appearance.colour_and_texture, X)
+    def _fit_transform(self, X: Any, y: Any) -> np.ndarray:
+        values = _measure_all(appearance.colour_and_texture, X)
         spreads = values.std(axis=0, dtype=np.float64)
         self.encoding_ = Appearance(
             values.mean(axis=0, dtype=np.float64), np.where(spreads > 1e-6, spreads, 1)
@@ -72,11 +72,11 @@ class ColourAndTexture(Features):
         return np.array(appearance.COLOUR_AND_TEXTURE_NAMES, dtype=object)
 
 
-def _measure_all(measure: Measure, pictures: Any) -> ProgressGenerator[np.ndarray]:
+def _measure_all(measure: Measure, pictures: Any) -> np.ndarray:
     rows = []
     for index, picture in enumerate(pictures):
         if index % REPORTED_ROWS == 0:
-            yield index / len(pictures)
+            report("measuring the pictures", index / len(pictures))
         rows.append(
             _measure_file(measure, picture) if isinstance(picture, bytes) else measure(open_picture(picture))
         )

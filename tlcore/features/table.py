@@ -26,7 +26,6 @@ from tlcore.features.schema import DATE, ONE_VALUE, TEXT, Schema, infer_schema, 
 from tlcore.features.screening import SILENT, UNKNOWN, give_away_label, tells_of_label
 from tlcore.features.words import Words
 from tlcore.methods.shared.problem import Matrix
-from tlcore.methods.shared.progress import ProgressGenerator, scale_progress
 from tlcore.methods.steps import with_settings
 from tlcore.notes import joined, listed, warning
 
@@ -46,7 +45,7 @@ class TableFeatures(Features):
     text: Features | None = None
     drop_silent: bool = True
 
-    def _steps(self, X: Any, y: Any) -> ProgressGenerator[Matrix]:
+    def _fit_transform(self, X: Any, y: Any) -> Matrix:
         given, schema = as_table(X), self.schema
         if schema is None:
             schema, notes = infer_schema(
@@ -62,9 +61,8 @@ class TableFeatures(Features):
         schema, table = self._screened(schema, parsed, codes)
         texts = schema.features(TEXT)
         self._texts, blocks = {name: clone(self.text or Words()) for name in texts}, []
-        for done, (name, text) in enumerate(self._texts.items()):
-            share = done / len(texts), (done + 1) / len(texts)
-            blocks.append((yield from scale_progress(*share, text.fit_steps(parsed[name]))))
+        for name, text in self._texts.items():
+            blocks.append(text.fit_transform(parsed[name]))
             self.notes_ += text.notes_
         numeric, categorical = table.select_dtypes("number"), table.select_dtypes("category")
         categories = None if categorical.empty else Categories.of(categorical)

@@ -19,7 +19,6 @@ from sklearn.preprocessing import normalize
 from tlcore.errors import InputError
 from tlcore.features.base import Encoding, Features
 from tlcore.methods.shared.problem import Matrix
-from tlcore.methods.shared.progress import ProgressGenerator
 from tlcore.methods.shared.stored import stored
 from tlcore.methods.steps import with_settings
 from tlcore.parameters import Parameter
@@ -119,8 +118,7 @@ class Words(Features):
     word_pairs: bool = False
     stop_words: bool = False
 
-    def _steps(self, X: Any, y: Any) -> ProgressGenerator[Matrix]:
-        yield 0.0
+    def _fit_transform(self, X: Any, y: Any) -> Matrix:
         settings, documents = TextSettings(**self.get_params()), documents_of(X)
         places = {document: place for place, document in enumerate(sorted(set(documents)))}
         counts, words = _count(tuple(places), settings)

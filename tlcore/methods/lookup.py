@@ -4,6 +4,7 @@
 """
 
 import warnings
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import entry_points
 from pkgutil import resolve_name
@@ -14,7 +15,7 @@ from sklearn.base import is_regressor
 from tlcore.errors import InputError
 from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.outside import OutsideClassifier
-from tlcore.methods.registry import AS_REGRESSORS, REGISTRIES, Method
+from tlcore.methods.registry import AS_REGRESSORS, METHODS, READINGS, REGISTRIES, Method
 from tlcore.methods.regression.outside import OutsideRegressor
 from tlcore.methods.steps import SteppedEstimator
 
@@ -42,7 +43,7 @@ def known_methods(base: type = DomainClassifier) -> dict[str, Method]:
 
 
 def is_method(key: str) -> bool:
-    return isinstance(key, MethodKey) or key in _keys()
+    return isinstance(key, MethodKey) or key in _keys() or _under_a_reading(key) is not None
 
 
 def find_method(key: str) -> Method:
@@ -51,7 +52,18 @@ def find_method(key: str) -> Method:
     for registry in (*REGISTRIES, _installed()):
         if key in registry:
             return registry[key]
+    if method := _under_a_reading(key):
+        return method
     raise InputError(f"There is no method {key!r}. The methods are: {', '.join(_keys())}.", "method")
+
+
+def _under_a_reading(key: str) -> Method | None:
+    base, _, reading = key.partition("/")
+    method = METHODS.get(base)
+    if method is None or reading not in READINGS or "normalization" not in method.parameters:
+        return None
+    presets = {**method.presets, "normalization": reading}
+    return replace(method, title=f"{method.title}, {READINGS[reading]}", presets=presets)
 
 
 def _keys() -> list[str]:

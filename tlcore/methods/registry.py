@@ -170,4 +170,6 @@ RECOMMENDERS = {
     "item-knn": _take_up_alone("Item-kNN", "item-knn", "ease_reg"),
     "popularity": _take_up_alone("Popularity", "popularity", "ease_reg"),
 }
+# "psf/columns" is that method under that reading of the paper, where a key must say it all.
+READINGS = {"rows": "Eq. 20", "columns": "constraint 6"}
 REGISTRIES = (METHODS, REGRESSORS, RECOMMENDERS)

@@ -11,6 +11,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from tlcore.parameters import Parameter, check_values
+from tlcore.progress import report
 
 TRAIN = "train"
 Class = TypeVar("Class", bound=type)
@@ -38,7 +39,7 @@ class Step:
     phase: str  # "train", or a few words on the set-up under way
     iteration: int = 0
     objective: float = math.nan
-    progress: float = 0.0  # of the whole fit, from 0 to 1
+    progress: float = 0.0  # of the training, from 0 to 1
     metrics: Mapping[str, float] = field(default_factory=dict)  # further columns of `history_`
     scores: np.ndarray | None = None  # classifiers: target rows x classes
     predictions: np.ndarray | None = None  # classifiers: a label for each target row
@@ -74,6 +75,7 @@ class SteppedEstimator(BaseEstimator):
                 self._history.append(
                     {"iteration": step.iteration, "objective": step.objective, **step.metrics}
                 )
+            report(step.phase, step.progress)
             yield step
 
     def __sklearn_is_fitted__(self) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections import deque
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing
 from dataclasses import field
@@ -22,14 +23,11 @@ from tlcore.methods.lookup import as_method_key, find_method
 from tlcore.methods.registry import DEFAULT
 from tlcore.methods.shared.domain_estimator import DomainEstimator
 from tlcore.methods.shared.problem import Matrix, check_stacked
-from tlcore.methods.shared.progress import finish, reported
 from tlcore.methods.steps import Step, with_settings
 from tlcore.notes import Note
 from tlcore.pipeline.drift import Profile
 from tlcore.pipeline.file import save_part
 from tlcore.pipeline.model import AS_THEY_ARE, BOTH_PARTS, POSITIVE, Inputs
-
-COMPUTING = "computing the features"
 
 
 @with_settings
@@ -55,7 +53,7 @@ class BasePipeline(BaseEstimator):
 
     def fit(self, X: Any, y: Any = None, domains: Any = None) -> Self:
         """Fit on sources and target together. `y` is None or NaN on the rows to predict."""
-        finish(self.iter_fit(X, y, domains))
+        deque(self.iter_fit(X, y, domains), maxlen=0)
         self.method_.warn_of_doubts()
         return self
 
@@ -64,7 +62,7 @@ class BasePipeline(BaseEstimator):
         self._build_method()  # refuses a bad name before the features, which may take long
         y, classes, notes = self._read_outcomes(y, domains)
         featured = Featured(features_for(X, self.features, self.kinds), X, classes)
-        yield from reported(featured.steps(), lambda done: Step(phase=COMPUTING, progress=done))
+        yield Step(phase="computing the features")
         steps = self.iter_fit_featured(featured, y, domains)
         self.notes_ += notes
         yield from steps

@@ -7,10 +7,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from tlcore.data.domains import no_label_markers
 from tlcore.methods.classifier import REVIEW_COUNT, DomainClassifier, Estimate
-from tlcore.methods.shared.progress import finish
 from tlcore.methods.shared.scoring import LabelledScoreMixin
 from tlcore.notes import listed
-from tlcore.pipeline.base import COMPUTING as COMPUTING
 from tlcore.pipeline.base import BasePipeline, warn_of
 from tlcore.pipeline.model import Model, Prediction
 
@@ -106,6 +104,6 @@ class TransferPipeline(LabelledScoreMixin, ClassifierMixin, BasePipeline):
 
 
 def _predicted(model: Model, X: Any) -> Prediction:
-    prediction = finish(model.predict(X))
+    prediction = model.predict(X)
     warn_of(prediction.notes)
     return prediction

@@ -6,7 +6,7 @@ import os
 import re
 import warnings
 import zipfile
-from dataclasses import fields
+from dataclasses import fields, replace
 from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
@@ -22,12 +22,13 @@ from tlcore.errors import InputError
 from tlcore.features.pretrained.embedding import Embedding
 from tlcore.features.pretrained.hub import Encoder, find_encoder
 from tlcore.methods.shared.stored import PARTS
+from tlcore.migration import upgrade_method
 from tlcore.pipeline.model import Model
 from tlcore.pipeline.skops_io import VERSION_KEY, dump_outside, load_outside, version_advice
 from tlcore.pipeline.validation import check_fields, check_prediction
 from tlcore.pipeline.value_model import ValueModel
 
-FORMAT, VERSION = "tlcore model", 1
+FORMAT, VERSION = "tlcore model", 2
 MAX_MEGABYTES = 4000  # in memory
 SMALL_MEGABYTES, MAX_GROWTH = 1000, 100  # beyond the first, a model may take that many times its file's size
 JSON_GROWTH = 50  # as Python objects, at worst
@@ -89,7 +90,10 @@ def from_bytes(
             if tree["version"] > VERSION:
                 message = f"{name} has format {tree['version']}, and this tlcore reads up to {VERSION}."
                 raise InputError(f"{message} Upgrade tlcore to open it.")
-            model = reader.read_model(tree["model"], archive).restore()
+            stored = reader.read_model(tree["model"], archive)
+            if tree["version"] == 1 and isinstance(stored, Model):
+                stored = replace(stored, method=upgrade_method(stored.method))
+            model = stored.restore()
     except InputError:
         raise
     except Exception as error:  # zipfile, zlib, JSON, NumPy and the parts each fail in their own way

@@ -14,7 +14,6 @@ from tlcore.data.readers.table import Table, TableOptions
 from tlcore.errors import InputError
 from tlcore.features.columns import Columns
 from tlcore.features.pictures import PictureEncoding
-from tlcore.methods.shared.progress import ProgressGenerator
 from tlcore.notes import Note
 from tlcore.pipeline.model import Inputs, Model
 from tlcore.pipeline.value_model import ValueModel
@@ -44,12 +43,12 @@ def rows_for(model: AnyModel, tables: Sequence[Table]) -> NewRows:
     return read_new_rows(tables, encoding.schema, model.roles or Roles(encoding.given, "", None))
 
 
-def label_rows(model: AnyModel, new: NewRows) -> ProgressGenerator[tuple[list[str], pd.DataFrame]]:
+def label_rows(model: AnyModel, new: NewRows) -> tuple[list[str], pd.DataFrame]:
     """Notes on how far to trust the labels, and their table."""
     if isinstance(model, ValueModel):
-        values = yield from model.predict(new.raw)
+        values = model.predict(new.raw)
         return list(map(str, values.notes)), beside(new.rows, values.columns())
-    found = yield from model.predict(new.raw)
+    found = model.predict(new.raw)
     notes = list(map(str, found.notes))
     if found.estimate and not any(Note.of(note).is_warning for note in new.notes):
         notes.append(f"On the rows that the model was fitted for: {found.estimate}")

@@ -14,7 +14,6 @@ from tlcore.methods.classifier import Estimate
 from tlcore.methods.shared.cautions import one_class
 from tlcore.methods.shared.goals import HIGHEST_WINS, Goal
 from tlcore.methods.shared.problem import Block, Matrix
-from tlcore.methods.shared.progress import ProgressGenerator, finish
 from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.notes import Note, warning
 from tlcore.pipeline.drift import Profile
@@ -35,27 +34,25 @@ class Inputs:
     ]  # the features, then any alternatives; each an Encoding or a fitted transformer
     signs: str = AS_THEY_ARE  # what a method that takes no negative values gets
 
-    def steps(self, X: Any) -> ProgressGenerator[tuple[Matrix, list[Note]]]:
+    def _encode(self, X: Any) -> tuple[Matrix, list[Note]]:
         """The matrix, and notes on rows that are not like those of the fit."""
         matrices, notes = [], []
         for each in self.encodings:
-            found = (
-                (yield from each.checked_steps(X)) if isinstance(each, Encoding) else (each.transform(X), [])
-            )
+            found = each.checked_transform(X) if isinstance(each, Encoding) else (each.transform(X), [])
             matrices.append(found[0])
             notes += found[1]
         return self.join(matrices), list(dict.fromkeys(notes))
 
-    def checked_steps(self, X: Any, profile: Profile | None) -> ProgressGenerator[tuple[Matrix, list[Note]]]:
-        """`steps`, with the further checks of a model that may have been saved long ago."""
-        matrix, notes = yield from self.steps(X)
+    def checked_transform(self, X: Any, profile: Profile | None) -> tuple[Matrix, list[Note]]:
+        """Encode, with the further checks of a model that may have been saved long ago."""
+        matrix, notes = self._encode(X)
         notes += map(Note.of, self.doubts())
         if profile and not any(note.is_warning for note in notes):  # a named cause says more
             notes += map(warning, profile.drift(matrix))
         return matrix, notes
 
     def transform(self, X: Any) -> Matrix:
-        return finish(self.steps(X))[0]
+        return self._encode(X)[0]
 
     def blocks(self) -> tuple[Block, ...]:
         """Which of the matrix's features come from which column of a table."""
@@ -103,9 +100,9 @@ class Model:
     profile: Profile | None = None
     goal: Goal = HIGHEST_WINS
 
-    def predict(self, X: Any) -> ProgressGenerator[Prediction]:
+    def predict(self, X: Any) -> Prediction:
         """Labels for raw rows, with every check of them. Pages, commands and Python all predict here."""
-        inputs, notes = yield from self.inputs.checked_steps(X, self.profile)
+        inputs, notes = self.inputs.checked_transform(X, self.profile)
         estimate = None if any(note.is_warning for note in notes) else self.estimate
         scores = self.scores(inputs)
         labels = self.classes[self.goal.decide(scores)]

@@ -14,15 +14,16 @@ from tlcore.features.columns import Columns
 from tlcore.features.pretrained.embedding import Embedding
 from tlcore.features.words import without_each_word
 from tlcore.methods.shared.held_shares import logarithms
-from tlcore.methods.shared.progress import ProgressGenerator
 from tlcore.pipeline.labelling import takes_one_text
 from tlcore.pipeline.model import Inputs, Model
+from tlcore.progress import report, track
 
 SWAPS = 12  # values of a column that stand for all of it
 BATCH_ROWS = 4000
 MOST_COLUMNS = 200  # the work grows with their square
 MOST_WORDS = 200  # of a document
 REASONS = 3
+FINDING = "finding the reasons"
 BY_COLUMNS = (
     f"Reasons come from permutation: each column's value is swapped for {SWAPS} typical ones of the target, "
     "and its effect is how far the predicted class's lead in log-odds then falls. That describes the model, "
@@ -48,14 +49,14 @@ def columns_to_explain(inputs: Inputs) -> list[str]:
 
 def column_effects(
     rows: pd.DataFrame, columns: Sequence[str], target: pd.DataFrame, measure: Measure
-) -> ProgressGenerator[pd.DataFrame]:
+) -> pd.DataFrame:
     """Rows x columns: how far the measure falls when the row's value gives way to those in `target`."""
     swaps, effects = {name: _typical(target[name]) for name in columns}, np.empty((len(rows), len(columns)))
     for batch in gen_batches(len(rows), BATCH_ROWS):
         places = np.arange(len(rows))[batch]
         unchanged = measure(rows.iloc[places], places)
         for index, (name, (values, shares)) in enumerate(swaps.items()):
-            yield (batch.start + len(places) * index / len(columns)) / len(rows)
+            report(FINDING, (batch.start + len(places) * index / len(columns)) / len(rows))
             repeated = np.tile(places, len(values))
             changed = rows.iloc[repeated].reset_index(drop=True)
             changed[name] = values.repeat(len(places)).reset_index(drop=True)
@@ -70,7 +71,7 @@ def _typical(cells: pd.Series) -> tuple[pd.Series, np.ndarray]:
     return values.drop_duplicates(), np.bincount(pd.factorize(values, use_na_sentinel=False)[0]) / SWAPS
 
 
-def class_effects(model: Model, rows: pd.DataFrame, target: pd.DataFrame) -> ProgressGenerator[pd.DataFrame]:
+def class_effects(model: Model, rows: pd.DataFrame, target: pd.DataFrame) -> pd.DataFrame:
     """Each column's effect on the lead of the row's predicted class."""
     columns, parse = columns_to_explain(model.inputs), model.inputs.encodings[0].schema.parse
     rows, target = parse(rows), parse(target)
@@ -94,13 +95,12 @@ def _leads(model: Model, rows: Any, codes: np.ndarray) -> np.ndarray:
     return scores[is_own] - np.where(is_own, -np.inf, scores).max(axis=1)
 
 
-def reasons(model: Model, rows: pd.DataFrame) -> ProgressGenerator[list[str]]:
+def reasons(model: Model, rows: pd.DataFrame) -> list[str]:
     """For each row, the few columns or words that speak most for its prediction."""
     columns, found = columns_to_explain(model.inputs), []
     if not takes_one_text(model.inputs):
-        return top_reasons(rows, (yield from class_effects(model, rows, rows)))
-    for done, document in enumerate(rows[columns[0]].fillna("")):
-        yield done / len(rows)
+        return top_reasons(rows, class_effects(model, rows, rows))
+    for document in track(rows[columns[0]].fillna(""), FINDING):
         strongest = word_effects(model, document)[1].nlargest(REASONS)
         found.append("; ".join(strongest.index[strongest > 0]))
     return found

@@ -10,7 +10,6 @@ from tlcore.methods.lookup import as_regressor_key
 from tlcore.methods.regression.base import DomainRegressor, KnownValueScoreMixin
 from tlcore.methods.regression.intervals import LEVEL
 from tlcore.methods.regression.problem import as_values
-from tlcore.methods.shared.progress import finish
 from tlcore.pipeline.base import BasePipeline, warn_of
 from tlcore.pipeline.value_model import ValueModel, ValuePrediction
 
@@ -46,7 +45,7 @@ class TransferRegressor(KnownValueScoreMixin, BasePipeline):
         return ValueModel(*parts, self._method_name(), method.target, self._roles, self._profile)
 
     def _predicted(self, X: Any, level: float) -> ValuePrediction:
-        prediction = finish(self.model().predict(X, level))
+        prediction = self.model().predict(X, level)
         warn_of(prediction.notes)
         return prediction
 

@@ -9,7 +9,6 @@ from tlcore.data.domains import Roles
 from tlcore.methods.regression.base import Predictor
 from tlcore.methods.regression.intervals import LEVEL, Intervals, intervals_around
 from tlcore.methods.shared.problem import Matrix
-from tlcore.methods.shared.progress import ProgressGenerator
 from tlcore.methods.shared.stored import stored
 from tlcore.notes import Note
 from tlcore.pipeline.drift import Profile
@@ -41,9 +40,9 @@ class ValueModel:
     roles: Roles | None = None  # of the columns in the user's files
     profile: Profile | None = None
 
-    def predict(self, X: Any, level: float = LEVEL) -> ProgressGenerator[ValuePrediction]:
+    def predict(self, X: Any, level: float = LEVEL) -> ValuePrediction:
         """Values for raw rows, with every check of them. Pages, commands and Python all predict here."""
-        inputs, notes = yield from self.inputs.checked_steps(X, self.profile)
+        inputs, notes = self.inputs.checked_transform(X, self.profile)
         return ValuePrediction(*self.values(inputs, level), notes)
 
     def values(self, inputs: Matrix, level: float = LEVEL) -> tuple[np.ndarray, np.ndarray]:

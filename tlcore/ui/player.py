@@ -239,9 +239,9 @@ def _is_held(playback: Playback) -> bool:
 def _progress(playback: Playback, shown: int) -> None:
     job, history = playback.job, playback.run.history
     if playback.is_stopped:
-        st.progress(job.step.progress, "Stopped. Gathering the result…" if not job.is_done else "Stopped.")
-    elif shown and (playback.is_paused or shown < len(history) or job.step.phase == "train"):
-        share = shown / len(history) * (job.step.progress if job.step.phase == "train" else 1)
+        st.progress(job.done, "Stopped. Gathering the result…" if not job.is_done else "Stopped.")
+    elif shown and (playback.is_paused or shown < len(history) or job.phase == "train"):
+        share = shown / len(history) * (job.done if job.phase == "train" else 1)
         st.progress(
             share, f"{'Paused' if playback.is_paused else 'Running'}: step {history[shown - 1]['iteration']}"
         )

@@ -29,11 +29,9 @@ from tlcore.ui.player import CHANGED, start
 from tlcore.ui.results import regressor
 from tlcore.ui.results.choice import show_explanation
 from tlcore.ui.results.classifier import predictions
-from tlcore.ui.results.label_curve import show_label_curve
 from tlcore.ui.results.reasons import show_reasons
 from tlcore.ui.results.review import check_sample, review_queue
 from tlcore.ui.results.tabs import View, show_tabs
-from tlcore.ui.results.threshold import show_flagging
 from tlcore.ui.running.progress import follow
 from tlcore.ui.urls import query_for
 from tlcore.ui.visitor import Stage, Upload, current_visitor
@@ -156,7 +154,7 @@ def _show_result(form: Form, stage: Stage) -> None:
         st.page_link(
             script_of("method"), label="Watch it run", icon=":material/visibility:", query_params=query
         )
-        if isinstance(trial, Regression) or not facts.warnings:  # else the warnings have the link
+        if isinstance(trial, Regression) or not facts.warnings():  # else the warnings have the link
             link_to_shift(run)
         if run.settings.given_labels:
             help = "Your labels are kept, and you can refit with them again."
@@ -190,10 +188,8 @@ def _show_summary(stage: Stage) -> dict[str, View]:
     return {
         "Predictions": predictions,
         "Reasons": show_reasons,
-        "Flag a class": show_flagging,
         "Review": review_queue,
         "Label a sample": check_sample,
-        "Labels to buy": show_label_curve,
     }
 
 

@@ -1,7 +1,6 @@
 """A saved model and new rows, on the Predict page."""
 
-from collections.abc import Callable, Iterator
-from threading import Event
+from collections.abc import Callable
 
 import pandas as pd
 import streamlit as st
@@ -9,12 +8,9 @@ import streamlit as st
 from tlcore.data.readers.new_rows import NewRows, read_new_pictures
 from tlcore.errors import InputError
 from tlcore.experiments.settings import method_title
-from tlcore.experiments.trial import until
 from tlcore.features.pretrained.embedding import Embedding
 from tlcore.features.pretrained.hub import ENCODERS, is_at_hand
 from tlcore.home import is_classroom
-from tlcore.methods.shared.progress import reported
-from tlcore.methods.steps import Step
 from tlcore.pipeline.base import BasePipeline
 from tlcore.pipeline.file import from_bytes
 from tlcore.pipeline.labelling import (
@@ -26,6 +22,7 @@ from tlcore.pipeline.labelling import (
     takes_pictures,
 )
 from tlcore.pipeline.model import Model
+from tlcore.progress import report
 from tlcore.ui.controls.data import offer_encoder
 from tlcore.ui.limits import limits
 from tlcore.ui.literal import literal, show_error, show_notes
@@ -43,15 +40,10 @@ class Labelling:
         self.notes: list[str] = []
         self.table: pd.DataFrame | None = None
 
-    def steps(self, stop: Event) -> Iterator[Step]:
-        return until(stop, self._steps())
-
-    def _steps(self) -> Iterator[Step]:
-        yield Step(phase="reading the rows")
+    def execute(self) -> None:
+        report("reading the rows")
         self.new = self._read()
-        self.notes, self.table = yield from reported(
-            label_rows(self.model, self.new), lambda done: Step(phase="labelling", progress=done)
-        )
+        self.notes, self.table = label_rows(self.model, self.new)
 
 
 def show() -> None:

@@ -26,7 +26,7 @@ def describe(settings: RunSettings, facts: Facts) -> str:
         data += " (synthetic)"
     parts = [f"{method_title(settings.method)} on {data}"]
     if sources := facts.get("sources"):
-        parts.append(f"from {', '.join(sources)} to {facts['target']}")
+        parts.append(f"from {', '.join(sources)} to {facts.get('target')}")
     values = {**settings.data_options, **settings.split, **settings.parameters, "seed": settings.seed}
     parts += listed(values, Labels.of(settings))
     if settings.given_labels:

@@ -1,9 +1,8 @@
 """Beyond one run: the convergence of any fit from Python, and a run's task under other settings."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from threading import Event
 from typing import Any
 
 import numpy as np
@@ -12,10 +11,10 @@ import pandas as pd
 from tlcore.errors import InputError
 from tlcore.experiments.convergence import Convergence
 from tlcore.experiments.rating_scores import pick_quality, with_hidden
-from tlcore.experiments.runner import make_trial
+from tlcore.experiments.runner import run_trial
 from tlcore.experiments.settings import RunSettings
 from tlcore.experiments.trial import Stopwatch, Trial
-from tlcore.methods.steps import TRAIN, Step
+from tlcore.progress import track
 
 THRESHOLDS = 7
 
@@ -41,24 +40,17 @@ class Refits:
         self._first, self._variants, self._record_charts = trial, variants, record_charts
         self.trials: dict[str, Trial[Any]] = {}  # those that have ended
 
-    def steps(self, stop: Event) -> Iterator[Step]:
-        first, count = self._first, len(self._variants)
-        for done, (name, settings) in enumerate(self._variants.items()):
-            trial = make_trial(
+    def execute(self) -> None:
+        first = self._first
+        for name, settings in track(self._variants.items(), "fitting again"):
+            trial = run_trial(
                 settings,
                 first.user_data,
                 task=first.task,
                 record_charts=self._record_charts,
+                side_fits=False,
                 budget=first.budget,
             )
-            trained = Event()  # cuts off the side fits that follow a run's training
-            for step in trial.steps(trained):
-                if step.phase == TRAIN and step.progress == 1:
-                    trained.set()
-                if stop.is_set():
-                    return
-                share = step.progress if trial.run.history else 0
-                yield Step(phase=f"fitting again: {name}", progress=(done + share) / count)
             self.trials = {**self.trials, name: trial}
 
 

@@ -52,6 +52,7 @@ class Database:
             with self._transaction(self.path, "BEGIN IMMEDIATE") as connection:
                 if self._is_blank(connection):
                     self._create(connection)
+                connection.execute(f"PRAGMA user_version = {self.VERSION}")
                 yield connection
 
     @contextmanager
@@ -94,6 +95,5 @@ class Database:
         return False
 
     def _create(self, connection: sqlite3.Connection) -> None:
-        marks = (f"PRAGMA application_id = {self.MARK}", f"PRAGMA user_version = {self.VERSION}")
-        for statement in (*self.SCHEMA, *marks):
+        for statement in (*self.SCHEMA, f"PRAGMA application_id = {self.MARK}"):
             connection.execute(statement)

@@ -1,7 +1,6 @@
 """A run as a JSON file. Whatever is read back has the shape that the runner writes."""
 
 import json
-from dataclasses import asdict
 from typing import Annotated, Any
 
 import msgspec
@@ -9,12 +8,13 @@ import msgspec
 from tlcore.data.readers.limits import MEGABYTE
 from tlcore.errors import InputError
 from tlcore.experiments.classification import CLASSIFICATION
-from tlcore.experiments.facts import ClassFacts, Facts, RatingFacts
+from tlcore.experiments.facts import Facts
 from tlcore.experiments.run import Run, plain
 from tlcore.experiments.runner import KINDS, kind_of
 from tlcore.methods.lookup import is_method
+from tlcore.migration import upgrade_run
 
-FORMAT, VERSION = "tlcore run", 1
+FORMAT, VERSION = "tlcore run", 2
 MAX_MEGABYTES = 50
 NAME_LENGTH = 200
 
@@ -47,7 +47,6 @@ class _Row(msgspec.Struct):
 
 def export_run(run: Run, name: str) -> bytes:
     values = plain(run.to_json())
-    values["facts"] = asdict(ClassFacts()) | asdict(RatingFacts()) | values["facts"]  # the format lists both
     values["scores"] = {
         method: {measure: score for measure, score in scores.items() if score is not None}
         for method, scores in values["scores"].items()
@@ -73,6 +72,8 @@ def decode_run(content: bytes) -> tuple[Run, str]:
     if type(version) is int and version > VERSION:
         raise InputError(f"This run has format {version}, and this tlcore reads up to {VERSION}. Upgrade it.")
     try:
+        if version == 1:
+            upgrade_run(document["run"])
         checked = msgspec.convert(document, _Document)
         run = checked.run
         if document["run"].keys() != vars(run).keys():
@@ -85,7 +86,7 @@ def decode_run(content: bytes) -> tuple[Run, str]:
             msgspec.convert(
                 history, list[dict[str, float | list[float | None] | None]]
             )  # a method's own columns
-    except (msgspec.ValidationError, OverflowError) as error:
+    except (msgspec.ValidationError, OverflowError, LookupError, TypeError, AttributeError) as error:
         raise InputError(f"This run is damaged: {error}.") from error
     return run, tidy_name(checked.name)
 

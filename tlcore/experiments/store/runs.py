@@ -11,13 +11,14 @@ from tlcore.experiments.runner import baseline_score
 from tlcore.experiments.settings import method_title
 from tlcore.experiments.store.database import Database, StoreError
 from tlcore.experiments.store.run_file import decode_run, export_run, tidy_name
+from tlcore.migration import renamed
 
 COLUMNS = ["id", "name", "saved", "data", "method", "target", "status", "measure", "score", "baseline"]
 HEADLINES = ("accuracy", "rmse", "ndcg", "agreement", "left_out_rmse")  # the first that a run has
 
 
 class RunStore(Database):
-    FILE_NAME, MARK, VERSION = "runs.sqlite", int.from_bytes(b"TLrn"), 1
+    FILE_NAME, MARK, VERSION = "runs.sqlite", int.from_bytes(b"TLrn"), 2
     # AUTOINCREMENT, so that a link to a deleted run never opens another one.
     # The contents are apart, so that listing does not read past them.
     SCHEMA = (
@@ -44,8 +45,9 @@ class RunStore(Database):
             rows = database.execute("SELECT * FROM runs ORDER BY id DESC").fetchall()
         try:
             runs = pd.DataFrame(rows, columns=COLUMNS).astype({"id": int, "score": float, "baseline": float})
+            runs["method"] = runs["method"].map(renamed)  # a run of format 1 stays as it was written
             return runs.assign(saved=pd.to_datetime(runs["saved"].astype(float), unit="s", utc=True))
-        except (ValueError, OverflowError) as error:
+        except (ValueError, OverflowError, AttributeError) as error:
             raise StoreError(f"{self.path} is damaged. Move it away to start a new one.") from error
 
     def load(self, run_id: int) -> Run:

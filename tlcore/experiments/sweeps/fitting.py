@@ -1,23 +1,20 @@
 """Fitting one cell. A worker gets the finished task with its order, so it needs no files."""
 
 import logging
-from collections.abc import Generator
 from dataclasses import dataclass, field
 from itertools import pairwise
-from threading import Event
 from typing import Any
 
 from tlcore.errors import InputError
 from tlcore.experiments.classification import Classification
 from tlcore.experiments.run import Run, plain
-from tlcore.experiments.runner import baseline_score, make_trial
+from tlcore.experiments.runner import baseline_score, run_trial
 from tlcore.experiments.scoring import MEASURES
 from tlcore.experiments.settings import ALONE, Budget, RunSettings, Task
 from tlcore.experiments.shift import shift_scores
 from tlcore.experiments.sweeps.stored import CURVE, Scores, code_version
 from tlcore.experiments.sweeps.summaries import SCORE
 from tlcore.experiments.validation import CRITERIA
-from tlcore.methods.shared.progress import finish
 
 
 @dataclass(frozen=True)
@@ -37,13 +34,11 @@ class Outcome:
     error: str | None = None
 
 
-def fit_in_steps(order: Order) -> Generator[None, None, Outcome]:
+def fit_cell(order: Order) -> Outcome:
     try:
-        trial = make_trial(order.settings, task=order.task, budget=order.budget)
-        for _ in trial.steps(Event()):
-            yield
+        trial = run_trial(order.settings, task=order.task, budget=order.budget)
         shift = shift_scores(trial) if order.measure_shift and isinstance(trial, Classification) else {}
-        selection = {SCORE: float((yield from CRITERIA[order.select](trial)))} if order.select else {}
+        selection = {SCORE: float(CRITERIA[order.select](trial))} if order.select else {}
         return Outcome(_scores(trial.run) | shift | selection | {CURVE: _curve(trial.run)})
     except Exception as error:  # one cell must not end the rest
         return failure(error)
@@ -52,7 +47,7 @@ def fit_in_steps(order: Order) -> Generator[None, None, Outcome]:
 def fit_on_worker(order: Order, version: str) -> Outcome:
     if code_version() != version:  # its scores would be stored as ours
         raise InputError(f"A worker has tlcore {code_version()}, not {version}. Install the same on all.")
-    return finish(fit_in_steps(order))
+    return fit_cell(order)
 
 
 def failure(error: Exception) -> Outcome:

@@ -1,7 +1,7 @@
 """A sweep in progress."""
 
-from collections.abc import Generator, Iterator
-from contextlib import closing
+from collections.abc import Generator
+from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import groupby
 from threading import Event, Lock
@@ -26,13 +26,11 @@ from tlcore.experiments.sweeps.summaries import FIRST_COLUMNS, LAST_COLUMNS, PRE
 from tlcore.experiments.sweeps.sweep import Sweep
 from tlcore.experiments.sweeps.versions import method_version
 from tlcore.experiments.sweeps.workers import Cluster, Processes, ThisThread, Workers
-from tlcore.experiments.trial import until
 from tlcore.experiments.validation import upper_reference
 from tlcore.methods.lookup import find_method
-from tlcore.methods.shared.progress import reported
 from tlcore.methods.steps import Step
 from tlcore.parameters import Parameter
-from tlcore.pipeline.estimator import COMPUTING
+from tlcore.progress import Stopped, checkpoint, report, reporting, stop_signal
 
 JOBS = Parameter("Processes", "How many cells are fitted at once; -1 uses every core.", int, -1, 1024)
 POLL_SECONDS = 0.05
@@ -95,14 +93,25 @@ class SweepWork:
 
     def steps(self, stop: Event) -> Generator[Step, None, None]:
         """A step's `iteration` counts the finished cells. Stopping abandons those under way."""
-        yield from until(stop, self._steps())
+        with closing(self._steps()) as steps, suppress(Stopped):
+            while True:
+                with reporting(lambda phase, done: None, stop):
+                    checkpoint()
+                    step = next(steps, None)
+                if step is None:
+                    return
+                yield step
 
-    def _steps(self) -> Iterator[Step]:
+    def execute(self) -> None:
+        for step in self.steps(stop_signal()):
+            report(step.phase, step.progress)
+
+    def _steps(self) -> Generator[Step, None, None]:
         yield self._step("starting")
         with closing(self._workers()) as workers:
             # Tasks are built here, one ahead of the workers, so that texts are counted once and not by each.
             for _, places in groupby(range(self.total), lambda place: self.cells[place].task_key):
-                for order in (yield from self._orders(list(places))):
+                for order in self._orders(list(places)):
                     while self._under_way >= workers.room:
                         yield self._collect(workers, POLL_SECONDS)
                     workers.submit(order)
@@ -116,14 +125,10 @@ class SweepWork:
             return Cluster(self._scheduler)
         return ThisThread() if self._jobs == 1 else Processes(self._jobs)
 
-    def _orders(self, places: list[int]) -> Generator[Step, None, list[Order]]:
+    def _orders(self, places: list[int]) -> list[Order]:
         """Builds the task that these cells share, and settles those that need no fit."""
         try:
             task = build_task(self.cells[places[0]].settings, self._user_data)
-            if isinstance(task, DomainTask):
-                yield from reported(
-                    task.data.featured.steps(), lambda done: self._step(f"{COMPUTING}: {done:.0%}")
-                )
             mark = fingerprint(task)
             task = task.for_fitting(
                 [find_method(self.cells[place].settings.method).estimator for place in places]
@@ -133,7 +138,7 @@ class SweepWork:
             for place in places:
                 self._record(place, outcome, None)
             return []
-        yield from self._learn_from_the_target(places, task, mark)
+        self._learn_from_the_target(places, task, mark)
         orders = [
             Order(
                 place,
@@ -157,14 +162,14 @@ class SweepWork:
         """A method that has one candidate needs no choosing."""
         return self.sweep.select if self._selected & self.cells[place].labels.keys() else ""
 
-    def _learn_from_the_target(self, places: list[int], task: Task, mark: str) -> Iterator[Step]:
+    def _learn_from_the_target(self, places: list[int], task: Task, mark: str) -> None:
         if not (self.sweep.upper_reference and isinstance(task, DomainTask) and task.scored.any()):
             return
         settings = self.cells[places[0]].settings
         key = cell_key(replace(settings, method="", parameters={}), mark, UPPER)
         if (scores := self._find([key]).get(key)) is None:
             try:
-                scores = yield from reported(upper_reference(settings, task), lambda _: self._step("fitting"))
+                scores = upper_reference(settings, task)
             except InputError:  # a target of one class, or of too few rows, has no such reference
                 return
             self._keep(key, plain(scores))

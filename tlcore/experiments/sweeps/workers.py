@@ -3,7 +3,7 @@
 import os
 import signal
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from functools import partial
@@ -13,7 +13,7 @@ from typing import Any, Protocol
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from tlcore.errors import InputError
-from tlcore.experiments.sweeps.fitting import Order, Outcome, fit_in_steps, fit_on_worker
+from tlcore.experiments.sweeps.fitting import Order, Outcome, fit_cell, fit_on_worker
 from tlcore.experiments.sweeps.stored import code_version
 
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "BLIS")} | {
@@ -41,27 +41,20 @@ class Workers(Protocol):
 
 
 class ThisThread:
-    """Advances the fit by one step at each `collect`, so that Stop takes effect within a cell."""
-
     room = 1
 
     def __init__(self) -> None:
-        self._running: list[tuple[Order, Generator[None, None, Outcome]]] = []
+        self._waiting: list[Order] = []
 
     def submit(self, order: Order) -> None:
-        self._running.append((order, fit_in_steps(order)))
+        self._waiting.append(order)
 
     def collect(self, seconds: float) -> Finished:
-        try:
-            for _, steps in self._running:
-                next(steps)
-        except StopIteration as end:
-            return [(self._running.pop()[0], end.value)]
-        return []
+        orders, self._waiting = self._waiting, []
+        return [(order, fit_cell(order)) for order in orders]
 
     def close(self) -> None:
-        for _, steps in self._running:
-            steps.close()
+        pass
 
 
 class Processes:

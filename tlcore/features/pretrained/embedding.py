@@ -25,10 +25,10 @@ from tlcore.features.pretrained.hub import (
 )
 from tlcore.features.pretrained.recipe import Recipe, first_recipe, is_named_e5, read_recipe
 from tlcore.features.words import documents_of
-from tlcore.methods.shared.progress import ProgressGenerator
 from tlcore.methods.shared.stored import stored
 from tlcore.notes import Note
 from tlcore.parameters import Parameter
+from tlcore.progress import report
 
 ENCODER = Parameter("Encoder", "The pretrained model: a name on huggingface.co, or a folder.", also=(str,))
 E5_UNSURE = (
@@ -50,15 +50,15 @@ class Embedding(Encoding):
         """With no centre yet."""
         return cls(encoder.name, encoder.revision, np.zeros(0), encoder.digest())
 
-    def vectors(self, encoder: Encoder, X: Any) -> ProgressGenerator[tuple[np.ndarray, int]]:
+    def vectors(self, encoder: Encoder, X: Any) -> tuple[np.ndarray, int]:
         """A vector for each row, and how many rows were cut to fit."""
         raise NotImplementedError
 
-    def steps(self, X: Any) -> ProgressGenerator[np.ndarray]:
-        return (yield from self.checked_steps(X))[0]
+    def transform(self, X: Any) -> np.ndarray:
+        return self.checked_transform(X)[0]
 
-    def checked_steps(self, X: Any) -> ProgressGenerator[tuple[np.ndarray, list[Note]]]:
-        vectors, cut = yield from self.vectors(find_encoder(self.model, self.revision), X)
+    def checked_transform(self, X: Any) -> tuple[np.ndarray, list[Note]]:
+        vectors, cut = self.vectors(find_encoder(self.model, self.revision), X)
         if vectors.shape[1:] != self.centre.shape:
             raise InputError(f"{self.model} is not the encoder that the model was fitted with.")
         return self.place(vectors), self.notes(X, cut)
@@ -101,7 +101,7 @@ class TextEmbedding(Embedding):
     def of(cls, encoder: Encoder) -> Self:
         return replace(super().of(encoder), recipe=read_recipe(encoder))
 
-    def vectors(self, encoder: Encoder, X: Any) -> ProgressGenerator[tuple[np.ndarray, int]]:
+    def vectors(self, encoder: Encoder, X: Any) -> tuple[np.ndarray, int]:
         recipe, documents = self._recipe(encoder), documents_of(X)
         texts = [recipe.prefix + document for document in documents if isinstance(document, str)]
         if len(texts) < len(documents):
@@ -137,7 +137,7 @@ class TextEmbedding(Embedding):
 @stored("picture embedding")
 @dataclass(frozen=True)
 class PictureEmbedding(Embedding, PictureEncoding):
-    def vectors(self, encoder: Encoder, X: Any) -> ProgressGenerator[tuple[np.ndarray, int]]:
+    def vectors(self, encoder: Encoder, X: Any) -> tuple[np.ndarray, int]:
         pictures = list(X)
         return _encode("encode_pictures", encoder, pictures, map(_picture_content, pictures))
 
@@ -149,10 +149,10 @@ class Pretrained(Features):
     model: str
     encoding_: Embedding
 
-    def _steps(self, X: Any, y: Any) -> ProgressGenerator[np.ndarray]:
+    def _fit_transform(self, X: Any, y: Any) -> np.ndarray:
         encoder = find_encoder(self.model)
         embedding = self.EMBEDDING.of(encoder)
-        vectors, cut = yield from embedding.vectors(encoder, X)
+        vectors, cut = embedding.vectors(encoder, X)
         self.notes_ += map(str, embedding.notes(X, cut))
         if is_named_e5(encoder.name) and self.EMBEDDING is TextEmbedding and not read_recipe(encoder).prefix:
             self.notes_.append(E5_UNSURE)
@@ -183,13 +183,13 @@ def _picture_content(picture: Any) -> bytes:
 
 def _encode(
     function: str, encoder: Encoder, rows: Sequence[Any], contents: Iterable[bytes], *settings: Any
-) -> ProgressGenerator[tuple[np.ndarray, int]]:
+) -> tuple[np.ndarray, int]:
     """A batch is kept at once, so a stopped run loses little. A kept vector ends in 1 if its row was cut."""
     way = f"{function} {encoder.revision} {settings} ".encode()
     keys = [hashlib.sha256(way + each).digest() for each in contents]
     known = cache.find(keys)
     if new := {key: row for key, row in zip(keys, rows, strict=True) if key not in known}:
-        yield 0.0
+        report("loading the encoder")
         from tlcore.features.pretrained import networks
 
         new_keys, before = list(new), len(known)
@@ -198,7 +198,7 @@ def _encode(
             batch = {new_keys[place]: row.tobytes() for place, row in zip(places, values, strict=True)}
             cache.keep(batch)
             known |= batch
-            yield (len(known) - before) / len(new)
+            report("encoding", (len(known) - before) / len(new))
     values = np.frombuffer(b"".join(known[key] for key in keys), "<f4").reshape(len(keys), -1)
     return values[:, :-1], int(values[:, -1].sum())
 

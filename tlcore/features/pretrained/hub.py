@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from tlcore.errors import InputError
-from tlcore.methods.shared.progress import ProgressGenerator
+from tlcore.progress import track
 
 INSTALL = (
     'Pretrained features need the extra "models", which an Intel Mac cannot have. '
@@ -121,12 +121,11 @@ def terms_of(name: str) -> Terms:
     return Terms(None if None in sizes else round(sum(sizes) / 1e6), str(licence))
 
 
-def download(name: str, revision: str | None = None) -> ProgressGenerator[None]:
+def download(name: str, revision: str | None = None) -> None:
     """The weights come last, so an encoder is whole once it has them. A model's code is never fetched."""
     with _hub(name, revision) as hub:
         files = _needed(name, hub.model_info(name, revision=revision))
-        for done, file in enumerate(files):
-            yield done / len(files)
+        for file in track(files, "downloading"):
             hub.hf_hub_download(name, file.rfilename, revision=revision)
 
 

@@ -1,6 +1,6 @@
 """The rule: which learner is the baseline, which candidate wins, and how many labels that may change."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,8 +21,7 @@ from tlcore.methods.auto.learners import (
 )
 from tlcore.methods.auto.validation import PLAIN, TARGET_LABELS, UNEVEN, ValidationFold
 from tlcore.methods.shared.goals import Goal
-from tlcore.methods.shared.progress import scale_progress
-from tlcore.methods.steps import Step
+from tlcore.progress import track
 
 FoldScores = dict[str, dict[ValidationFold, np.ndarray]]  # by candidate: its log-odds in each fold
 
@@ -41,17 +40,16 @@ class Choice:
     evidence: pd.DataFrame  # by candidate
 
 
-def validate(candidates: Candidates, folds: Sequence[ValidationFold]) -> Generator[Step, None, FoldScores]:
+def validate(candidates: Candidates, folds: Sequence[ValidationFold]) -> FoldScores:
     scores: FoldScores = {name: {} for name in candidates}
     fits = [(fold, each) for fold in folds for each in candidates.values() if each.name not in BLENDS]
-    for done, (fold, each) in enumerate(fits):
+    for fold, each in track(fits, "validating the candidates on the sources"):
         if fold.part_of and not each.sees_target:
             scores[each.name][fold] = scores[each.name][fold.part_of[0]][fold.part_of[1]]
             continue
         if isinstance(each.model, TreeBlend):
             each = replace(each, model=clone(each.model).set_params(rounds=QUICK_ROUNDS))
-        steps = fold.run(each, "validating the candidates on the sources")
-        scores[each.name][fold] = yield from scale_progress(done / len(fits), (done + 1) / len(fits), steps)
+        scores[each.name][fold] = fold.run(each)
     for name in scores.keys() & BLENDS:
         scores[name] = {f: mix(scores[BASELINE][f], scores[TREES][f], TREE_SHARES[name]) for f in folds}
     return scores

@@ -26,7 +26,6 @@ from tlcore.methods.shared.folds import LEAST_ROWS, fit_steps
 from tlcore.methods.shared.goals import ACCURACY, GOAL_TITLES, Goal
 from tlcore.methods.shared.held_shares import HeldShares
 from tlcore.methods.shared.problem import UNLABELLED, Problem, Size
-from tlcore.methods.shared.progress import scale_progress
 from tlcore.methods.shared.scaling import are_directions
 from tlcore.methods.shared.screening import doubtful_sources, without
 from tlcore.methods.shared.shares import missed_shares, stated_shares
@@ -34,7 +33,6 @@ from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.steps import Step, with_settings
 from tlcore.parameters import Parameter
 
-VALIDATED = 0.8  # of a fit's progress
 MAPPING = Parameter("", "", choices=(None,), also=(Mapping,))
 
 
@@ -153,14 +151,14 @@ class AutoTransfer(DomainClassifier):
 
         yield Step(phase="checking the sources' labels")
         doubtful = doubtful_sources(first, seed)
-        source_scores = yield from score_sources(first, seed)
+        source_scores = score_sources(first, seed)
         from_user = self.candidates or {}
         candidates = build_candidates(first, views, self._by_class(shares), from_user, bool(doubtful), seed)
         validation = Validation(problem, doubtful, shares, seed)
         folds = [*validation.source_folds(), *(validation.target_folds() if has_target else [])]
         tried = {name: each for name, each in candidates.items() if has_target or name in TREE_SHARES}
         tried = tried if folds else {BASELINE: candidates[BASELINE]}
-        scores = yield from scale_progress(0, VALIDATED, validate(tried, folds))
+        scores = validate(tried, folds)
         labelled_X, unlabelled_X = (
             first.X[np.flatnonzero(is_labelled)],
             first.X[problem.target_rows[self._is_unlabelled]],
@@ -199,7 +197,7 @@ class AutoTransfer(DomainClassifier):
         accuracy = AccuracyEstimator(
             held_out, target_graph, shift, is_table(first.X, first.blocks), validation.lacks_shift
         )
-        yield from scale_progress(VALIDATED, 1, self._train(problem, choice.change_cap, goal, accuracy))
+        yield from self._train(problem, choice.change_cap, goal, accuracy)
 
     def _train(
         self, problem: Problem, change_cap: float, goal: Goal, accuracy: AccuracyEstimator

@@ -1,6 +1,6 @@
 """AutoTransfer's choice, in plain words."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,7 @@ from tlcore.methods.shared.goals import ACCURACY, F1, GOAL_TITLES, Goal
 from tlcore.methods.shared.logistic import fit_logistic
 from tlcore.methods.shared.problem import Problem
 from tlcore.methods.shared.scaling import are_directions, scale_to_fit, spreads
-from tlcore.methods.steps import Step
+from tlcore.progress import track
 
 LISTED = 6  # sources or classes in one sentence
 
@@ -28,12 +28,11 @@ class SourceScore:
     codes: np.ndarray  # for the target's rows
 
 
-def score_sources(problem: Problem, seed: int) -> Generator[Step, None, dict[Any, SourceScore]]:
+def score_sources(problem: Problem, seed: int) -> dict[Any, SourceScore]:
     units = None if are_directions(problem.X) else spreads(problem.X[problem.source_rows])
     samples, X = sample_sources(problem, np.random.default_rng(seed)), scale_to_fit(problem.X, units)
     all_rows, target, found = np.concatenate(list(samples.values())), X[problem.target_rows], {}
-    for name, rows in samples.items():
-        yield Step(phase="trying each source alone")
+    for name, rows in track(samples.items(), "trying each source alone"):
         model = fit_logistic(
             X[rows], problem.codes[rows], len(problem.classes), CLOSE_FIT if units is None else 1
         )

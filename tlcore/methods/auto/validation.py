@@ -1,6 +1,6 @@
 """The folds on which AutoTransfer scores its candidates: rows whose labels are known play the target."""
 
-from collections.abc import Callable, Collection, Generator, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,7 +17,6 @@ from tlcore.methods.shared.goals import ACCURACY, Goal
 from tlcore.methods.shared.held_shares import HeldShares, share_offsets
 from tlcore.methods.shared.problem import UNLABELLED, Problem
 from tlcore.methods.shared.scaling import are_word_counts
-from tlcore.methods.steps import Step
 
 ROWS = 1000  # of a domain in a fold, which bounds the cost. With fewer, word pairs cannot show their gain
 THINNED = 0.15  # what an uneven fold keeps of half the classes: two even ones become about 87:13
@@ -43,10 +42,10 @@ class ValidationFold:
     def truth(self) -> np.ndarray:
         return self.whole.truth[self.is_scored]
 
-    def run(self, candidate: Candidate, phase: str) -> Generator[Step, None, np.ndarray]:
+    def run(self, candidate: Candidate) -> np.ndarray:
         """The candidate's log-odds for its target."""
         fold = self.whole if candidate.name in TREE_SHARES else self.screened
-        result = yield from candidate.view(fold).run(candidate.model, phase)
+        result = candidate.view(fold).run(candidate.model)
         return log_scores(result.scores, hasattr(candidate.model, "predict_proba"))
 
     def row_scores(self, scores: np.ndarray, goal: Goal) -> np.ndarray:

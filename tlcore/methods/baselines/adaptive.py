@@ -19,8 +19,8 @@ from tlcore.methods.dam.sources import SVMSource
 from tlcore.methods.dam.svm import deal
 from tlcore.methods.dam.weights import distance_weights, mean_discrepancies
 from tlcore.methods.shared.problem import Problem
-from tlcore.methods.shared.progress import ProgressGenerator, scale_progress
 from tlcore.methods.steps import with_settings
+from tlcore.progress import track
 
 
 @with_settings
@@ -36,21 +36,18 @@ class AdaptiveSVM(SVMBaseline):
     rho: float = 2.0
     bank: str | None = None
 
-    def _train(self, problem: Problem, random: np.random.RandomState) -> ProgressGenerator[list[Expansion]]:
+    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
         bank, source_rows = make_bank(self.kernel_, self.bank), list(problem.sources.values())
         sources = [SVMSource(problem, rows, bank, self.C, random) for rows in source_rows]
-        distances = yield from scale_progress(
-            0, 0.1, mean_discrepancies(self.kernel_, problem.X, source_rows, problem.target_rows, random)
-        )
+        distances = mean_discrepancies(self.kernel_, problem.X, source_rows, problem.target_rows, random)
         self.source_weights_ = distance_weights(distances, self.beta, self.rho)
-        expansions = yield from scale_progress(0.1, 0.9, fuse(sources, self.source_weights_))
+        expansions = fuse(sources, self.source_weights_)
 
         rows = deal(labelled_target_rows(problem), problem.codes, random)[0]
         X, signs = problem.X[rows], class_signs(problem.codes[rows], len(problem.classes))
-        votes = yield from scale_progress(0.9, 0.95, decision_values(expansions, X))
+        votes = decision_values(expansions, X)
         gram, coefficients = self.kernel_.matrix(X, X), np.zeros(signs.shape)
-        for column in range(signs.shape[1]):
-            yield 0.95
+        for column in track(range(signs.shape[1]), "fitting the corrections"):
             coefficients[:, column] = _correction(gram, signs[:, column], votes[:, column], self.C)
         return [*expansions, Expansion.of(X, [self.kernel_], [(coefficients, np.zeros(signs.shape[1]))])]
 

@@ -11,10 +11,7 @@ from tlcore.methods.dam.base import KERNEL_PARAMETERS, KernelClassifier, labelle
 from tlcore.methods.dam.expansion import Expansion, class_scores, decision_values
 from tlcore.methods.dam.kernels import make_kernel
 from tlcore.methods.shared.problem import Problem
-from tlcore.methods.shared.progress import ProgressGenerator, reported
 from tlcore.methods.steps import TRAIN, Step, with_settings
-
-TRAINED = 0.9  # of a fit's progress
 
 
 @with_settings
@@ -26,7 +23,7 @@ class SVMBaseline(KernelClassifier):
     gamma: float | str = "scale"
     C: float = 1.0
 
-    def _train(self, problem: Problem, random: np.random.RandomState) -> ProgressGenerator[list[Expansion]]:
+    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
         """Classifiers whose sum is the decision function."""
         raise NotImplementedError
 
@@ -38,13 +35,8 @@ class SVMBaseline(KernelClassifier):
                 "labels_per_class",
             )
         self.kernel_ = make_kernel(self.kernel, self.gamma, problem.X)
-        self._expansions = yield from reported(
-            self._train(problem, check_random_state(self.random_state)),
-            lambda share: Step(phase="training the SVMs", progress=TRAINED * share),
-        )
-        values = yield from reported(
-            decision_values(self._expansions, problem.X[problem.target_rows]),
-            lambda share: Step(phase="scoring the target", progress=TRAINED + (1 - TRAINED) * share),
-        )
+        yield Step(phase="training the SVMs")
+        self._expansions = self._train(problem, check_random_state(self.random_state))
+        values = decision_values(self._expansions, problem.X[problem.target_rows])
         metrics = {"support_vectors": float(self.n_support_.mean())}
         yield Step(phase=TRAIN, progress=1.0, metrics=metrics, scores=class_scores(values))

@@ -12,26 +12,24 @@ from tlcore.methods.dam.kernels import make_bank
 from tlcore.methods.dam.sources import SVMSource
 from tlcore.methods.dam.weights import column_weights
 from tlcore.methods.shared.problem import Problem
-from tlcore.methods.shared.progress import ProgressGenerator, scale_progress
 from tlcore.methods.steps import with_settings
+from tlcore.progress import track
 
 
 class Member(Protocol):
     @property
     def informed(self) -> np.ndarray: ...
 
-    def train(self, weight: np.ndarray) -> ProgressGenerator[list[Expansion]]: ...
+    def train(self, weight: np.ndarray) -> list[Expansion]: ...
 
 
-def fuse(sources: Sequence[Member], weights: np.ndarray | None = None) -> ProgressGenerator[list[Expansion]]:
+def fuse(sources: Sequence[Member], weights: np.ndarray | None = None) -> list[Expansion]:
     """Trains each source. The result adds up to their mean, by `weights` or equal."""
     weights = np.ones(len(sources)) if weights is None else weights
     by_column = column_weights(weights, np.array([source.informed for source in sources]))
     expansions = []
-    for index, source in enumerate(sources):
-        expansions += yield from scale_progress(
-            index / len(sources), (index + 1) / len(sources), source.train(by_column[index])
-        )
+    for index in track(range(len(sources)), "training the SVMs"):
+        expansions += sources[index].train(by_column[index])
     return expansions
 
 
@@ -40,7 +38,7 @@ class TargetSVM(SVMBaseline):
 
     NEEDS_TARGET_LABELS = True
 
-    def _train(self, problem: Problem, random: np.random.RandomState) -> ProgressGenerator[list[Expansion]]:
+    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
         return fuse([SVMSource(problem, labelled_target_rows(problem), [self.kernel_], self.C, random)])
 
 
@@ -54,7 +52,7 @@ class SourceSVM(SVMBaseline):
     def _domains(self, problem: Problem) -> list[np.ndarray]:
         return list(problem.sources.values())
 
-    def _train(self, problem: Problem, random: np.random.RandomState) -> ProgressGenerator[list[Expansion]]:
+    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
         bank = make_bank(self.kernel_, self.bank)
         return fuse([SVMSource(problem, rows, bank, self.C, random) for rows in self._domains(problem)])
 

@@ -17,8 +17,8 @@ from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, Size
 from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
+from tlcore.progress import track
 
-START_SHARE = 0.2  # of a fit's progress
 FLOOR = 1e-100  # a multiplicative update never leaves 0
 
 
@@ -45,7 +45,8 @@ class NMTF(Factorisation):
         return super().memory_bytes(size) + concepts + 16 * self.k * size.rows
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
-        yield from self._start(problem)
+        yield Step(phase="fitting the starting classifier")
+        self._start(problem)
         one_hot, X = np.eye(len(problem.classes)), problem.X[problem.target_rows]
         sources = [_statistics(problem.X[r], one_hot[problem.codes[r]]) for r in problem.sources.values()]
         squared_norm = np.square(problem.X[problem.source_rows].data).sum() + np.square(X.data).sum()
@@ -60,21 +61,19 @@ class NMTF(Factorisation):
                 phase=TRAIN,
                 iteration=iteration,
                 objective=float(squared_norm + (profiles * (profiles @ grams - 2 * totals)).sum()),
-                progress=1 - (1 - START_SHARE) * (self.max_iter - iteration) / (self.max_iter + 1),
+                progress=(iteration + 1) / (self.max_iter + 1),
                 scores=membership,
             )
             if iteration < self.max_iter:
                 self._update_factors(totals, grams)
                 membership = self._profiles().update(membership, X)
 
-    def _start(self, problem: Problem) -> Iterator[Step]:
+    def _start(self, problem: Problem) -> None:
         rows, n_classes = problem.source_rows, len(problem.classes)
-        yield Step(phase="fitting the starting classifier")
         self._regression = fit_logistic(normalize(problem.X[rows]), problem.codes[rows], n_classes)
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         plsa = PLSA(problem.X, np.concatenate([rows, problem.target_rows]), self.k, seed)
-        for step in range(EM_STEPS):
-            yield Step(phase="finding the starting concepts", progress=START_SHARE * step / EM_STEPS)
+        for _ in track(range(EM_STEPS), "finding the starting concepts"):
             plsa.step()
         concepts = np.maximum(plsa.topics.T.astype(float, order="C"), FLOOR)
         self.concepts_ = np.array([concepts] * (len(problem.sources) + 1))

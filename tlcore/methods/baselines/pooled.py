@@ -10,9 +10,9 @@ from tlcore.methods.dam.base import KERNEL_PARAMETERS, labelled_target_rows
 from tlcore.methods.dam.expansion import Expansion, class_signs
 from tlcore.methods.dam.svm import PART_ROWS, Solution, deal, solve_svms
 from tlcore.methods.shared.problem import Problem, Size
-from tlcore.methods.shared.progress import ProgressGenerator, scale_progress
 from tlcore.methods.steps import with_settings
 from tlcore.parameters import Parameter
+from tlcore.progress import track
 
 TARGET = 0  # among the numbers of the domains
 
@@ -20,7 +20,7 @@ TARGET = 0  # among the numbers of the domains
 class PooledSVM(SVMBaseline):
     """One SVM on the sources and on any labelled target rows."""
 
-    def _train(self, problem: Problem, random: np.random.RandomState) -> ProgressGenerator[list[Expansion]]:
+    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
         domains = np.zeros(len(problem.codes), dtype=int)
         for number, rows in enumerate(problem.sources.values(), start=TARGET + 1):
             domains[rows] = number
@@ -28,16 +28,12 @@ class PooledSVM(SVMBaseline):
         domains[target] = TARGET
         # Many source rows are trained in parts, which each get the target's few rows.
         parts, expansions = deal(np.setdiff1d(problem.source_rows, target), problem.codes, random), []
-        for index, part in enumerate(parts):
+        for part in track(parts, "training the SVMs"):
             rows = np.concatenate([part, target])
             X, codes = problem.X[rows], problem.codes[rows]
             signs = class_signs(codes, len(problem.classes))
             costs = self.C * np.where(domains[rows] == TARGET, 1.0, len(parts))
-            solution = yield from scale_progress(
-                index / len(parts),
-                (index + 1) / len(parts),
-                self._solve(self.kernel_.matrix(X, X), signs, costs, domains[rows], codes),
-            )
+            solution = self._solve(self.kernel_.matrix(X, X), signs, costs, domains[rows], codes)
             expansions.append(Expansion.of(X, [self.kernel_], [solution]).scaled(1 / len(parts)))
         return expansions
 
@@ -49,7 +45,7 @@ class PooledSVM(SVMBaseline):
 
     def _solve(
         self, gram: np.ndarray, signs: np.ndarray, costs: np.ndarray, domains: np.ndarray, codes: np.ndarray
-    ) -> ProgressGenerator[Solution]:
+    ) -> Solution:
         """Coefficients for the plain kernel between these rows and a target row. It may overwrite `gram`."""
         return solve_svms(gram, signs, costs)
 
@@ -71,9 +67,9 @@ class FeatureReplication(PooledSVM):
 
     def _solve(
         self, gram: np.ndarray, signs: np.ndarray, costs: np.ndarray, domains: np.ndarray, codes: np.ndarray
-    ) -> ProgressGenerator[Solution]:
+    ) -> Solution:
         np.multiply(gram, 2, out=gram, where=domains[:, None] == domains)
-        coefficients, intercepts = yield from solve_svms(gram, signs, costs)
+        coefficients, intercepts = solve_svms(gram, signs, costs)
         coefficients[domains == TARGET] *= 2
         return coefficients, intercepts
 
@@ -96,7 +92,7 @@ class MultiKMM(PooledSVM):
 
     def _solve(
         self, gram: np.ndarray, signs: np.ndarray, costs: np.ndarray, domains: np.ndarray, codes: np.ndarray
-    ) -> ProgressGenerator[Solution]:
+    ) -> Solution:
         # The shifted rows are A·Φ with A = I + members·moves, so their kernel is A·K·Aᵀ.
         groups, group_of_row = np.unique(np.column_stack([domains, codes]), axis=0, return_inverse=True)
         members = sparse.eye_array(len(groups), format="csr")[group_of_row]
@@ -105,8 +101,7 @@ class MultiKMM(PooledSVM):
             own, goal = group_of_row == group, (domains == TARGET) & (codes == code)
             if goal.any():
                 moves[group] = self.shift * (goal / goal.sum() - own / own.sum())
-        yield 0.0
         gram += (moves @ gram)[group_of_row]
         gram += (gram @ moves.T)[:, group_of_row]
-        coefficients, intercepts = yield from solve_svms(gram, signs, costs)
+        coefficients, intercepts = solve_svms(gram, signs, costs)
         return coefficients + moves.T @ (members.T @ coefficients), intercepts

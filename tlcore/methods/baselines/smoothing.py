@@ -53,7 +53,7 @@ class NeighbourSmoothing(PooledLogisticRegression):
         yield Step(phase="fitting the baseline")
         self._smoothed: Smoothed | None = None
         list(super()._steps(problem))
-        yield Step(phase="linking the target's neighbours", progress=0.5)
+        yield Step(phase="linking the target's neighbours")
         X, codes, start = problem.X[problem.target_rows], problem.target_codes, super()._scorer()
         probabilities, seed = start.scores(X), check_random_state(self.random_state).randint(2**31 - 1)
         directions = Directions.of(X, as_histograms=self.feature_scale_ is None)

@@ -18,8 +18,8 @@ from tlcore.methods.dam.kernels import Kernel
 from tlcore.methods.dam.sources import SVMSource, informed_columns
 from tlcore.methods.dam.svm import deal, solve_svm
 from tlcore.methods.shared.problem import Matrix, Problem
-from tlcore.methods.shared.progress import ProgressGenerator, scale_progress
 from tlcore.methods.steps import with_settings
+from tlcore.progress import checkpoint, track
 
 UNLABELLED_COSTS = np.geomspace(1e-3, 1, 7)  # as shares of C
 MAX_ROUNDS = 10  # of label swaps at each of those costs
@@ -33,7 +33,7 @@ class TransductiveSVM(SVMBaseline):
     PARAMETERS: ClassVar = {**KERNEL_PARAMETERS, **SAMPLE_PARAMETERS}
     max_unlabeled: int = 4000
 
-    def _train(self, problem: Problem, random: np.random.RandomState) -> ProgressGenerator[list[Expansion]]:
+    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
         return fuse([self._target(problem, random)])
 
     def _target(self, problem: Problem, random: np.random.RandomState) -> "_Target":
@@ -46,7 +46,7 @@ class TransductiveSVM(SVMBaseline):
 class TransductiveSourceSVM(TransductiveSVM):
     """T-SVM_ST: the mean of the sources' SVMs and T-SVM_T."""
 
-    def _train(self, problem: Problem, random: np.random.RandomState) -> ProgressGenerator[list[Expansion]]:
+    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
         target = self._target(problem, random)
         sources = [
             SVMSource(problem, rows, [self.kernel_], self.C, random) for rows in problem.sources.values()
@@ -65,18 +65,15 @@ class _Target:
     def informed(self) -> np.ndarray:
         return informed_columns(self.signs)
 
-    def train(self, weight: np.ndarray) -> ProgressGenerator[list[Expansion]]:
+    def train(self, weight: np.ndarray) -> list[Expansion]:
         gram, n_columns = self.kernel.matrix(self.X, self.X), self.signs.shape[1]
         coefficients, intercepts = np.zeros((len(gram), n_columns)), np.zeros(n_columns)
-        for column, given in enumerate(self.signs.T):
-            solution = yield from scale_progress(
-                column / n_columns, (column + 1) / n_columns, _transduce(gram, given, self.C)
-            )
-            coefficients[:, column], intercepts[column] = solution
+        for column in track(range(n_columns), "training the SVMs"):
+            coefficients[:, column], intercepts[column] = _transduce(gram, self.signs[:, column], self.C)
         return [Expansion.of(self.X, [self.kernel], [(coefficients, intercepts)]).scaled(weight)]
 
 
-def _transduce(gram: np.ndarray, given: np.ndarray, C: float) -> ProgressGenerator[tuple[np.ndarray, float]]:
+def _transduce(gram: np.ndarray, given: np.ndarray, C: float) -> tuple[np.ndarray, float]:
     count = len(given)
     coefficients, intercept = solve_svm(gram[:count, :count], given, C)
     if count == len(gram):
@@ -85,10 +82,10 @@ def _transduce(gram: np.ndarray, given: np.ndarray, C: float) -> ProgressGenerat
     signs = np.concatenate([given, np.full(len(gram) - count, -1.0)])
     guesses, ranking = signs[count:], np.argsort(-gram[count:, :count] @ coefficients, kind="stable")
     guesses[ranking[: round(len(guesses) * np.mean(given > 0))]] = 1.0
-    for stage, cost in enumerate(UNLABELLED_COSTS):
+    for cost in track(UNLABELLED_COSTS, "swapping labels"):
         costs = np.where(np.arange(len(gram)) < count, C, cost * C)
         for _ in range(MAX_ROUNDS):
-            yield stage / len(UNLABELLED_COSTS)
+            checkpoint()
             coefficients, intercept = solve_svm(gram, signs, costs)
             if not _swap(guesses, gram[count:] @ coefficients + intercept):
                 break

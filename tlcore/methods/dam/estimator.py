@@ -21,11 +21,9 @@ from tlcore.methods.dam.sources import FittedSource, SVMSource, Votes, named_est
 from tlcore.methods.dam.svm import MAX_SOLVER_STEPS, deal
 from tlcore.methods.dam.weights import column_weights, distance_weights, given_weights, mean_discrepancies
 from tlcore.methods.shared.problem import UNLABELLED, Problem
-from tlcore.methods.shared.progress import ProgressGenerator, Result, reported, scale_progress
 from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
 
-MEASURED, VOTED = 0.1, 0.7  # a fit's progress once the distances, then the virtual labels, are known
 TRACE_DECAY = 0.85  # the path's length is unknown, so each point leaves this share of what remained
 
 
@@ -135,10 +133,9 @@ class DomainAdaptationMachine(KernelClassifier):
         self._classifiers: tuple[SourceClassifier, ...] = ()
         self._n_classifiers = sum(len(source.classifier_names) for source in sources.values())
 
-        yield from self._stage("measuring the sources' distances", 0, MEASURED, self._weigh(problem, random))
-        votes = yield from self._stage(
-            "training the source classifiers", MEASURED, VOTED, self._vote(problem, list(sources.values()))
-        )
+        yield self._step(phase="measuring the sources' distances")
+        self._weigh(problem, random)
+        votes = yield from self._vote(problem, list(sources.values()))
         self.virtual_labels_ = class_scores(votes.mean)
         yield from self._train(problem, votes, random)
 
@@ -156,7 +153,7 @@ class DomainAdaptationMachine(KernelClassifier):
             for name, estimator in named_estimators(self.source_estimators).items()
         }
 
-    def _weigh(self, problem: Problem, random: np.random.RandomState) -> ProgressGenerator[None]:
+    def _weigh(self, problem: Problem, random: np.random.RandomState) -> None:
         names = self.source_names_
         weights = given_weights(
             np.ones(len(names)) if self.source_weights is None else self.source_weights, names
@@ -164,30 +161,25 @@ class DomainAdaptationMachine(KernelClassifier):
         distances = np.full(len(names), np.nan)
         if not self._is_all_target and all(name in problem.sources for name in names):
             rows = [problem.sources[name] for name in names]
-            distances = yield from mean_discrepancies(
-                self.kernel_, problem.X, rows, problem.target_rows, random
-            )
+            distances = mean_discrepancies(self.kernel_, problem.X, rows, problem.target_rows, random)
             if self.source_weights is None:
                 weights = distance_weights(distances, self.beta, self.rho)
         self.source_distances_, self.source_weights_ = distances, weights
 
     def _vote(
         self, problem: Problem, sources: Sequence[SVMSource | FittedSource]
-    ) -> ProgressGenerator[Votes]:
+    ) -> Generator[Step, None, Votes]:
         weights = column_weights(self.source_weights_, np.array([source.informed for source in sources]))
         votes = Votes(problem.X[problem.target_rows], weights.shape[1])
         for index, source in enumerate(sources):
-            earlier, count = self._classifiers, len(source.classifier_names)
-            distance, weight = float(self.source_distances_[index]), float(self.source_weights_[index])
-            own = tuple(
-                SourceClassifier(self.source_names_[index], name, distance, weight / count)
+            source.vote(votes, weights[index])
+            distance = float(self.source_distances_[index])
+            weight = float(self.source_weights_[index]) / len(source.classifier_names)
+            self._classifiers += tuple(
+                SourceClassifier(self.source_names_[index], name, distance, weight)
                 for name in source.classifier_names
             )
-            for share in source.vote(votes, weights[index]):
-                self._classifiers = earlier + own[: int(share * count)]
-                yield (len(earlier) + share * count) / self._n_classifiers
-            self._classifiers = earlier + own
-        yield 1.0
+            yield self._step(phase="training the source classifiers")
         return votes
 
     def _train(self, problem: Problem, votes: Votes, random: np.random.RandomState) -> Iterator[Step]:
@@ -202,45 +194,36 @@ class DomainAdaptationMachine(KernelClassifier):
         X, disagreement = problem.X[rows], float(votes.variance[voted].sum()) / 2
         regression = Regression(self.kernel_.matrix(X, X), labels, disagreement, self.theta)
 
-        cap, start = 1 if self.trace else MAX_SOLVER_STEPS, VOTED
+        cap = 1 if self.trace else MAX_SOLVER_STEPS
+        remaining = 1.0
         while True:
-            end = 1 - TRACE_DECAY * (1 - start) if self.trace else 1.0
-            work = self._solve(problem, rows, regression, cap)
-            point, expansion, scores = yield from self._stage("solving for the target", start, end, work)
+            remaining *= TRACE_DECAY
+            point, expansion, scores = self._solve(problem, rows, regression, cap)
             self._expansions = [expansion]
             yield self._step(
                 phase=TRAIN,
                 iteration=point.solver_steps,
                 objective=point.primal,
-                progress=1.0 if point.is_last else end,
+                progress=1.0 if point.is_last else 1 - remaining,
                 metrics={"dual": float(point.dual), "support_vectors": float(self.n_support_.mean())},
                 scores=class_scores(scores),
                 inspect=point.readings,
             )
             if point.is_last:
                 return
-            cap, start = min(2 * cap, MAX_SOLVER_STEPS), end
+            cap = min(2 * cap, MAX_SOLVER_STEPS)
 
     def _solve(
         self, problem: Problem, rows: np.ndarray, regression: Regression, cap: int
-    ) -> ProgressGenerator[tuple[Point, Expansion, np.ndarray]]:
+    ) -> tuple[Point, Expansion, np.ndarray]:
         """The next point of the path, its classifier, and that classifier's values on the whole target."""
-        if self.form == "dense":
-            yield 0.0
-            point = regression.dense()
-        else:
-            point = yield from scale_progress(0, 0.8, regression.sparse(self.C, self.epsilon, cap))
+        point = regression.dense() if self.form == "dense" else regression.sparse(self.C, self.epsilon, cap)
         expansion = Expansion.of(problem.X[rows], [self.kernel_], [(point.coefficients, point.intercepts)])
         values = np.empty((problem.X.shape[0], point.values.shape[1]))
         values[rows] = point.values
         others = np.setdiff1d(problem.target_rows, rows)
-        values[others] = yield from scale_progress(0.8, 1, decision_values([expansion], problem.X[others]))
+        values[others] = decision_values([expansion], problem.X[others])
         return point, expansion, values[problem.target_rows]
-
-    def _stage(
-        self, phase: str, start: float, end: float, work: ProgressGenerator[Result]
-    ) -> Generator[Step, None, Result]:
-        return reported(scale_progress(start, end, work), lambda done: self._step(phase=phase, progress=done))
 
     def _step(self, **fields: Any) -> Step:
         return AdaptationStep(classifiers=self._classifiers, n_classifiers=self._n_classifiers, **fields)

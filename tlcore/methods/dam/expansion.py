@@ -11,8 +11,8 @@ import numpy as np
 
 from tlcore.methods.dam.kernels import Kernel, kernel_matrices
 from tlcore.methods.shared.problem import Matrix
-from tlcore.methods.shared.progress import ProgressGenerator, finish, scale_progress
 from tlcore.methods.shared.stored import stored
+from tlcore.progress import checkpoint, track
 
 BLOCK_VALUES = 4_000_000  # kernel values worked out at a time
 
@@ -58,24 +58,19 @@ class Expansion:
         """Some rows of X at a time, with their decision values: kernels x rows x columns."""
         size = int(np.clip(BLOCK_VALUES // (self.rows.shape[0] * len(self.kernels)), 128, 4096))
         for start in range(0, X.shape[0], size):
+            checkpoint()
             block = slice(start, start + size)
             matrices = kernel_matrices(self.kernels, X[block], self.rows)
             values = [matrix @ each for matrix, each in zip(matrices, self.coefficients, strict=True)]
             yield block, np.array(values) + self.intercepts[:, None]
 
-    def add_to(self, total: np.ndarray, X: Matrix) -> ProgressGenerator[None]:
-        for block, values in self.blocks(X):
-            total[block] += values.sum(axis=0)
-            yield block.start / X.shape[0]
 
-
-def decision_values(expansions: Sequence[Expansion], X: Matrix) -> ProgressGenerator[np.ndarray]:
+def decision_values(expansions: Sequence[Expansion], X: Matrix) -> np.ndarray:
     """Rows x columns: the sum of all the classifiers."""
     total = np.zeros((X.shape[0], expansions[0].intercepts.shape[1]))
-    for index, expansion in enumerate(expansions):
-        yield from scale_progress(
-            index / len(expansions), (index + 1) / len(expansions), expansion.add_to(total, X)
-        )
+    for expansion in track(expansions, "scoring the rows"):
+        for block, values in expansion.blocks(X):
+            total[block] += values.sum(axis=0)
     return total
 
 
@@ -85,4 +80,4 @@ class Machine:
     expansions: tuple[Expansion, ...]
 
     def scores(self, X: Matrix) -> np.ndarray:
-        return class_scores(finish(decision_values(self.expansions, X)))
+        return class_scores(decision_values(self.expansions, X))

@@ -8,8 +8,8 @@ from sklearn.svm import SVR
 
 from tlcore.errors import InputError
 from tlcore.methods.dam.svm import MAX_SOLVER_STEPS
-from tlcore.methods.shared.progress import ProgressGenerator
 from tlcore.methods.steps import DUALITY_GAP, Reading
+from tlcore.progress import track
 
 TOLERANCE = 1e-4  # LIBSVM's usual 1e-3 leaves a visible gap between primal and dual
 SIZE, MISFIT, DISAGREEMENT = "Size of the classifier", "Misfit to the labels", "Sources' disagreement"
@@ -67,12 +67,11 @@ class Regression:
         dual = self._smooth_dual(a, values) / self._theta + self._disagreement
         return Point(a, np.zeros(a.shape[1]), values, terms, dual, 1, is_last=True)
 
-    def sparse(self, C: float, epsilon: float, cap: int = MAX_SOLVER_STEPS) -> ProgressGenerator[Point]:
+    def sparse(self, C: float, epsilon: float, cap: int = MAX_SOLVER_STEPS) -> Point:
         """Eq. 13 after at most `cap` steps of LIBSVM for each column."""
         n_columns, is_capped = self._labels.shape[1], cap < MAX_SOLVER_STEPS
         a, intercepts, steps = np.zeros(self._labels.shape), np.zeros(n_columns), 0
-        for column in range(n_columns):
-            yield column / n_columns
+        for column in track(range(n_columns), "solving for the target"):
             if (model := self._finished.get(column)) is None:
                 model = (_CappedSVR if is_capped else SVR)(
                     kernel="precomputed", C=C, epsilon=epsilon, tol=TOLERANCE, max_iter=cap

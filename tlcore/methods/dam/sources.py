@@ -14,7 +14,7 @@ from tlcore.methods.dam.expansion import Expansion, class_signs
 from tlcore.methods.dam.kernels import Kernel
 from tlcore.methods.dam.svm import deal, fit_bank
 from tlcore.methods.shared.problem import Matrix, Problem
-from tlcore.methods.shared.progress import ProgressGenerator, scale_progress
+from tlcore.progress import checkpoint, track
 
 BLOCK_ROWS = 1024
 
@@ -39,11 +39,10 @@ class Votes:
     def variance(self) -> np.ndarray:
         return np.maximum(self._mean_square - self.mean**2, 0)
 
-    def add(self, blocks: Iterator[tuple[slice, np.ndarray]], weight: np.ndarray) -> ProgressGenerator[None]:
+    def add(self, blocks: Iterator[tuple[slice, np.ndarray]], weight: np.ndarray) -> None:
         for block, values in blocks:
             self.mean[block] += weight * values.sum(axis=0)
             self._mean_square[block] += weight * np.square(values).sum(axis=0)
-            yield block.start / len(self.mean)
 
 
 class SVMSource:
@@ -63,29 +62,16 @@ class SVMSource:
         self.informed = informed_columns(class_signs(problem.codes[rows], len(problem.classes)))
         self.classifier_names = [str(kernel) for _ in self.parts for kernel in kernels]
 
-    def train(self, weight: np.ndarray) -> ProgressGenerator[list[Expansion]]:
-        """Classifiers that add up to `weight` times their mean."""
-        expansions = []
-        for index, part in enumerate(self.parts):
-            expansion = yield from scale_progress(
-                index / len(self.parts), (index + 1) / len(self.parts), self._fit(part)
-            )
-            expansions.append(expansion.scaled(weight / len(self.classifier_names)))
-        return expansions
+    def train(self, weight: np.ndarray) -> list[Expansion]:
+        """Fit classifiers that add up to `weight` times their mean."""
+        share = weight / len(self.classifier_names)
+        return [self._fit(part).scaled(share) for part in track(self.parts, "training the SVMs")]
 
-    def vote(self, votes: Votes, weight: np.ndarray) -> ProgressGenerator[None]:
-        for index, part in enumerate(self.parts):
-            yield from scale_progress(
-                index / len(self.parts), (index + 1) / len(self.parts), self._vote(part, votes, weight)
-            )
+    def vote(self, votes: Votes, weight: np.ndarray) -> None:
+        for part in track(self.parts, "training the source classifiers"):
+            votes.add(self._fit(part).blocks(votes.X), weight / len(self.classifier_names))
 
-    def _vote(self, part: np.ndarray, votes: Votes, weight: np.ndarray) -> ProgressGenerator[None]:
-        expansion = yield from scale_progress(0, 0.9, self._fit(part))
-        yield from scale_progress(
-            0.9, 1, votes.add(expansion.blocks(votes.X), weight / len(self.classifier_names))
-        )
-
-    def _fit(self, part: np.ndarray) -> ProgressGenerator[Expansion]:
+    def _fit(self, part: np.ndarray) -> Expansion:
         signs = class_signs(self._problem.codes[part], len(self._problem.classes))
         return fit_bank(self._problem.X[part], signs, self._kernels, self._cost)
 
@@ -105,8 +91,8 @@ class FittedSource:
     def informed(self) -> np.ndarray:
         return informed_columns(class_signs(self._codes, len(self.classes)))
 
-    def vote(self, votes: Votes, weight: np.ndarray) -> ProgressGenerator[None]:
-        return votes.add(self._blocks(votes.X), weight)
+    def vote(self, votes: Votes, weight: np.ndarray) -> None:
+        votes.add(self._blocks(votes.X), weight)
 
     @property
     def _codes(self) -> np.ndarray:
@@ -114,6 +100,7 @@ class FittedSource:
 
     def _blocks(self, X: Matrix) -> Iterator[tuple[slice, np.ndarray]]:
         for start in range(0, X.shape[0], BLOCK_ROWS):
+            checkpoint()
             block = slice(start, start + BLOCK_ROWS)
             rows = X[block]
             if self.feature_names is not None and hasattr(self.estimator, "feature_names_in_"):

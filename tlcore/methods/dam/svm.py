@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 from tlcore.methods.dam.expansion import Expansion
 from tlcore.methods.dam.kernels import Kernel, kernel_matrices
 from tlcore.methods.shared.problem import Matrix
-from tlcore.methods.shared.progress import ProgressGenerator, scale_progress
+from tlcore.progress import track
 
 PART_ROWS = 4000  # their kernel matrix takes 128 MB, and LIBSVM under a second
 MAX_SOLVER_STEPS = 500_000  # unscaled features under a linear kernel would run for hours
@@ -43,24 +43,14 @@ def solve_svm(gram: np.ndarray, signs: np.ndarray, costs: np.ndarray | float) ->
     return coefficients, float(model.intercept_[0])
 
 
-def solve_svms(gram: np.ndarray, signs: np.ndarray, costs: np.ndarray | float) -> ProgressGenerator[Solution]:
+def solve_svms(gram: np.ndarray, signs: np.ndarray, costs: np.ndarray | float) -> Solution:
     coefficients, intercepts = np.zeros(signs.shape), np.zeros(signs.shape[1])
-    for column in range(signs.shape[1]):
-        yield column / signs.shape[1]
+    for column in track(range(signs.shape[1]), "training the SVMs"):
         coefficients[:, column], intercepts[column] = solve_svm(gram, signs[:, column], costs)
     return coefficients, intercepts
 
 
-def fit_bank(
-    X: Matrix, signs: np.ndarray, kernels: Sequence[Kernel], C: float
-) -> ProgressGenerator[Expansion]:
-    solutions = []
-    for index, gram in enumerate(kernel_matrices(kernels, X, X)):
-        solutions.append(
-            (
-                yield from scale_progress(
-                    index / len(kernels), (index + 1) / len(kernels), solve_svms(gram, signs, C)
-                )
-            )
-        )
+def fit_bank(X: Matrix, signs: np.ndarray, kernels: Sequence[Kernel], C: float) -> Expansion:
+    grams = kernel_matrices(kernels, X, X)
+    solutions = [solve_svms(next(grams), signs, C) for _ in track(kernels, "training the SVMs")]
     return Expansion.of(X, kernels, solutions)

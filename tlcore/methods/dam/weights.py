@@ -10,7 +10,7 @@ from tlcore.errors import InputError
 from tlcore.methods.dam.kernels import Kernel
 from tlcore.methods.dam.svm import PART_ROWS, sample
 from tlcore.methods.shared.problem import Matrix
-from tlcore.methods.shared.progress import ProgressGenerator
+from tlcore.progress import track
 
 
 def mean_discrepancies(
@@ -19,16 +19,13 @@ def mean_discrepancies(
     sources: Sequence[np.ndarray],
     target_rows: np.ndarray,
     random: np.random.RandomState,
-) -> ProgressGenerator[np.ndarray]:
+) -> np.ndarray:
     """For each source's rows, the squared distance between its kernel mean and the target's (MMD)."""
     target, distances = X[sample(target_rows, PART_ROWS, random)], []
-    yield 0.0
     within_target = kernel.matrix(target, target).mean()
-    for index, rows in enumerate(sources):
-        yield index / len(sources)
+    for rows in track(sources, "measuring the sources' distances"):
         source = X[sample(rows, PART_ROWS, random)]
         within_source = kernel.matrix(source, source).mean()
-        yield (index + 0.5) / len(sources)
         distances.append(within_source + within_target - 2 * kernel.matrix(source, target).mean())
     return np.maximum(distances, 0)
 

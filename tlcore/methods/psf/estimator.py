@@ -14,7 +14,7 @@ from tlcore.methods.psf.descent import Descent, Rules
 from tlcore.methods.psf.factors import SubsetFactors
 from tlcore.methods.psf.membership import ClassProfiles, Memberships, Start
 from tlcore.methods.psf.parameters import PSF_PARAMETERS
-from tlcore.methods.psf.start import start_factors, start_regressions
+from tlcore.methods.psf.start import FINDING, start_factors, start_regressions
 from tlcore.methods.psf.subsets import choose_subsets
 from tlcore.methods.psf.weights import accuracy_curve, best_iteration, weigh_subsets
 from tlcore.methods.shared.compiled import Threads
@@ -22,13 +22,11 @@ from tlcore.methods.shared.factorisation import Factorisation
 from tlcore.methods.shared.held_shares import HeldShares, logarithms
 from tlcore.methods.shared.neighbours import FAR, Graph, Smoothing
 from tlcore.methods.shared.problem import Problem, Size
-from tlcore.methods.shared.progress import scale_progress
 from tlcore.methods.shared.shares import asks_for_estimate, estimate_shares, stated_shares
 from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.steps import NOISE, TRAIN, Reading, Step, with_settings
+from tlcore.progress import track
 
-START_SHARE = 0.4  # of a fit's progress
-TRIALS_SHARE = 0.6  # of the progress of a fit that chooses its stop
 SUBSET_UPDATES = 20  # of Eq. 19, when one subset classifies alone; two classes need only the first
 
 
@@ -127,34 +125,26 @@ class PSFMSTL(Factorisation):
         self.class_shares_ = stated_shares(self.class_prior, problem)
         yield Step(phase="weighing the subsets")
         self.subset_weights_ = weigh_subsets(self.subset_weights, self.subsets_, problem, seed)
-        self.stopping_curve_, last, done = None, self.max_iter, 0.0
-        if self.stopping is not None:
-            done = TRIALS_SHARE
-            self.stopping_curve_ = yield from scale_progress(0, done, accuracy_curve(self, problem, seed))
-            if self.stopping_curve_ is not None:
-                last = best_iteration(self.stopping_curve_)
-        yield from scale_progress(done, 1, self._train(problem, last, seed))
+        self.stopping_curve_ = None if self.stopping is None else accuracy_curve(self, problem, seed)
+        last = self.max_iter if self.stopping_curve_ is None else best_iteration(self.stopping_curve_)
+        yield from self._train(problem, last, seed)
 
     def _train(self, problem: Problem, last: int, seed: int) -> Generator[Step, None, None]:
         with Threads(self.n_jobs) as threads:
-            regressions = yield from scale_progress(
-                0, START_SHARE / 2, start_regressions(problem, self.subsets_)
-            )
+            regressions = start_regressions(problem, self.subsets_)
             self._start = Start(
                 tuple(regressions), None if self.subset_weights is None else self.subset_weights_
             )
             guesses = problem.classes[self._start.memberships(problem.X[problem.target_rows]).argmax(axis=1)]
-            yield GuessStep(phase="guessing the target's labels", progress=START_SHARE / 2, guesses=guesses)
+            yield GuessStep(phase="guessing the target's labels", guesses=guesses)
             # More starts leave the earlier ones as they were, so they never end on a higher objective.
             seeds = [seed, *np.random.default_rng(seed).integers(2**31 - 1, size=self.n_init - 1).tolist()]
-            ends, starts = np.linspace(START_SHARE / 2, START_SHARE, self.n_init + 1).tolist(), []
-            for index, own in enumerate(seeds):
-                work = start_factors(
-                    problem, self.subsets_, self.k1, self.k2, self.shared_start, own, threads
-                )
-                starts.append((yield from scale_progress(ends[index], ends[index + 1], work)))
+            starts = [
+                start_factors(problem, self.subsets_, self.k1, self.k2, self.shared_start, own, threads)
+                for own in track(seeds, FINDING)
+            ]
             if self.start == "neighbours" or asks_for_estimate(self.class_prior):
-                yield Step(phase="linking the target's neighbours", progress=START_SHARE)
+                yield Step(phase="linking the target's neighbours")
                 self._consult_neighbours(problem, seed)
             yield from self._iterate(problem, starts, last, threads)
 
@@ -187,7 +177,7 @@ class PSFMSTL(Factorisation):
                 iteration=iteration,
                 objective=best.raw_objective,
                 metrics={"rescaled_objective": best.objective} if self.normalization == "rows" else {},
-                progress=START_SHARE + (1 - START_SHARE) * (iteration + 1) / (last + 1) if moving else 1.0,
+                progress=(iteration + 1) / (last + 1) if moving else 1.0,
                 scores=best.membership,
                 inspect=partial(_readings, descents),
                 subset_objectives=best.subset_objectives,

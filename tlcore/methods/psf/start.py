@@ -1,6 +1,6 @@
 """The starting point: concepts from PLSA, the target's classes from logistic regression."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from functools import reduce
 from operator import add
 
@@ -13,13 +13,14 @@ from tlcore.methods.psf.subsets import Subset
 from tlcore.methods.shared.compiled import Threads
 from tlcore.methods.shared.logistic import Logistic, fit_logistic
 from tlcore.methods.shared.problem import Matrix, Problem
-from tlcore.methods.steps import Step
+from tlcore.progress import track
+
+FINDING = "finding the starting concepts"
 
 
-def start_regressions(problem: Problem, subsets: Sequence[Subset]) -> Generator[Step, None, list[Logistic]]:
+def start_regressions(problem: Problem, subsets: Sequence[Subset]) -> list[Logistic]:
     X, regressions = normalize(problem.X), []
-    for index, subset in enumerate(subsets):
-        yield Step(phase="fitting the starting classifiers", progress=index / len(subsets))
+    for subset in track(subsets, "fitting the starting classifiers"):
         rows = _rows(problem, subset)
         regressions.append(fit_logistic(X[rows], problem.codes[rows], len(problem.classes)))
     return regressions
@@ -33,7 +34,7 @@ def start_membership(regressions: Sequence[Logistic], X: Matrix) -> np.ndarray:
 
 def start_factors(
     problem: Problem, subsets: Sequence[Subset], k1: int, k2: int, shared: bool, seed: int, threads: Threads
-) -> Generator[Step, None, list[SubsetFactors]]:
+) -> list[SubsetFactors]:
     """PLSA on each subset with the target, or once on all their documents when `shared`."""
     used = tuple(source for source in problem.sources if any(source in subset for subset in subsets))
     groups = [used] if shared else list(subsets)
@@ -49,12 +50,11 @@ def start_factors(
         return PLSA(problem.X, rows, k1 + k2, seeds[group])
 
     factors = []
-    for first in range(0, len(groups), threads.count):  # a few at a time, to bound memory
+    # A few at a time, to bound memory.
+    for first in track(range(0, len(groups), threads.count), FINDING):
         batch = range(first, min(first + threads.count, len(groups)))
         models = threads.map(begin, batch)
-        for step in range(EM_STEPS):
-            done = (first + len(batch) * step / EM_STEPS) / len(groups)
-            yield Step(phase="finding the starting concepts", progress=done)
+        for _ in track(range(EM_STEPS), FINDING):
             threads.map(PLSA.step, models)
         for group, model in zip(batch, models, strict=True):
             topics = model.topics

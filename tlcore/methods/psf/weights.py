@@ -1,6 +1,6 @@
 """The guards that validate on the sources: where to stop, and how much say each subset has."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -11,9 +11,8 @@ from tlcore.errors import InputError
 from tlcore.methods.psf.subsets import Subset
 from tlcore.methods.shared.folds import source_folds
 from tlcore.methods.shared.problem import Problem
-from tlcore.methods.shared.progress import scale_progress
 from tlcore.methods.shared.screening import doubtful_sources, without
-from tlcore.methods.steps import Step
+from tlcore.progress import track
 
 SLACK = 0.005  # of accuracy: a smaller fall is noise
 
@@ -66,7 +65,7 @@ def _in_order(setting: Mapping[Any, Any], subsets: Sequence[Subset]) -> list[Any
     return list(weights.values())
 
 
-def accuracy_curve(model: Any, problem: Problem, seed: int) -> Generator[Step, None, np.ndarray | None]:
+def accuracy_curve(model: Any, problem: Problem, seed: int) -> np.ndarray | None:
     """The held-out sources' mean accuracy at each iteration, or None if they are too small to try."""
     heard = {
         source
@@ -74,15 +73,13 @@ def accuracy_curve(model: Any, problem: Problem, seed: int) -> Generator[Step, N
         if say
         for source in subset
     }
-    trials = source_folds(without(problem, problem.sources.keys() - heard), seed)
+    folds = source_folds(without(problem, problem.sources.keys() - heard), seed)
     stand_in = clone(model).set_params(
         stopping=None, tol=0.0, n_init=1, subsets="merged", max_subset_size=None, subset_weights=None
     )
-    curves = []
-    for index, trial in enumerate(trials):
-        steps = trial.run(stand_in, "trying each source as the target")
-        outcome = yield from scale_progress(index / len(trials), (index + 1) / len(trials), steps)
-        curves.append(outcome.hits.mean(axis=1))
+    curves = [
+        fold.run(stand_in).hits.mean(axis=1) for fold in track(folds, "trying each source as the target")
+    ]
     return np.mean(curves, axis=0) if curves else None
 
 

@@ -12,7 +12,7 @@ from tlcore.methods.ranking.feedback import Feedback, ones
 from tlcore.methods.ranking.liking import Liking
 from tlcore.methods.ranking.lists import Lists, list_quality
 from tlcore.methods.ranking.ranker import SHORTLIST, Ranker, reordered
-from tlcore.methods.shared.progress import ProgressGenerator, scale_progress
+from tlcore.progress import track
 
 HELD_SHARE = 0.1
 FEWEST_HELD, MOST_HELD = 50, 20_000  # pairs; fewer would choose by chance
@@ -41,12 +41,11 @@ class Fitter:
         self._seen, self._ease = seen, cache(lambda: take_up.Ease(seen))
         self.popularity = take_up.fit_popularity(seen)
 
-    def fit(self, candidate: Candidate) -> ProgressGenerator[take_up.TakeUp]:
-        yield 0.0
+    def fit(self, candidate: Candidate) -> take_up.TakeUp:
         if candidate.reg is not None:
             return self._ease().fit(candidate.reg)
         if candidate.kind == "item-knn":
-            return (yield from take_up.fit_neighbours(self._seen))
+            return take_up.fit_neighbours(self._seen)
         return self.popularity
 
 
@@ -65,17 +64,13 @@ class Validation:
         self._liked = feedback.matrix(ratings.users[liked], ratings.items[liked])[self._users]
         self._shortlists: Lists | None = None
 
-    def choose_take_up(
-        self, options: Sequence[Candidate], *, for_liking: bool
-    ) -> ProgressGenerator[Candidate]:
+    def choose_take_up(self, options: Sequence[Candidate], *, for_liking: bool) -> Candidate:
         """`for_liking` says that `choose_weight` follows, and needs the chosen model's lists."""
         if not len(self._users) or (len(options) == 1 and not for_liking):
             return options[0]
         fitter, lists = Fitter(self._seen), {}
-        for done, option in enumerate(options):
-            model = yield from scale_progress(
-                done / len(options), (done + 1) / len(options), fitter.fit(option)
-            )
+        for option in track(options, "choosing on validation data"):
+            model = fitter.fit(option)
             lists[option] = Ranker(fitter.popularity, model).shortlists(
                 self._histories, SHORTLIST, self._histories
             )

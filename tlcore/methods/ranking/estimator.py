@@ -27,12 +27,9 @@ from tlcore.methods.ranking.lists import BLOCK_CELLS, NO_ITEM, Lists
 from tlcore.methods.ranking.ranker import Ranker
 from tlcore.methods.ranking.rounds import Rounds, stage_length
 from tlcore.methods.ranking.take_up import LARGEST_INVERSE, N_NEIGHBOURS
-from tlcore.methods.shared.progress import reported, scale_progress
 from tlcore.methods.shared.stored import stored
 from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
-
-TAKE_UP_SHARE = 0.25  # of the progress of a fit that also samples
 
 
 @stored("recommender state")
@@ -214,12 +211,11 @@ class Recommender(RecommenderBase):
         r0 = math.inf if not has_ratings else float(feedback.given.mean() if self.r0 is None else self.r0)
         seen, validation = ones(feedback.rated + feedback.clicked), choosing.Validation(feedback, r0, seed)
 
-        fitter, take_up, chosen, done = choosing.Fitter(seen), None, choosing.Candidate("none"), 0.0
+        fitter, take_up, chosen = choosing.Fitter(seen), None, choosing.Candidate("none")
         if options := choosing.candidates(self.take_up, self.ease_reg):
-            done = TAKE_UP_SHARE if samples else 1.0
-            choice = validation.choose_take_up(options, for_liking=samples and self.liking_weight is None)
-            chosen = yield from _shown("choosing on validation data", 0, 0.8 * done, choice)
-            take_up = yield from _shown("learning what users take up", 0.8 * done, done, fitter.fit(chosen))
+            chosen = validation.choose_take_up(options, for_liking=samples and self.liking_weight is None)
+            yield Step(phase="learning what users take up")
+            take_up = fitter.fit(chosen)
         _, users, items, _ = feedback.ratings
         self._state = State(
             Ranker(fitter.popularity, take_up),
@@ -238,17 +234,12 @@ class Recommender(RecommenderBase):
         )
         del fitter  # and its dense matrix
         if samples:
-            yield from self._sweeps(feedback, seen, validation, seed, done)
+            yield from self._sweeps(feedback, seen, validation, seed)
         else:
             yield Step(phase=TRAIN, iteration=1, progress=1.0)
 
     def _sweeps(
-        self,
-        feedback: Feedback,
-        seen: sparse.csr_array,
-        validation: choosing.Validation,
-        seed: int,
-        done: float,
+        self, feedback: Feedback, seen: sparse.csr_array, validation: choosing.Validation, seed: int
     ) -> Iterator[Step]:
         rounds = Rounds(feedback, validation.held, self._state.choices["r0"])
         before = (1 + self.n_rounds) * stage_length(self.n_sweeps)
@@ -263,7 +254,7 @@ class Recommender(RecommenderBase):
                 phase=TRAIN,
                 iteration=len(self._history) + 1,
                 objective=metrics.pop("objective"),
-                progress=1 - (1 - done) * (1 - sweeps / (before + self.n_sweeps)),
+                progress=sweeps / (before + self.n_sweeps),
                 metrics=metrics,
                 inspect=list,  # a sampler seeks no minimum, so it has no readings
             )
@@ -275,7 +266,3 @@ class Recommender(RecommenderBase):
         weight = validation.choose_weight(rounds.liking) if given is None else given
         for sweeps, metrics in enumerate(rounds.sample(self.n_sweeps), start=before + 1):
             yield step(metrics, weight, sweeps)
-
-
-def _shown(phase: str, start: float, end: float, work: Any) -> Any:
-    return reported(scale_progress(start, end, work), lambda done: Step(phase=phase, progress=done))

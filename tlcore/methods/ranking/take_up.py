@@ -9,8 +9,8 @@ import numpy as np
 from scipy import linalg, sparse
 
 from tlcore.methods.ranking.lists import BLOCK_CELLS, Lists, best_items, best_of_product, blocks
-from tlcore.methods.shared.progress import ProgressGenerator
 from tlcore.methods.shared.stored import stored
+from tlcore.progress import track
 
 LARGEST_INVERSE = 3000  # rows; 72 MB, and about a second
 N_NEIGHBOURS = 100
@@ -87,18 +87,17 @@ def fit_popularity(seen: sparse.csr_array) -> Popularity:
     return Popularity((seen.sum(axis=0) / seen.shape[0]).astype(np.float32))
 
 
-def fit_neighbours(seen: sparse.csr_array) -> ProgressGenerator[Neighbours]:
+def fit_neighbours(seen: sparse.csr_array) -> Neighbours:
     """Cosine similarity, in which a user counts for less the more they have taken up."""
     n_items, parts = seen.shape[1], []
     by_user = sparse.diags_array(np.maximum(seen.sum(axis=1), 1) ** -0.5)
     scaled = (by_user @ seen @ sparse.diags_array((seen.sum(axis=0) + SHRINKAGE) ** -0.5)).astype(np.float32)
     scaled, takers, itself = scaled.tocsr(), scaled.T.tocsr(), sparse.eye_array(n_items, format="csr")
-    for items in blocks(n_items, ITEMS_A_STEP):
+    for items in track(list(blocks(n_items, ITEMS_A_STEP)), "finding similar items"):
         found, values = best_of_product(takers[items], scaled, np.zeros(n_items), N_NEIGHBOURS, itself[items])
         kept = values > 0
         places = np.nonzero(kept)[0].astype(np.int32), found[kept]
         parts.append(sparse.csr_array((values[kept], places), (len(found), n_items)))
-        yield items.stop / n_items
     return Neighbours(sparse.vstack(parts, format="csr"))
 
 

@@ -23,12 +23,11 @@ from tlcore.methods.regression.problem import (
 )
 from tlcore.methods.shared.domain_estimator import DomainEstimator
 from tlcore.methods.shared.problem import CROSS_VALIDATING, Matrix, check_stacked
-from tlcore.methods.shared.progress import scale_progress
 from tlcore.methods.shared.stored import stored
 from tlcore.methods.steps import TRAIN, Step, with_settings
+from tlcore.progress import report, track
 
 VALIDATING = "leaving out each source"
-VALIDATION_SHARE = 0.6  # of a fit's progress
 
 
 @runtime_checkable
@@ -74,13 +73,13 @@ class DomainRegressor(KnownValueScoreMixin, DomainEstimator):
         """The model as it stands, made of stored parts."""
         raise NotImplementedError
 
-    def _left_out_errors(self, folds: Sequence[ValueFold]) -> Generator[Step, None, list[np.ndarray]]:
+    def _left_out_errors(self, folds: Sequence[ValueFold]) -> list[np.ndarray]:
         """For each fold, the predictions less the truth."""
         errors = []
-        for done, fold in enumerate(folds):
+        for fold in track(folds, VALIDATING):
             copy = clone(self)
             for step in copy._steps(fold.problem):
-                yield Step(phase=VALIDATING, progress=(done + step.progress) / len(folds))
+                report(step.phase, step.progress)
             errors.append(copy._values(fold.hidden_X) - fold.truth)
         return errors
 
@@ -101,14 +100,14 @@ class DomainRegressor(KnownValueScoreMixin, DomainEstimator):
         self._stray_rows = np.setdiff1d(np.flatnonzero(np.isnan(self._given)), self._target_rows)
         self._stray_X, target_X = problem.X[self._stray_rows], problem.X[self._target_rows]
         folds = value_folds(problem, np.random.default_rng(self._seed()))
-        errors = yield from scale_progress(0, VALIDATION_SHARE, self._left_out_errors(folds))
+        yield Step(phase=VALIDATING)
+        errors = self._left_out_errors(folds)
         self.intervals_ = Intervals.of(problem, folds, errors)
         self.left_out_rmse_ = float(sum(f.weight * rmse(e) for f, e in zip(folds, errors, strict=True)))
         self.doubts_ = doubts_about(problem, self.intervals_)
         given = self._given[self._target_rows]
         self.target_margins_ = np.where(np.isnan(given), self.intervals_.margins(target_X), 0)
-        training: Any = self._recorded(self._steps(problem))
-        for step in scale_progress(VALIDATION_SHARE, 1, training):
+        for step in self._recorded(self._steps(problem)):
             if step.phase == TRAIN:
                 predicted = self._values(target_X) if step.predictions is None else step.predictions
                 self._target_values = np.where(np.isnan(given), predicted, given)

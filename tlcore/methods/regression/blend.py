@@ -1,6 +1,6 @@
 """The default regressor: the blend of ridge and trees that does best on sources that it has not seen."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.stored import stored
 from tlcore.methods.shared.trees import ROUNDS
 from tlcore.methods.steps import Step, with_settings
+from tlcore.progress import track
 from tlcore.wording import amount, counted
 
 CANDIDATES = {0.0: "Ridge", 0.25: "25% trees", 0.5: "50% trees", 0.75: "75% trees", 1.0: "Trees"}
@@ -45,10 +46,9 @@ class BlendedRegressor(GrowsTrees):
     `explanation_`.
     """
 
-    def _left_out_errors(self, folds: Sequence[ValueFold]) -> Generator[Step, None, list[np.ndarray]]:
+    def _left_out_errors(self, folds: Sequence[ValueFold]) -> list[np.ndarray]:
         errors: dict[float, list[np.ndarray]] = {share: [] for share in CANDIDATES}
-        for done, fold in enumerate(folds):
-            yield Step(phase=VALIDATING, progress=done / len(folds))
+        for fold in track(folds, VALIDATING):
             part, X = fold.problem, fold.problem.X[fold.problem.target_rows]
             ridge, remoteness = fit_ridge(part).values(X), Remoteness.of(part)(X)
             trees = fit_tree_values(part, random_state=self._seed()).values(X)

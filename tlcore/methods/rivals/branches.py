@@ -1,6 +1,6 @@
 """The NMTF base on which the PSF-MSTL paper ran its rivals, with its own k1, k2 and iterations."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -16,11 +16,8 @@ from tlcore.methods.psf.subsets import Subset
 from tlcore.methods.shared.compiled import Threads
 from tlcore.methods.shared.factorisation import Factorisation
 from tlcore.methods.shared.problem import UNLABELLED, Problem, Size
-from tlcore.methods.shared.progress import scale_progress
 from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.steps import TRAIN, Step, with_settings
-
-START_SHARE = 0.4  # of a fit's progress
 
 
 @dataclass
@@ -68,7 +65,8 @@ class BranchedFactorisation(Factorisation):
             raise InputError("k1 and k2 are both 0, and the model needs at least one concept.", "k2")
         X, codes = problem.X[problem.target_rows], problem.target_codes
         given, one_hot = (codes != UNLABELLED)[:, None], np.eye(len(problem.classes))[codes]
-        weights = yield from scale_progress(0, START_SHARE, self._grow(problem))
+        yield Step(phase="fitting the starting classifiers")
+        weights = self._grow(problem)
         membership = self._start.memberships(X)
         self._profiles = ClassProfiles.fuse([each.factors.target_profile for each in self.branches_], weights)
         for iteration in range(self.max_iter + 1):
@@ -86,7 +84,7 @@ class BranchedFactorisation(Factorisation):
                 iteration=iteration,
                 objective=raw,
                 metrics={"rescaled_objective": rescaled} if self.normalization == "rows" else {},
-                progress=1 - (1 - START_SHARE) * (self.max_iter - iteration) / (self.max_iter + 1),
+                progress=(iteration + 1) / (self.max_iter + 1),
                 scores=membership,
             )
             if iteration == self.max_iter:
@@ -97,15 +95,13 @@ class BranchedFactorisation(Factorisation):
             self._profiles = ClassProfiles.fuse(profiles, weights)
             membership = self._profiles.update(membership, X)
 
-    def _grow(self, problem: Problem) -> Generator[Step, None, np.ndarray]:
+    def _grow(self, problem: Problem) -> np.ndarray:
         """Each branch starts as a subset of PSF-MSTL does."""
         (subsets, says), X = self._plan(problem), problem.X[problem.target_rows]
         seed = check_random_state(self.random_state).randint(2**31 - 1)
-        regressions = yield from scale_progress(0, 0.5, start_regressions(problem, subsets))
+        regressions = start_regressions(problem, subsets)
         with Threads(None) as threads:
-            factors = yield from scale_progress(
-                0.5, 1, start_factors(problem, subsets, self.k1, self.k2, False, seed, threads)
-            )
+            factors = start_factors(problem, subsets, self.k1, self.k2, False, seed, threads)
         starts = [start_membership([regression], X) for regression in regressions]
         self.branches_ = list(map(Branch, subsets, factors, starts))
         weights = np.array(says, dtype=float)

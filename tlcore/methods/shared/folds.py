@@ -1,6 +1,6 @@
 """Validation on the sources: each plays the target in turn, with its labels hidden."""
 
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -75,15 +75,13 @@ class Fold:
         """Whether it trains on two classes or more, of which its target has one."""
         return len(self.classes) > 1 and bool(self.shares[self.classes].any())
 
-    def run(self, model: DomainClassifier, phase: str) -> Generator[Step, None, "FoldResult"]:
+    def run(self, model: DomainClassifier) -> "FoldResult":
         """Fit a copy of the model. One that is told the real target's shares is told this target's."""
-        model, labels = clone(model).set_params(target=0), []
+        model = clone(model).set_params(target=0)
         if isinstance(getattr(model, "class_prior", None), Mapping | pd.Series):
             model.set_params(class_prior={code: self.shares[code] + 1e-9 for code in self.classes.tolist()})
-        for step in model.iter_fit_blocks(self.X, self.labels, self.domains, self.blocks):
-            if step.predictions is not None:
-                labels.append(step.predictions)
-            yield Step(phase=phase, progress=step.progress)
+        steps = model.iter_fit_blocks(self.X, self.labels, self.domains, self.blocks)
+        labels = [step.predictions for step in steps if step.predictions is not None]
         scores = np.full((len(self.truth), len(self.shares)), -np.inf)
         scores[:, self.classes] = model.target_scores_
         return FoldResult((np.array(labels) == self.truth)[:, self.truth != UNLABELLED], scores)
@@ -104,7 +102,6 @@ def source_folds(problem: Problem, seed: int) -> list[Fold]:
         groups += _halves(lone, problem.codes[lone] + random.random(len(lone)))
     shown, folds = min(float(np.mean(problem.target_codes != UNLABELLED)), 0.5), []
     for sources, rows in FoldBuilder(groups).splits():
-        random.random(len(rows))  # the released results depend on this draw
         if len(rows) >= LEAST_ROWS and sources:
             folds.append(Fold.of(problem, sources, rows, random.permutation(len(rows)) >= shown * len(rows)))
     return [fold for fold in folds if fold.is_usable]

@@ -25,12 +25,12 @@ from tlcore.methods.shared.cautions import coverage
 from tlcore.methods.shared.divergence import FOLDS, TESTED_ROWS, domain_test
 from tlcore.methods.shared.matrices import MOST_DENSE_FEATURES, dense, side_by_side
 from tlcore.methods.shared.problem import TEXT, Matrix, check_stacked, per_row
-from tlcore.methods.shared.progress import ProgressGenerator, finish, scale_progress
 from tlcore.methods.shared.scaling import are_word_counts
 from tlcore.notes import listed
 from tlcore.pipeline.shift.columns import Comparison
 from tlcore.pipeline.shift.findings import LEVEL, ShiftReport
 from tlcore.pipeline.shift.shares import estimate_class_shares
+from tlcore.progress import report, track
 
 MOST_NUMBERED_CLASSES = 100  # an outcome of more whole numbers than this is a quantity
 LEAST_TESTED_ROWS = 300  # of a side, however many sources share the time
@@ -52,22 +52,20 @@ def shift_report(
     a quantity, there are no class shares.
     """
     check_stacked(X, y)
-    return finish(_report_steps(X, y, domains, target, features_for(X, features, kinds), random_state))
+    return _report(X, y, domains, target, features_for(X, features, kinds), random_state)
 
 
-def report_on_set(
-    data: DomainSet, target: str, sources: Sequence[str], seed: int = 0
-) -> ProgressGenerator[ShiftReport]:
+def report_on_set(data: DomainSet, target: str, sources: Sequence[str], seed: int = 0) -> ShiftReport:
     """For pages and commands. `examples` are by position in `data`."""
     check_domain_names(data, target, sources)
     rows = np.flatnonzero(pd.Index(data.domains).isin([target, *sources]) & ~data.is_neutral)
     kept = data.take(rows)
     rest = target, kept.features, seed, isinstance(data, ValueSet)
-    report = yield from _report_steps(kept.raw, kept.labels, kept.domains, *rest)
-    return replace(report, examples=report.examples.set_axis(rows[report.examples.index]))
+    found = _report(kept.raw, kept.labels, kept.domains, *rest)
+    return replace(found, examples=found.examples.set_axis(rows[found.examples.index]))
 
 
-def _report_steps(
+def _report(
     raw: Any,
     y: Any,
     domains: Any,
@@ -75,7 +73,7 @@ def _report_steps(
     features: Any,
     random_state: Any = 0,
     is_quantity: bool = False,
-) -> ProgressGenerator[ShiftReport]:
+) -> ShiftReport:
     """`features` is a transformer that is not fitted."""
     random, n_rows = check_random_state(random_state), raw.shape[0] if hasattr(raw, "shape") else len(raw)
     labels = per_row(np.full(n_rows, None) if y is None else y, "y", n_rows)
@@ -83,19 +81,18 @@ def _report_steps(
     is_target = _target_rows(names, labels, target)
     # Without labels no column is dropped for saying nothing of them: it may still have shifted.
     featured = Featured(features, raw, None)
-    transformer, X = yield from scale_progress(0, 0.5, featured.steps())
+    transformer, X = featured.fit()
     X = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X)
     comparison = _comparison(raw, transformer, X, is_target)
     sources, new = X[~is_target], X[is_target]
-    yield 0.6
+    report("comparing the domains")
 
     marked = _with_blanks_marked(X, comparison.table)
     test = domain_test(marked[~is_target], marked[is_target], random_state=random)
     covered, of_sources = coverage(sources, new), []
     source_names = pd.unique(names[~is_target])
     most_rows = max(TESTED_ROWS // len(source_names), LEAST_TESTED_ROWS)
-    for done, name in enumerate(source_names):
-        yield 0.65 + 0.2 * done / len(source_names)
+    for name in track(source_names, "comparing each source"):
         rows = np.flatnonzero((names == name) & ~is_target)
         of_sources.append({"source": name, "rows": len(rows)})
         if len(rows) >= FOLDS:
@@ -107,7 +104,7 @@ def _report_steps(
                 "p_value": own.p_value,
             }
             of_sources[-1]["coverage"] = covered if is_alone else coverage(X[rows], new)
-    yield 0.85
+    report("estimating the class shares")
 
     labelled = np.flatnonzero(~is_target & ~pd.isna(labels))
     notes = [] if is_quantity else _why_no_shares(labels[labelled])

@@ -113,7 +113,7 @@ def offer_encoder(name: str, revision: str | None = None) -> bool:
 def _download_encoder(name: str, revision: str | None) -> None:
     try:
         with st.spinner("Downloading the encoder…", show_time=True):
-            list(hub.download(name, revision))
+            hub.download(name, revision)
     except InputError as error:
         show_error(error)
     else:

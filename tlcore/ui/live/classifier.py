@@ -103,8 +103,8 @@ def show_trust(run: Run) -> None:
             )
             outcome = f" The true accuracy is {truth:.1%}, {held}."
         st.markdown(f"{estimate}{outcome}", help=ASSUMPTION)
-    show_notes(f"Warning: {warning}" for warning in run.facts.warnings)
-    if run.facts.warnings:
+    show_notes(run.facts.warnings())
+    if run.facts.warnings():
         link_to_shift(run)
 
 

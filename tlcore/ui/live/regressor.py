@@ -9,7 +9,6 @@ from tlcore.experiments.regression import intervals_in_words
 from tlcore.experiments.run import Row, Run
 from tlcore.experiments.runner import baseline_score
 from tlcore.experiments.scoring import TITLES
-from tlcore.notes import warning
 from tlcore.plots import figure
 from tlcore.plots.curves import Line, level, line_chart
 from tlcore.plots.points import diagonal, point_chart
@@ -71,7 +70,7 @@ def show_verdict(run: Run, row: Row, is_last: bool) -> None:
     if is_last:
         sentences += [BELOW_THE_MEAN * (row.get("r2", 0) < 0), intervals_in_words(run)]
     st.markdown(" ".join(sentences))
-    show_notes(str(warning(doubt)) for doubt in run.facts.warnings if is_last)
+    show_notes(run.facts.warnings() if is_last else ())
 
 
 def _against_ridge(run: Run, row: Row) -> str:

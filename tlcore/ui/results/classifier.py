@@ -4,14 +4,12 @@ from typing import cast
 
 import streamlit as st
 
-from tlcore.data.catalog import DATASETS
 from tlcore.errors import InputError
 from tlcore.experiments import scoring
 from tlcore.experiments.classification import Classification
 from tlcore.experiments.results.checking import unseen
 from tlcore.experiments.results.explanations import explain_document
 from tlcore.experiments.results.tables import predictions_table
-from tlcore.features.registry import FEATURES
 from tlcore.methods.registry import BASELINE
 from tlcore.pipeline.labelling import takes_one_text
 from tlcore.plots.bars import bar_chart
@@ -21,13 +19,10 @@ from tlcore.ui.charts import chart
 from tlcore.ui.forms import Form
 from tlcore.ui.literal import literal, show_error, show_notes
 from tlcore.ui.results.asking import tell_of_labels
-from tlcore.ui.results.features import compare_features
-from tlcore.ui.results.label_curve import show_label_curve
 from tlcore.ui.results.predictions import has_pictures, picture_address, show_predictions
 from tlcore.ui.results.reasons import show_reasons
 from tlcore.ui.results.review import check_sample, review_queue
 from tlcore.ui.results.tabs import View, reproduce
-from tlcore.ui.results.threshold import show_flagging
 from tlcore.ui.summaries import show_scores
 from tlcore.ui.visitor import Stage, current_visitor
 from tlcore.wording import counted
@@ -45,12 +40,8 @@ def classifier_views(form: Form, stage: Stage, own: dict[str, View]) -> dict[str
     views: dict[str, View] = {"Predictions": predictions} if stage.upload else {}
     views |= {"Scores": scores, **own, "Predictions": predictions, "Label a sample": check_sample}
     views |= {"Review": review_queue, "Reasons": show_reasons}
-    if stage.upload:
-        views |= {"Flag a class": show_flagging, "Labels to buy": show_label_curve}
     if takes_one_text(trial.pipeline.inputs_):
         views["Try a document"] = try_document
-    if FEATURES[trial.task.data.kind if stage.upload else DATASETS[trial.settings.data].kind]:
-        views["Features"] = compare_features
     return views | {"Reproduce": reproduce}
 
 

@@ -8,8 +8,6 @@ import streamlit as st
 
 from tlcore.errors import InputError
 from tlcore.experiments.classification import Classification
-from tlcore.methods.shared.progress import finish, reported
-from tlcore.methods.steps import Step
 from tlcore.pipeline.labelling import takes_one_text
 from tlcore.pipeline.reasons import BY_COLUMNS, class_effects, columns_to_explain, named_value, top_reasons
 from tlcore.plots.bars import bar_chart
@@ -38,13 +36,7 @@ def show_reasons(stage: Stage) -> None:
     trial = cast(Classification, stage.playback.trial)
     model, target = trial.pipeline.model(), trial.task.data.raw.iloc[trial.task.target_rows]
     sample = target.iloc[trial.sample(len(target), SAMPLED_ROWS)]
-    effects = study(
-        stage,
-        "reasons",
-        lambda: reported(
-            class_effects(model, sample, target), lambda done: Step(phase="trying each column", progress=done)
-        ),
-    )
+    effects = study(stage, "reasons", lambda: class_effects(model, sample, target))
     if effects is None:
         return
     overall, for_row = st.columns(2, gap="large")
@@ -56,7 +48,7 @@ def show_reasons(stage: Stage) -> None:
             "Row of the target", 1, len(target), 1, help="In the order of the predictions."
         )
         row = target.iloc[[number - 1]]
-        own = finish(class_effects(model, row, target))
+        own = class_effects(model, row, target)
         why = top_reasons(row, own)[0] or "no column speaks for it more than typical values would"
         label = model.classes[model.goal.decide(trial.model.target_scores_[[number - 1]])[0]]
         st.markdown(f"The model predicts **{literal(str(label))}**: {literal(why)}.")

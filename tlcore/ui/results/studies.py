@@ -1,20 +1,17 @@
 """Further work on a finished run, which starts in the background when its view is first opened."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from threading import Event
 from typing import Any
 
 import streamlit as st
 
 from tlcore.errors import InputError
-from tlcore.experiments.trial import until
-from tlcore.methods.steps import Step
 from tlcore.ui.literal import show_error
 from tlcore.ui.running.progress import follow
 from tlcore.ui.visitor import Stage, current_visitor
 
-Work = Callable[[], Generator[Step, None, Any]]
+Work = Callable[[], Any]
 
 
 @dataclass
@@ -23,11 +20,8 @@ class Study:
     work: Work
     result: Any = None
 
-    def steps(self, stop: Event) -> Iterator[Step]:
-        def kept() -> Iterator[Step]:
-            self.result = yield from self.work()
-
-        return until(stop, kept())
+    def execute(self) -> None:
+        self.result = self.work()
 
 
 def study(stage: Stage, name: str, work: Work) -> Any:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from threading import Condition, Event, Thread
 from typing import Generic, Protocol, TypeVar
@@ -10,13 +10,13 @@ from typing import Generic, Protocol, TypeVar
 from joblib import cpu_count
 
 from tlcore.errors import InputError
-from tlcore.methods.steps import Step
+from tlcore.progress import Stopped, reporting
 from tlcore.ui.limits import limits
 
 
 class Work(Protocol):
-    def steps(self, stop: Event) -> Iterator[Step]:
-        """Report progress often, and end soon after `stop` is set."""
+    def execute(self) -> None:
+        """Do the work. It reports its progress, and is stopped, through `tlcore.progress`."""
 
 
 AnyWork = TypeVar("AnyWork", bound=Work)
@@ -67,10 +67,12 @@ def shared_queue() -> Queue:
 
 
 class Job(Generic[AnyWork]):
-    """Starts at once. Pages poll `step`, `place`, `error` and `is_done`."""
+    """Starts at once. Pages poll `phase`, `done`, `place`, `error` and `is_done`."""
 
     def __init__(self, work: AnyWork, queue: Queue | None = None) -> None:
-        self.work, self.step = work, Step(phase="starting")
+        self.work = work
+        self.phase = "starting"
+        self.done = 0.0
         self.error: InputError | None = None
         self.ran_out_of_time = False
         self._queue, self._stop, self._done = queue or shared_queue(), Event(), Event()
@@ -113,8 +115,13 @@ class Job(Generic[AnyWork]):
 
     def _drain(self) -> None:
         start, allowed = time.monotonic(), limits().run_seconds
-        for step in self.work.steps(self._stop):
-            self.step = step
+
+        def show(phase: str, done: float) -> None:
+            self.phase = phase
+            self.done = done
             if allowed and time.monotonic() - start > allowed:
                 self.ran_out_of_time = True
                 self._stop.set()
+
+        with reporting(show, self._stop), suppress(Stopped):
+            self.work.execute()

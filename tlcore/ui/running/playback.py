@@ -3,10 +3,10 @@
 import json
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from threading import Event, Lock
+from threading import Lock
 from typing import Any, cast
 from weakref import WeakKeyDictionary, WeakSet
 
@@ -16,10 +16,7 @@ from tlcore.errors import InputError
 from tlcore.experiments.run import Run
 from tlcore.experiments.runner import build_task, kind_of, make_trial
 from tlcore.experiments.settings import OWN, Data, RunSettings
-from tlcore.experiments.trial import Trial, until
-from tlcore.methods.shared.progress import reported
-from tlcore.methods.steps import Step
-from tlcore.pipeline.estimator import COMPUTING
+from tlcore.experiments.trial import Trial
 from tlcore.ui.limits import limits
 from tlcore.ui.running.jobs import Job
 
@@ -53,9 +50,8 @@ def _task(settings: str, path: object) -> DomainTask:
 class Preparation:
     task: DomainTask
 
-    def steps(self, stop: Event) -> Iterator[Step]:
-        steps = self.task.data.featured.steps()
-        return until(stop, reported(steps, lambda done: Step(phase=COMPUTING, progress=done)))
+    def execute(self) -> None:
+        self.task.data.featured.fit()
 
 
 class Playback:

@@ -15,8 +15,8 @@ def poll_seconds() -> float:
 
 
 def job_progress(job: Job[Any]) -> None:
-    doing = f"Waiting: number {job.place} in the queue" if job.place else job.step.phase
-    st.progress(min(1.0, job.step.progress), literal(doing[:1].upper() + doing[1:]))
+    doing = f"Waiting: number {job.place} in the queue" if job.place else job.phase
+    st.progress(min(1.0, job.done), literal(doing[:1].upper() + doing[1:]))
 
 
 def show_time_limit() -> None:
