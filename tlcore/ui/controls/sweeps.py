@@ -17,12 +17,13 @@ from tlcore.experiments.sweeps.cells import SELECT
 from tlcore.experiments.sweeps.protocols import CANDIDATES
 from tlcore.experiments.sweeps.sweep import axis_names
 from tlcore.methods.lookup import find_method, known_methods
+from tlcore.methods.registry import REGRESSORS
 from tlcore.parameters import Parameter, decode
 from tlcore.ui.controls.data import offer_download
 from tlcore.ui.controls.task import Sidebar, TaskChoice, choose_outcome, choose_task
 from tlcore.ui.forms import Form
 from tlcore.ui.limits import is_classroom
-from tlcore.ui.page_table import COMPARED, FIRST_COMPARED, SWEPT_FIRST, presentation_of
+from tlcore.ui.page_table import presentation_of
 
 SEEDS = Parameter("Seeds", "How often each cell runs, each time with another sample and split.", int, 1, 100)
 IN_TURN = Parameter(
@@ -45,17 +46,15 @@ FIRST_AXES = {
     "theta": "1, 10, 100",
 }
 PREFERRED = ("newsgroups",)
+COMPARED = ("psf", "dam", "coral", "transport", "self-training", *REGRESSORS)
+SWEPT_FIRST = ("psf", "stl")
 
 
 def comparison(form: Form, sidebar: Sidebar) -> Experiment:
     kind = choose_outcome(form, sidebar)
     known = list(known_methods(kind.estimator))
-    form.as_released(
-        in_turn=False,
-        methods=[key for key in FIRST_COMPARED if key in known] or [key for key in COMPARED if key in known],
-    )
     with sidebar.task:
-        in_turn = form.keep("in_turn", form.control("in_turn", IN_TURN, True), None)  # always in the link
+        in_turn = form.control("in_turn", IN_TURN, True)
     task = choose_task(form, sidebar, PREFERRED, 0, kind, in_turn)
     with sidebar.method:
         help = "All get the same split. Some need target labels."
@@ -63,7 +62,6 @@ def comparison(form: Form, sidebar: Sidebar) -> Experiment:
             "methods", "Methods", known, [key for key in COMPARED if key in known], method_title, help
         )
         seeds, select = form.control("seeds", SEEDS, 3), _choose_selection(form)
-    form.keep("methods", methods, None)
     free = {name for method in methods for name in find_method(method).free_parameters}
     axes = {
         axis: values for axis, values in CANDIDATES.items() if select and free.issuperset(axis_names(axis))
