@@ -13,6 +13,7 @@ from tlcore.experiments.trial import Kind
 from tlcore.features.pretrained import hub
 from tlcore.features.registry import encoders_for
 from tlcore.home import is_classroom
+from tlcore.progress import reporting
 from tlcore.ui.forms import Form
 from tlcore.ui.literal import literal, show_error
 from tlcore.ui.visitor import current_visitor
@@ -70,13 +71,9 @@ def offer_download(key: str) -> None:
 
 def _download(file: DataFile) -> None:
     bar = st.empty()
-
-    def report(share: float) -> None:
-        bar.progress(share, f"Downloading {literal(file.name)}")
-
     try:
-        report(0.0)
-        file.download(report)
+        with reporting(lambda _, done: bar.progress(done, f"Downloading {literal(file.name)}")):
+            file.download()
     except InputError as error:
         bar.empty()
         show_error(error)

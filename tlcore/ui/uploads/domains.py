@@ -11,6 +11,7 @@ from tlcore.data.readers.archives import is_zip
 from tlcore.errors import InputError
 from tlcore.experiments.results.reproduce import arguments, python_reading
 from tlcore.features.words import TEXT_PARAMETERS, TextSettings
+from tlcore.progress import reporting
 from tlcore.ui.uploads.files import kept, members_of, show_tables, take_files
 from tlcore.ui.uploads.roles import choose_columns, forget_choices
 from tlcore.ui.visitor import File, Upload, current_visitor
@@ -98,11 +99,8 @@ def _from_pictures(file: File) -> Upload:
 
     def read() -> Upload:
         bar = st.empty()
-
-        def report(share: float) -> None:
-            bar.progress(share, "Reading the pictures…")
-
-        data = read_images(file.content, progress=report, **options)
+        with reporting(lambda _, done: bar.progress(done, "Reading the pictures…")):
+            data = read_images(file.content, **options)
         bar.empty()
         code = (
             f"from tlcore.data.images import read_images\n\ndata = read_images({file.name!r}, "
