@@ -6,27 +6,22 @@ such data in view, so none of these tasks is unseen.
 
 from tests.benchmarks.measure import table
 from tests.benchmarks.studies import show_ranks, study
-from tlcore.experiments.paper.comparison import compare
-from tlcore.experiments.paper.summary import NAME, task_caption, task_table
 from tlcore.experiments.settings import method_title
 from tlcore.experiments.sweeps import PROTOCOLS
-from tlcore.experiments.sweeps.selection import selection_table
+from tlcore.experiments.sweeps.report import MEAN, choices, make_reports
 
 
 def main():
-    protocol, work = PROTOCOLS["remedies"], study("remedies")
-    [comparison] = compare(protocol, work)
-    cells, is_best = task_table(comparison)
-    print(task_caption(comparison))
-    table(cells.mask(is_best, "**" + cells + "**").set_index(NAME))
+    protocol = PROTOCOLS["remedies"]
+    work = study("remedies")
+    [report] = make_reports(protocol, work, "accuracy")
+    _, by_task = report.tables()
+    cells = by_task.cells.mask(by_task.is_best, "**" + by_task.cells + "**")
+    table(cells.set_index("Compared").loc[:, :MEAN])
     show_ranks(protocol, work)
-    choices = selection_table(work.sweep, work.table(), "accuracy")
-    means = (
-        100
-        * choices.groupby(choices["method"].map(method_title), sort=False)[
-            ["score", "oracle_score", "gap"]
-        ].mean()
-    )
+    made = choices(work, "accuracy")
+    by_method = made.groupby(made["method"].map(method_title), sort=False)
+    means = 100 * by_method[["score", "oracle_score", "gap"]].mean()
     print(
         "\nMean accuracy in %, with the chosen settings and with those that the target's labels would choose."
     )

@@ -11,7 +11,7 @@ from tests.benchmarks.studies import study
 from tlcore.experiments.sweeps.paper_tasks import TRAINED_ON, some, with_each_subset, with_two_sources
 from tlcore.experiments.sweeps.protocols import NEWSGROUPS, PICTURES, PROTOCOLS, SENTIMENT, TWO_SOURCES
 
-READINGS = {"Eq. 20": "psf-printed", "constraint 6": "psf"}  # the start of their keys and protocols
+READINGS = {"Eq. 20": "rows", "constraint 6": "columns"}
 REGRESSION = "Pooled logistic regression"
 NAMES = {
     "psf": "Power set",
@@ -30,10 +30,13 @@ DATA = {"newsgroups": some(NEWSGROUPS, 24), "Sentiment": SENTIMENT, "pictures": 
 
 def both(protocol, **changes):
     """The cells of both readings, with accuracies in %."""
-    tables = {reading: study(f"{start}-{protocol}", **changes).table() for reading, start in READINGS.items()}
+    tables = {
+        reading: study(f"psf-{protocol}", settings={"normalization": value}, **changes).table()
+        for reading, value in READINGS.items()
+    }
     cells = pd.concat(tables, names=["reading"]).reset_index(level=0).reset_index(drop=True)
     cells[["accuracy", "baseline_accuracy"]] *= 100
-    names = cells["method"].str.replace("psf-printed", "psf").map(NAMES)
+    names = cells["method"].map(NAMES)
     return cells.assign(method=names, negative=cells["accuracy"] < cells["baseline_accuracy"] - 1e-9)
 
 
@@ -99,7 +102,7 @@ def concepts():
 
 
 def convergence():
-    cells = both("convergence", tasks=some(NEWSGROUPS, 4), grid={"max_iter": (0, 10, 25, 50, 100, 200)})
+    cells = both("convergence", tasks=some(NEWSGROUPS, 4))
     falls = cells["rescaled_objective_fall"].fillna(cells["objective_fall"])
     rises = cells["rescaled_objective_rises"].fillna(cells["objective_rises"])
     cells = cells.assign(fall=100 * falls, rises=rises)

@@ -1,4 +1,4 @@
-"""The PSF-MSTL paper's Table 4 in kind, under Eq. 20: `tlcore experiment psf-printed-rivals --repeats 1`.
+"""The PSF-MSTL paper's Table 4 in kind: `tlcore experiment psf-rivals --repeats 1`.
 [Its rivals](psf-mstl.md#rivals) says how each is built.
 """
 
@@ -6,7 +6,7 @@ from tests.benchmarks.measure import report
 from tests.benchmarks.studies import show_ranks, study
 from tlcore.experiments.sweeps import PROTOCOLS
 
-NAME = "psf-printed-rivals"
+NAME = "psf-rivals"
 
 
 def main():
@@ -14,11 +14,11 @@ def main():
     show_ranks(PROTOCOLS[NAME], work)
     table = work.table().set_index("method")
     newsgroups, sentiment = (table[table["data"] == data] for data in ("newsgroups", "sentiment"))
-    accuracy = 100 * float(newsgroups.loc["psf-printed", "accuracy"].mean())
+    accuracy = 100 * float(newsgroups.loc["psf", "accuracy"].mean())
     report("PSF-MSTL on the 96 newsgroup tasks, % (at least 96)", f"{accuracy:.2f}", accuracy >= 96)
-    behind = -lead(sentiment.loc["psf-printed"])
+    behind = -lead(sentiment.loc["psf"])
     report("Its points below the regression on Sentiment (at most 2)", f"{behind:.2f}", behind <= 2)
-    ours = list(table.loc["psf-printed"].itertuples())
+    ours = list(table.loc["psf"].itertuples())
     risen = [row for row in ours if row.rescaled_objective_rises]
     report(
         "Runs in which its rescaled objective ever rises (none)", f"{len(risen)} of {len(ours)}", not risen

@@ -1,30 +1,30 @@
 """The named protocols as benchmarks, on few seeds. They resume from stored cells as the command does."""
 
-from collections import deque
 from dataclasses import replace
-from threading import Event
 
 from threadpoolctl import threadpool_limits
 
 from tests.benchmarks.measure import table
-from tlcore.experiments.paper.comparison import compare
-from tlcore.experiments.paper.summary import NAME, finding, legend, words
 from tlcore.experiments.sweeps import PROTOCOLS, SweepWork
+from tlcore.experiments.sweeps.report import NEGATIVE, make_reports
 
 
 def study(name, repeats=1, **changes):
     """The finished work of a protocol. `changes` are to its sweep, such as fewer tasks."""
     work = SweepWork(replace(PROTOCOLS[name].sweep, seeds=range(repeats), **changes))
     with threadpool_limits(1):
-        deque(work.steps(Event()), maxlen=0)
+        work.execute()
     if len(errors := work.table()["error"].dropna()):
         raise RuntimeError(f"{len(errors)} cells of {name} failed: {errors.iloc[0]}")
     return work
 
 
 def show_ranks(experiment, work):
-    comparisons = compare(experiment, work)
-    for comparison in comparisons:
-        print(finding(comparison))
-        table(words(comparison).set_index(NAME))
-    print(legend(comparisons))
+    """Print each report's ranks and tests, beside accuracies with the two decimals that the docs quote."""
+    for report in make_reports(experiment, work, "accuracy"):
+        summed, by_task = report.tables()
+        rows = by_task.cells.set_index("Compared").loc[report.tests.index.rename("Compared")]
+        rows["Accuracy, %"] = (100 * report.means.mean(axis=1)).map("{:.2f}".format)
+        rows[NEGATIVE] = summed.cells[NEGATIVE].set_axis(report.summary.index)
+        table(rows[["Accuracy, %", NEGATIVE, "Mean rank", "Won / tied / lost", "p"]].fillna(""))
+        print(by_task.caption)

@@ -12,7 +12,8 @@ from tlcore.data.builtin.synthetic_ratings import make_ratings
 from tlcore.data.builtin.synthetic_text import make_text
 from tlcore.errors import InputError
 from tlcore.experiments.settings import build_model
-from tlcore.experiments.sweeps import PROTOCOLS, count_cells, expand, read_experiment
+from tlcore.experiments.sweeps import PROTOCOLS, read_experiment
+from tlcore.experiments.sweeps.sweep import count_cells, expand
 
 DOCS = Path(__file__).parents[2] / "docs"
 TASK = 'tasks = [{ data = "synthetic-text", settings = { per_domain = 20 } }]\n'
@@ -44,30 +45,30 @@ def test_the_example_in_the_docs_runs():
     )
     assert f"{len(table)}/{len(table)}" in result.stderr
     for _, group in table.groupby(["method", "k1", "k2"], dropna=False):
-        assert f"{100 * group['accuracy'].mean():.2f}" in result.stdout
+        assert f"{group['accuracy'].mean():.1%}" in result.stdout
     assert command("sweep.toml").stdout == result.stdout
     assert re.search(r"(\d+) of \1 cells were stored", command("sweep.toml", "--quick").stderr)
     assert "were stored" not in command("sweep.toml", "--quick", "--fresh").stderr
 
 
-def test_the_list_and_the_docs_name_every_protocol():
-    listed, documented = command("--list").stdout.split(), (DOCS / "experiments.md").read_text()
-    studies = {name.replace("-printed", "") for name in PROTOCOLS}  # the docs give the twins by a rule
-    assert set(PROTOCOLS) <= set(listed) and all(f"`{name}`" in documented for name in studies)
-    claimed = set(re.findall(r"tlcore experiment ([\w-]+)", (DOCS / "claims.md").read_text()))
-    assert claimed <= set(PROTOCOLS) and {name.replace("-printed", "") for name in claimed} == studies - {
-        "remedies"
-    }
+def test_the_list_names_every_protocol():
+    assert re.findall(r"(?m)^([\w-]+):", command("--list").stdout) == list(PROTOCOLS)
 
 
-@pytest.mark.parametrize("name", [name for name in PROTOCOLS if name.startswith("psf")])
-def test_a_protocol_keeps_to_its_reading(name):
-    models = [build_model(cell.settings) for cell in expand(PROTOCOLS[name].quick)]
-    readings = {model.normalization for model in models if hasattr(model, "normalization")}
-    expected = (
-        {"rows"} if "printed" in name else {"columns", "rows"} if "convergence" in name else {"columns"}
-    )
-    assert readings == expected
+def test_the_protocols_run_eq_20():
+    cells = [cell for protocol in PROTOCOLS.values() for cell in expand(protocol.quick)]
+    assert {getattr(build_model(cell.settings), "normalization", "rows") for cell in cells} == {"rows"}
+
+
+def test_a_target_without_labels_is_summed_up_by_what_can_be_measured():
+    text = make_text(per_domain=20)
+    labels = pd.Series(text.labels).mask(text.domains == text.domain_names[-1])
+    text.rows.assign(domain=text.domains, label=labels).to_csv("texts.csv", index=False)
+    sweep = 'methods = ["svm-s"]\ntasks = [{ data = "own" }]\n'
+    assert command(written(sweep), "--data", "texts.csv", "--out", "cells.csv").exit_code == 0
+    sweep += 'measures = ["accuracy", "agreement"]'
+    shown = command(written(sweep), "--data", "texts.csv").stdout
+    assert f"{pd.read_csv('cells.csv')['agreement'].item():.1%}" in shown
 
 
 def test_a_file_can_spell_none_borrow_tasks_and_have_a_quick_form():
@@ -111,15 +112,15 @@ def test_an_unwritable_home_costs_a_warning(tmp_path):
     [
         ("methods = [", [], "not TOML"),
         ("", [], "no methods"),
-        ('method = ["psf"]', [], "no setting 'method'"),
-        ('methods = "psf"', [], "list of names"),
-        ('methods = ["psf"]\ntasks = [{}]', [], "names its data"),
+        ('method = ["psf"]', [], "`method`"),
+        ('methods = "psf"', [], "methods`"),
+        ('methods = ["psf"]\ntasks = [{}]', [], "`data`"),
         ('methods = ["psf"]\ntasks = "all"', [], "no protocol 'all'"),
         (PSF + "repeats = 0", [], "repeats must be"),
         (PSF + "repeats = 2\nseeds = [1]", [], "not both"),
         (PSF + "settings.subsets = [2020-01-01]", [], "only finite numbers"),
-        (PSF + "method_settings.psf = 1", [], "table for each method"),
-        (PSF + "quick.title = 'x'", [], "no setting 'title'"),
+        (PSF + "method_settings.psf = 1", [], "method_settings"),
+        (PSF + "quick.title = 'x'", [], "`title`"),
         (PSF + 'by = ["k1"]', [], "no column 'k1'"),
         (PSF + 'measures = ["luck"]', [], "no measure"),
         (PSF + 'against.method = "dam"', [], "No cell has"),

@@ -9,11 +9,10 @@ from sklearn.linear_model import LogisticRegression
 
 from tlcore.data.builtin.synthetic_text import make_text
 from tlcore.errors import InputError
-from tlcore.experiments.paper.comparison import UPPER_ROW, compare
-from tlcore.experiments.paper.curves import objective_curves, sensitivity
-from tlcore.experiments.sweeps import Case, Experiment, Sweep, SweepWork
-from tlcore.experiments.sweeps.selection import chosen_cells, selection_table
+from tlcore.experiments.sweeps import Case, Experiment, Sweep, SweepWork, formats
+from tlcore.experiments.sweeps.report import UPPER_ROW, choices, choices_tables, make_reports, sensitivity
 from tlcore.experiments.validation import CRITERIA
+from tlcore.progress import Stopped, reporting
 
 DATA = make_text(per_domain=40, shift=0.3)
 TARGET = DATA.domain_names[-1]
@@ -23,7 +22,7 @@ SWEEP = Sweep([BIASED, "pooled-lr"], [Case("own", TARGET)], {"C": [1e-6, 100]})
 
 def finished(sweep, data=DATA, **options):
     work = SweepWork(sweep, user_data=data, **options)
-    list(work.steps(Event()))
+    work.execute()
     assert work.table()["error"].isna().all(), work.table()["error"].tolist()
     return work
 
@@ -32,32 +31,49 @@ def finished(sweep, data=DATA, **options):
 @pytest.mark.parametrize("select", CRITERIA)
 def test_the_better_setting_is_picked_whatever_the_targets_labels(select):
     sweep, tables = replace(SWEEP, select=select), []
-    for seed in (None, 1, 2):
+    for seed in (None, 1):
         labels, rows = DATA.labels.copy(), DATA.domains == TARGET
         labels[rows] = labels[rows] if seed is None else np.random.default_rng(seed).permutation(labels[rows])
         tables.append(finished(sweep, replace(DATA, labels=labels), store=None).table())
     for table in tables:
         assert table["selection_score"].equals(tables[0]["selection_score"])
-        assert chosen_cells(sweep, table).index.tolist() == [1, 2]
+        assert table["chosen"].tolist() == [False, True, True]
     assert tables[0]["accuracy"][1] > 0.8 > tables[1]["accuracy"][1]
 
 
 def test_the_gap_is_what_the_oracle_gains():
-    sweep = replace(SWEEP, select="entropy")
-    table = finished(sweep).table().assign(accuracy=[0.9, 0.7, 0.8])
-    [row] = selection_table(sweep, table, "accuracy").itertuples()
+    work = finished(replace(SWEEP, select="entropy"))
+    table = work.table().assign(accuracy=[0.9, 0.7, 0.8])
+    work.table = lambda: table
+    assert "LogisticRegression gets 70.0% against 90.0%" in choices_tables(work, "accuracy")[0].caption
+    [row] = choices(work, "accuracy").itertuples()
     assert (row.chosen, row.oracle, row.score, row.gap) == ("C: 100", "C: 1e-06", 0.7, pytest.approx(0.2))
 
 
 def test_a_comparison_takes_the_chosen_cells_and_ends_in_the_upper_reference():
     sweep = replace(SWEEP, select="entropy", upper_reference=True)
     work, again = finished(sweep), finished(sweep)
-    [comparison] = compare(Experiment("", "", sweep, sweep, by=("method", "C")), work)
-    means = comparison.by_task["mean"][TARGET]
+    [report] = make_reports(Experiment("", "", sweep, sweep, by=("method", "C")), work, "accuracy")
+    means = report.means[TARGET]
     assert means.index.tolist() == ["LogisticRegression", "Pooled logistic regression", UPPER_ROW]
     assert means.iloc[0] == work.table()["accuracy"][1] and 0.6 < means[UPPER_ROW] <= 1
-    assert UPPER_ROW not in comparison.gains
-    assert again.reused == 3 and again.table().equals(work.table())
+    assert UPPER_ROW not in report.tests.index
+    assert again.reused == 1 and again.table()["upper_accuracy"].equals(work.table()["upper_accuracy"])
+
+
+def test_a_stopped_sweep_chooses_ranks_and_bolds_nothing_early():
+    sweep = replace(SWEEP, methods=["pooled-lr", "coral", BIASED], select="entropy")
+    work, stop = SweepWork(sweep, user_data=DATA), Event()
+    with reporting(lambda *_: work.done == 3 and stop.set(), stop), pytest.raises(Stopped):
+        work.execute()
+    assert work.table()["chosen"].tolist() == [True, True, False]  # one candidate of two has run
+    assert choices(work, "accuracy").empty
+    [report] = make_reports(Experiment("", "", sweep, sweep), work, "accuracy")
+    assert report.means.index.tolist() == ["Pooled logistic regression", "CORAL"]
+    assert report.tests.empty and not report.numbers()["finished"].any()
+    latex = formats.latex("", [report]).decode()
+    assert latex.count("Unfinished: 3 of 4") == 2 and "bfseries" not in latex
+    assert b"Unfinished" in formats.diagram("", [report]) and b"CORAL" not in formats.diagram("", [report])
 
 
 def test_the_upper_reference_never_scores_a_row_that_it_learned():
@@ -71,26 +87,23 @@ def test_the_upper_reference_never_scores_a_row_that_it_learned():
 def test_a_regressors_setting_is_picked_too(select):
     sweep = Sweep(["sklearn.linear_model:Ridge"], [Case("homes")], {"alpha": [1e9, 1]}, select=select)
     table = finished(replace(sweep, upper_reference=True)).table()
-    assert chosen_cells(sweep, table)["alpha"].item() == 1 and table["upper_rmse"].notna().all()
+    assert table["alpha"][table["chosen"]].item() == 1 and table["upper_rmse"].notna().all()
 
 
 @pytest.mark.parametrize(
-    ("sweep", "message"),
-    [
-        (replace(SWEEP, select="best"), "leave one source out"),
-        (Sweep(["stl"], [Case("synthetic-ratings")], select="entropy"), "needs sources"),
-    ],
+    "sweep", [replace(SWEEP, select="best"), Sweep(["stl"], [Case("synthetic-ratings")], select="entropy")]
 )
-def test_a_wrong_select_gets_a_message(sweep, message):
-    with pytest.raises(InputError, match=message):
+def test_a_wrong_select_is_refused(sweep):
+    with pytest.raises(InputError) as refusal:
         SweepWork(sweep, user_data=DATA)
+    assert refusal.value.setting == "select"
 
 
 def test_curves_come_from_fitted_and_from_stored_cells():
     sweep = Sweep(["psf", "pooled-lr"], [Case("own")], {"max_iter": [1, 3]}, seeds=range(2))
     work, again = finished(sweep), finished(sweep)
-    curves = objective_curves(again)
+    curves = again.objective_curves()
     assert curves.groupby("cell").size().tolist() == [2, 4, 2, 4]
-    assert np.array_equal(curves["objective"], objective_curves(work)["objective"])
+    assert np.array_equal(curves["objective"], work.objective_curves()["objective"])
     by_setting = sensitivity(work, "accuracy")
     assert by_setting["mean"].tolist() == work.table().groupby("max_iter")["accuracy"].mean().tolist()

@@ -1,5 +1,3 @@
-from threading import Event
-
 from tlcore.experiments.sweeps import CellStore, SweepWork, summary
 from tlcore.experiments.sweeps.files import read_experiment
 
@@ -17,7 +15,7 @@ def test_a_sweep_measures_the_shift_only_when_asked_and_also_after_a_mapping(tmp
     def table(measure):
         (tmp_path / "sweep.toml").write_text(SWEEP.format(measure))
         work = SweepWork(read_experiment(tmp_path / "sweep.toml").sweep, store=CellStore(tmp_path / "cells"))
-        list(work.steps(Event()))
+        work.execute()
         return work.table()
 
     assert "mmd" not in table("accuracy")

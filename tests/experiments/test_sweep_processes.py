@@ -122,14 +122,26 @@ def test_a_killed_sweep_resumes_and_leaves_no_worker(sweep_file, serial, start, 
 
 
 def test_two_processes_write_at_once(sweep_file, serial, start, tmp_path):
-    both = [start("tlcore", "experiment", sweep_file, "--fresh", "--out", f"{n}.csv") for n in range(2)]
-    for number, process in enumerate(both):
-        assert process.wait(PATIENCE) == 0
-        assert "Warning" not in (tmp_path / f"{number}.log").read_text()
-        assert without_times((tmp_path / f"{number}.csv").read_bytes())[serial.columns].equals(serial)
-    resumed = SweepWork(read_experiment(sweep_file).sweep)
+    other = start("tlcore", "experiment", sweep_file, "--fresh")
+    wait_until(stored_cells)
+    work = SweepWork(read_experiment(sweep_file).sweep, fresh=True)
+    assert scores_of(work).equals(serial) and work.warning is None
+    assert other.wait(PATIENCE) == 0
+    assert "Warning" not in (tmp_path / "0.log").read_text()
+    resumed = SweepWork(work.sweep)
     assert scores_of(resumed).equals(serial)
     assert resumed.reused == stored_cells() == CELLS
+
+
+def test_stop_ends_the_workers_within_a_cell():
+    sweep = Sweep(["psf"], [Case("synthetic-text")], {"max_iter": [1, 10_000, 9_999]}, {"per_domain": 200})
+    work, stop, before = SweepWork(sweep, jobs=2), Event(), set(psutil.Process().children())
+    for step in work.steps(stop):
+        if step.iteration:
+            started = set(psutil.Process().children()) - before
+            started = [each for each in started if "popen_loky" in " ".join(each.cmdline())]
+            stop.set()
+    assert work.done == 1 and len(started) == 2 and all(map(has_ended, started))
 
 
 class Fatal:

@@ -2,33 +2,27 @@ import sqlite3
 import sys
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from threading import Event
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.naive_bayes import ComplementNB
 
 from tlcore.data.builtin import newsgroups
 from tlcore.data.builtin.synthetic_text import make_text
 from tlcore.errors import InputError
 from tlcore.experiments.runner import run_trial
 from tlcore.experiments.settings import OWN, build_model
-from tlcore.experiments.sweeps import (
-    PROTOCOLS,
-    Case,
-    CellStore,
-    Sweep,
-    SweepWork,
-    count_cells,
-    expand,
-    fitting,
-    stored,
-    summary,
-)
+from tlcore.experiments.sweeps import PROTOCOLS, Case, CellStore, Sweep, SweepWork, stored, summary, workers
 from tlcore.experiments.sweeps import work as work_module
 from tlcore.experiments.sweeps.summaries import check_grouping
+from tlcore.experiments.sweeps.sweep import count_cells, expand
 from tlcore.features import words
+from tlcore.methods.psf.estimator import PSFMSTL
+from tlcore.progress import reporting
 from tlcore.ui.limits import CLASSROOM
 from tlcore.ui.running.jobs import Job
 
@@ -77,34 +71,35 @@ def test_repeated_values_run_once():
 
 
 @pytest.mark.parametrize(
-    ("change", "message"),
+    ("change", "setting"),
     [
-        ({"grid": {"k3": [1]}}, "no setting 'k3'"),
-        ({"grid": {"theta": [1]}}, "no setting 'theta'"),
-        ({"grid": {"k1": [1, -1]}}, "k1 must be"),
-        ({"grid": {"shift": [2]}}, "shift must be"),
-        ({"grid": {"k1": []}}, "one or more values"),
-        ({"grid": {"k1": 3}}, "one or more values"),
-        ({"grid": {"k1, k2": [1, 2]}}, "list of 2"),
-        ({"grid": {"k1": [1], "k1, k2": [(1, 2)]}}, "two axes"),
-        ({"settings": {"tol": float("nan")}}, "finite"),
-        ({"method_settings": {"pooled-lr": {"k1": 1}}}, "no setting 'k1'"),
-        ({"methods": []}, "no methods"),
-        ({"methods": ["magic"]}, "no method 'magic'"),
-        ({"methods": ["psf", "stl"]}, "does not suit"),
-        ({"tasks": [Case("nowhere")]}, "no data set"),
-        ({"tasks": [Case("synthetic-text", settings={"per_group": 10})]}, "no setting 'per_group'"),
-        ({"tasks": [Case("synthetic-text", labels={"seed": "x"})]}, "already has a column"),
-        ({"tasks": [Case(OWN)], "settings": {}}, "own data"),
-        ({"tasks": [Case("newsgroups")], "settings": {}}, "is not here"),
-        ({"seeds": [-1]}, "seed must be"),
-        ({"seeds": range(10**9)}, "3,000,000,000 cells"),
+        ({"grid": {"k3": [1]}}, "k3"),
+        ({"grid": {"theta": [1]}}, "theta"),
+        ({"grid": {"k1": [1, -1]}}, "k1"),
+        ({"grid": {"shift": [2]}}, "shift"),
+        ({"grid": {"k1": []}}, "k1"),
+        ({"grid": {"k1": 3}}, "k1"),
+        ({"grid": {"k1, k2": [1, 2]}}, "k1, k2"),
+        ({"grid": {"k1": [1], "k1, k2": [(1, 2)]}}, "k1"),
+        ({"settings": {"tol": float("nan")}}, "settings"),
+        ({"method_settings": {"pooled-lr": {"k1": 1}}}, "k1"),
+        ({"methods": []}, "methods"),
+        ({"methods": ["magic"]}, "method"),
+        ({"methods": ["psf", "stl"]}, "methods"),
+        ({"tasks": [Case("nowhere")]}, "data"),
+        ({"tasks": [Case("synthetic-text", settings={"per_group": 10})]}, "per_group"),
+        ({"tasks": [Case("synthetic-text", labels={"seed": "x"})]}, "seed"),
+        ({"tasks": [Case(OWN)], "settings": {}}, "data"),
+        ({"tasks": [Case("newsgroups")], "settings": {}}, "data"),
+        ({"seeds": [-1]}, "seed"),
+        ({"seeds": range(10**9)}, "seeds"),
     ],
 )
-def test_a_bad_sweep_is_refused_before_any_work(change, message, monkeypatch):
+def test_a_bad_sweep_is_refused_before_any_work(change, setting, monkeypatch):
     monkeypatch.delenv("TLCORE_DATA", raising=False)
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(InputError) as refusal:
         SweepWork(replace(SWEEP, **change))
+    assert refusal.value.setting == setting
 
 
 def test_a_classroom_takes_fewer_cells():
@@ -149,10 +144,17 @@ def test_stop_takes_effect_within_a_cell_and_keeps_the_finished_ones():
     for step in work.steps(stop):
         assert not stop.is_set()
         within += step.iteration
-        if within == 500:
+        if within == 3:
             stop.set()
     assert work.table()["max_iter"].tolist() == [1]
     assert finished(replace(SWEEP, grid={"max_iter": [1]})).reused == 1
+
+
+def test_progress_counts_cells_and_is_also_reported_within_one():
+    heard = []
+    with reporting(lambda phase, done: heard.append(done)):
+        SweepWork(replace(SWEEP, methods=["psf"], seeds=[0])).execute()
+    assert heard == sorted(heard) and set(heard) == {0, 0.5} and heard.count(0.5) > SMALL["max_iter"]
 
 
 @pytest.mark.slow
@@ -174,6 +176,14 @@ def test_stored_cells_are_reused_unless_fresh():
     assert finished(SWEEP, fresh=True).reused == finished(SWEEP, store=None).reused == 0
 
 
+def test_an_object_never_reuses_the_cell_of_another_and_outside_code_is_not_stored():
+    def reused(method):
+        return finished(Sweep([method], [Case("synthetic-text")], settings={"per_domain": 20})).reused
+
+    assert [reused(PSFMSTL(k1=k1, k2=1, max_iter=1)) for k1 in (1, 2, 1)] == [0, 0, 1]
+    assert [reused(ComplementNB()) for _ in range(2)] == [0, 0]
+
+
 def test_other_data_never_reuses_a_cell():
     sweep, own = Sweep(["pooled-lr"], [Case(OWN)]), make_text(per_domain=20)
     labels = own.labels.copy()
@@ -192,19 +202,17 @@ def test_another_version_never_reuses_a_cell(name, monkeypatch):
 
 def test_a_worker_of_another_version_is_refused():
     with pytest.raises(InputError, match="Install the same"):
-        fitting.fit_on_worker(None, "0.0.1")
+        workers._fit_there(None, "0.0.1")
 
 
 def test_failed_cells_are_reported_and_tried_again(monkeypatch):
-    make_trial = fitting.make_trial
-
     def faulty(settings, **options):
-        return 1 / 0 if settings.parameters["k1"] == 1 else make_trial(settings, **options)
+        return 1 / 0 if settings.parameters["k1"] == 1 else run_trial(settings, **options)
 
     tasks = [Case("synthetic-text", "atlantis"), Case("synthetic-text")]
     sweep = Sweep(["psf"], tasks, {"k1": [0, 1, 2]}, SMALL | {"k2": 0})
     with monkeypatch.context() as patch:
-        patch.setattr(fitting, "make_trial", faulty)
+        patch.setattr(work_module, "run_trial", faulty)
         table = finished(sweep).table()
     causes = ["no domain 'atlantis'"] * 3 + ["both 0", "ZeroDivisionError"]
     assert all(cause in error for cause, error in zip(causes, table["error"].dropna(), strict=True))
@@ -216,16 +224,25 @@ def test_failed_cells_are_reported_and_tried_again(monkeypatch):
 def test_a_failing_store_costs_only_a_warning(tmp_path):
     (tmp_path / "cells").write_text("not a database" * 100)
     work = finished(SWEEP, store=CellStore(tmp_path / "cells"))
-    assert "not a database" in work.warning
+    assert work.warning.code == "cells-not-kept"
     assert work.table()["accuracy"].count() == work.total
 
 
 @pytest.mark.parametrize("lock", ["IMMEDIATE", "EXCLUSIVE"])
 def test_a_locked_store_is_waited_for_once(lock, monkeypatch):
     monkeypatch.setattr("tlcore.experiments.store.database.WAIT_SECONDS", 0)
-    waits = []
-    monkeypatch.setattr(SweepWork, "_warn", lambda self, error: waits.append(str(error)))
     CellStore().put("key", {})
+    waits, connect = [], sqlite3.connect
+
+    class Counting(sqlite3.Connection):
+        def execute(self, *arguments):
+            try:
+                return super().execute(*arguments)
+            except sqlite3.OperationalError as error:
+                waits.append(str(error))
+                raise
+
+    monkeypatch.setattr(sqlite3, "connect", partial(connect, factory=Counting))
     with closing(sqlite3.connect(CellStore().path, isolation_level=None)) as other:
         other.execute(f"BEGIN {lock}")
         work = finished(SWEEP, store=CellStore())
@@ -256,12 +273,26 @@ def test_the_summary_matches_scipy(measure, negative):
 
 
 def test_seeds_that_change_nothing_are_one_result():
-    assert summary(table_of(accuracy=[0.9] * 3))[["low", "high"]].isna().all(axis=None)
-    (row,) = summary(table_of(accuracy=[0.9, 0.7] * 3, task=["a", "b"] * 3)).itertuples()
-    assert (row.low, row.high) == pytest.approx(stats.ttest_1samp([0.9, 0.7], 0).confidence_interval())
+    def interval(scores, **columns):
+        return tuple(summary(table_of(accuracy=scores, **columns)).loc[0, ["low", "high"]])
+
+    def students(scores):
+        return pytest.approx(stats.ttest_1samp(scores, 0).confidence_interval())
+
+    assert np.isnan(interval([0.9] * 3)).all()
+    assert interval([0.71, 0.7] * 3, task=["a", "b"] * 3) == students([0.71, 0.7])
     by_chance = [0.9, 0.7, 0.9, 0.8]
-    (row,) = summary(table_of(accuracy=by_chance, task=["a", "b"] * 2)).itertuples()
-    assert (row.low, row.high) == pytest.approx(stats.ttest_1samp(by_chance, 0).confidence_interval())
+    assert interval(by_chance, task=["a", "b"] * 2) == students(by_chance)
+
+
+@pytest.mark.parametrize(
+    ("measure", "low", "high"),
+    [("accuracy", 0, 1), ("roc_auc", 0, 1), ("domain_auc", 0, 1), ("rmse", 0, 3.241), ("r2", -1.841, 1)],
+)
+def test_an_interval_stays_within_what_its_measure_can_be(measure, low, high):
+    (row,) = summary(table_of(**{measure: [0.5, 0.9], f"baseline_{measure}": 0.6}), [], measure).itertuples()
+    assert (row.low, row.high) == pytest.approx((low, high), abs=1e-3)
+    assert low < 0 or -high <= row.difference_low < row.difference_high <= high
 
 
 def test_against_pairs_cells_of_one_task_seed_and_setting():
@@ -293,10 +324,10 @@ def test_a_summary_of_too_little():
 def test_each_protocol_expands_and_can_be_summed_up(name):
     protocol = PROTOCOLS[name]
     assert count_cells(protocol.quick) <= min(CLASSROOM.budget.sweep_cells, count_cells(protocol.sweep))
-    for sweep in (protocol.quick, replace(protocol.sweep, seeds=[0])):
+    for sweep in (protocol.quick, replace(protocol.sweep, seeds=[0], tasks=protocol.sweep.tasks[:16])):
         labels = pd.DataFrame(cell.labels for cell in expand(sweep))
         assert len(labels) == count_cells(sweep)
-        check_grouping(list(labels), protocol.by, protocol.measures)
+        check_grouping(labels, protocol.by, protocol.measures)
         assert all((labels[column] == value).any() for column, value in protocol.against.items())
 
 

@@ -1,13 +1,10 @@
 """tlcore experiment: a named protocol or a sweep file, with progress and a summary."""
 
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from threading import Event
 
 import click
-import pandas as pd
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
@@ -15,19 +12,24 @@ from tlcore.cli.outputs import Outputs
 from tlcore.data.readers import Table, read_table
 from tlcore.data.readers.limits import check_file_size
 from tlcore.errors import InputError
-from tlcore.experiments.paper.comparison import NOTHING_TO_COMPARE, compare
-from tlcore.experiments.paper.curves import objective_curves, sensitivity
-from tlcore.experiments.paper.formats import plain_text, writer_for
 from tlcore.experiments.runner import kind_of
 from tlcore.experiments.settings import OWN, Data
-from tlcore.experiments.sweeps import PROTOCOLS, Experiment, Sweep, SweepWork, count_cells, read_experiment
-from tlcore.experiments.sweeps.files import REPEATS
-from tlcore.experiments.sweeps.report import report, table_with_settings
+from tlcore.experiments.sweeps.files import REPEATS, read_experiment, with_repeats
+from tlcore.experiments.sweeps.formats import writer_for
+from tlcore.experiments.sweeps.protocols import PROTOCOLS
+from tlcore.experiments.sweeps.report import (
+    choices_tables,
+    failures,
+    make_reports,
+    scored_measures,
+    sensitivity,
+    table_with_settings,
+)
 from tlcore.experiments.sweeps.summaries import check_grouping
-from tlcore.experiments.sweeps.work import JOBS
+from tlcore.experiments.sweeps.sweep import Experiment, Sweep, count_cells
+from tlcore.experiments.sweeps.work import JOBS, SweepWork
+from tlcore.progress import reporting
 from tlcore.wording import counted
-
-SHOWN_ERRORS = 5
 
 
 @click.command()
@@ -48,7 +50,7 @@ SHOWN_ERRORS = 5
     type=Path,
     multiple=True,
     metavar="FILE",
-    help="Write the scores by task, ranks and tests as .csv, .md or .tex, or the ranks' diagram as .svg. "
+    help="Write the summary and the scores by task as .csv, .md or .tex, or the ranks' diagram as .svg. "
     "Repeat it for several.",
 )
 @click.option(
@@ -71,48 +73,53 @@ def experiment(
 ) -> None:
     """Repeat a paper's study, or run a sweep from a TOML file. Run it again to resume."""
     if listing:
-        click.echo(_protocols())
+        for key, each in PROTOCOLS.items():
+            size = f"{count_cells(each.sweep):,} cells; quick, {count_cells(each.quick)}"
+            click.echo(f"{key}: {each.title} ({size})\n    {each.description}")
         return
     chosen = _find(name)
-    sweep = chosen.quick if quick else chosen.sweep
-    if repeats is not None:
-        REPEATS.check("repeats", repeats)
-        sweep = replace(sweep, seeds=range(repeats))
-    outputs = Outputs([Path(file) for file in (name, *files) if file], tables=[out, by_setting, objectives])
-    outputs.reserve(summaries, writer_for)
+    sweep = with_repeats(chosen.quick if quick else chosen.sweep, repeats)
     sweep = replace(sweep, upper_reference=sweep.upper_reference or bool(summaries))
     chosen = replace(chosen, sweep=sweep)
+    outputs = Outputs([Path(file) for file in (name, *files) if file], tables=[out, by_setting, objectives])
+    outputs.reserve(summaries, writer_for)
     work = SweepWork(sweep, user_data=_read_own(files, sweep), jobs=jobs, scheduler=scheduler, fresh=fresh)
-    _check_report(chosen, work)
-    _drain(work)
+    # Now, and not after the last cell.
+    check_grouping(work.table(), chosen.by, chosen.measures)
+    if not any(chosen.against.items() <= cell.labels.items() for cell in work.cells):
+        raise InputError(f"No cell has {chosen.against}, so there is none to pair against.", "against")
+
+    _execute(work)
     table = work.table()
-    errors = table["error"].dropna()
-    if len(errors) == len(table):
-        raise InputError(f"Every cell failed. The first: {errors.iloc[0]}")
-    if out is not None:
+    failed = table["error"].count()
+    if failed == work.total:
+        raise InputError(f"Every cell failed. The first: {table['error'].iloc[0]}")
+    measure = (scored_measures(chosen, table) or chosen.measures)[0]
+    reports = make_reports(chosen, work, measure)
+    click.echo(f"{chosen.title}: {counted(work.total, 'cell')}.")
+    if not reports:
+        nothing = f"No cell has the measure {measure}, so there is nothing to sum up."
+        if summaries:
+            raise InputError(nothing, "summary")
+        click.echo(nothing)
+    tables = [each for report in reports for each in report.tables()]
+    for caption, cells, _ in tables + choices_tables(work, measure):
+        click.echo(f"\n{click.wrap_text(caption)}\n{cells.to_string(index=False)}")
+
+    if out:
         outputs.add_table(out, table_with_settings(work), "cells")
     if by_setting:
-        outputs.add_table(by_setting, sensitivity(work, chosen.measures[0]), "means")
+        outputs.add_table(by_setting, sensitivity(work, measure), "means")
     if objectives:
-        outputs.add_table(objectives, objective_curves(work), "steps")
-    baseline = kind_of(sweep.methods[0]).baseline_in_words
-    click.echo(report(chosen, table, baseline))
-    if len(errors):
-        click.echo(_failures(table), err=True)
-    _report_ranks(chosen, work, summaries, outputs)
-    outputs.write()
-    if len(errors):
-        raise SystemExit(1)
-
-
-def _report_ranks(chosen: Experiment, work: SweepWork, summaries: Sequence[Path], outputs: Outputs) -> None:
-    comparisons = compare(chosen, work)
-    if summaries and not comparisons:
-        raise InputError(NOTHING_TO_COMPARE)
+        outputs.add_table(objectives, work.objective_curves(), "steps")
     for path in summaries:
-        outputs.add(path, writer_for(path)(chosen.title, comparisons), "the tables")
-    if any(min(each.gains.shape) > 1 for each in comparisons):
-        click.echo(f"\nRanks and tests\n{plain_text(comparisons)}")
+        outputs.add(path, writer_for(path)(chosen.title, reports), "the tables")
+    outputs.write()
+    if failed:
+        click.echo(
+            "\n  ".join([f"{failed:,} of {work.total:,} cells failed, such as:", *failures(work)]), err=True
+        )
+        raise SystemExit(1)
 
 
 def _find(name: str | None) -> Experiment:
@@ -125,17 +132,8 @@ def _find(name: str | None) -> Experiment:
     return read_experiment(name)
 
 
-def _protocols() -> str:
-    width = max(map(len, PROTOCOLS))
-    return "\n".join(
-        f"{name:<{width}}  {each.title} ({count_cells(each.sweep):,} cells; quick, {count_cells(each.quick)})"
-        f"\n{'':<{width}}  {each.description}"
-        for name, each in PROTOCOLS.items()
-    )
-
-
 def _read_own(files: Sequence[str], sweep: Sweep) -> Data | None:
-    if bool(files) != any(case.data == OWN for case in sweep.tasks):
+    if bool(files) != (OWN in sweep.datasets):
         raise InputError(f'--data and a task with data = "{OWN}" go together, and one is missing.', "data")
     if not files:
         return None
@@ -153,41 +151,20 @@ def _read_table(path: Path) -> Table:
         raise InputError(f"Cannot read {path}: {error.strerror}.", "data") from error
 
 
-def _check_report(chosen: Experiment, work: SweepWork) -> None:
-    """Now, and not after the last cell."""
-    check_grouping(list(work.table().columns), chosen.by, chosen.measures)
-    partner = chosen.against.items()
-    if not any(all(cell.labels.get(name) == value for name, value in partner) for cell in work.cells):
-        raise InputError(f"No cell has {dict(partner)}, so there is none to pair against.", "against")
+def _execute(work: SweepWork) -> None:
+    """Run the work under a progress bar."""
 
+    def show(phase: str, _: float = 0) -> None:
+        bar.set_description_str(phase, refresh=phase != bar.desc)
+        bar.update(work.done - bar.n)
 
-def _drain(work: SweepWork) -> None:
-    has_warned = False
     # One BLAS thread, as on the workers, so that --jobs does not change a digit.
-    with (
-        threadpool_limits(1),
-        tqdm(total=work.total, unit="cell", smoothing=0.05) as bar,
-        closing(work.steps(Event())) as steps,  # Ctrl-C must end the workers too
-    ):
-        for step in steps:
-            if step.phase != bar.desc:
-                bar.set_description_str(step.phase)
-            bar.update(step.iteration - bar.n)
-            if work.warning and not has_warned:
-                has_warned = True
-                click.echo(f"\nWarning: {work.warning}", err=True)
+    with threadpool_limits(1), tqdm(total=work.total, unit="cell", smoothing=0.05) as bar, reporting(show):
+        try:
+            work.execute()
+            show("done")
+        finally:
+            if work.warning:  # after Ctrl-C too, which would otherwise seem to have kept the cells
+                click.echo(f"\n{work.warning}", err=True)
     if work.reused:
-        click.echo(
-            f"{work.reused:,} of {counted(work.total, 'cell was', 'cells were')} stored; "
-            "--fresh fits them again.",
-            err=True,
-        )
-
-
-def _failures(table: pd.DataFrame) -> str:
-    failed = table[table["error"].notna()]
-    lines = [
-        f"  {row.method} on {row.task}, seed {row.seed}: {row.error}"
-        for row in failed.drop_duplicates("error").head(SHOWN_ERRORS).itertuples()
-    ]
-    return "\n".join([f"{len(failed):,} of {counted(len(table), 'cell')} failed, such as:", *lines])
+        click.echo(f"{work.reused:,} of {work.total:,} cells were stored; --fresh fits them again.", err=True)

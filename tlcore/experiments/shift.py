@@ -16,12 +16,14 @@ from tlcore.pipeline.shift.report import report_on_set
 
 
 class ShiftStudy:
-    """Leaves `task` and `report`. The settings' method plays no part."""
+    """The work of a shift report, which leaves `task` and `report`. The settings' method plays no part."""
 
     def __init__(
         self, settings: RunSettings, user_data: Data | None = None, kind: Kind = CLASSIFICATION
     ) -> None:
-        self.settings, self.user_data, self.kind = settings, user_data, kind
+        self.settings = settings
+        self.user_data = user_data
+        self.kind = kind
         self.report: ShiftReport | None = None
 
     def execute(self) -> None:
@@ -30,14 +32,16 @@ class ShiftStudy:
 
 
 def shift_scores(trial: Classification) -> dict[str, float]:
-    """A measure after adaptation has the same measure before it as its baseline."""
-    task, seed = trial.task, trial.settings.seed
+    """Measure the shift. A measure after adaptation has the same measure before it as its baseline."""
+    task = trial.task
+    seed = trial.settings.seed
     sources = np.flatnonzero(pd.Index(task.data.domains).isin(task.sources) & pd.notna(task.data.labels))
     rows = np.concatenate([trial.sample(side, TESTED_ROWS) for side in (sources, task.target_rows)])
     is_target = np.isin(rows, task.target_rows)
 
     def measured(X: Matrix) -> dict[str, float]:
-        source, target = X[~is_target], X[is_target]
+        source = X[~is_target]
+        target = X[is_target]
         return {
             "domain_auc": domain_test(source, target, random_state=seed).auc,
             "mmd": mmd(source, target, seed),

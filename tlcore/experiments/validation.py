@@ -10,23 +10,26 @@ from scipy.stats import entropy
 
 from tlcore.data.domains import DomainTask
 from tlcore.errors import InputError
-from tlcore.experiments.runner import kind_of, run_trial
+from tlcore.experiments.runner import run_trial
 from tlcore.experiments.scoring import MEASURES
 from tlcore.experiments.settings import RunSettings
 from tlcore.methods.remedies.importance import density_ratios
 from tlcore.methods.shared.folds import DOMAIN_ROWS, FoldBuilder
 from tlcore.methods.shared.scaling import are_directions, scale, spreads
 
-WEIGHTED_FOLDS, UPPER_FOLDS = 3, 5
+WEIGHTED_FOLDS = 3
+UPPER_FOLDS = 5
 
 
 def leave_one_source_out(trial: Any) -> float:
-    """The mean score on each source, as the target of the others. It shows as many labels as ours."""
-    task, random = trial.task, np.random.default_rng(trial.settings.seed)
-    measure, shown, scores = trial.kind.headlines[0], len(task.target_rows) - len(trial.unlabelled_rows), []
-    for sources, left_out in FoldBuilder.of(
-        _sources(task).values(), task.data.labels, DOMAIN_ROWS, random
-    ).splits():
+    """Score each source as the target of the others, showing as many labels as the real target does."""
+    task = trial.task
+    random = np.random.default_rng(trial.settings.seed)
+    measure = trial.kind.headlines[0]
+    shown = len(task.target_rows) - len(trial.unlabelled_rows)
+    folds = FoldBuilder.of(_sources(task).values(), task.data.labels, DOMAIN_ROWS, random)
+    scores = []
+    for sources, left_out in folds.splits():
         hidden = random.permutation(left_out)[min(shown, len(left_out) // 2) :]
         fold = _recast(task, task.data.labels, dict(enumerate(sources)), left_out, hidden)
         scores.append(run_trial(trial.settings, task=fold).run.scores[trial.settings.method][measure])
@@ -34,8 +37,10 @@ def leave_one_source_out(trial: Any) -> float:
 
 
 def importance_weighted(trial: Any) -> float:
-    """Cross-validates on the sources, where rows like the target's count more (Sugiyama and others, 2007)."""
-    task, seed, labels = trial.task, trial.settings.seed, trial.task.data.labels
+    """Cross-validate on the sources, where rows like the target's count more (Sugiyama and others, 2007)."""
+    task = trial.task
+    seed = trial.settings.seed
+    labels = task.data.labels
     sources = _sources(task)
     rows = np.concatenate(list(sources.values()))
     X = scale(task.data.X, None if are_directions(task.data.X) else spreads(task.data.X[rows]))
@@ -51,7 +56,7 @@ def importance_weighted(trial: Any) -> float:
 
 
 def low_entropy(trial: Any) -> float:
-    """How sure the model is of the target's rows. It needs no further fit, and rewards overconfidence too."""
+    """Score how sure the model is of the target's rows. It needs no fit, and rewards overconfidence too."""
     if not hasattr(trial.model, "classes_"):
         raise InputError("Entropy needs classes. For a number, select in another way.", "select")
     return -entropy(
@@ -68,13 +73,14 @@ CRITERIA: dict[str, Callable[[Any], float]] = {
 
 
 def upper_reference(settings: RunSettings, task: DomainTask) -> dict[str, float]:
-    """The baseline's scores if it could learn from the target's held-out labels, cross-validated."""
-    kind, labels, rows = kind_of(settings.method), task.data.labels.copy(), task.target_rows[task.scored]
-    labels[rows], scores = task.truth[task.scored], []
+    """Score a method as if it could learn from the target's held-out labels, cross-validated."""
+    rows = task.target_rows[task.scored]
+    labels = task.data.labels.copy()
+    labels[rows] = task.truth[task.scored]
+    scores = []
     for held_out in _folds(rows, labels, UPPER_FOLDS, settings.seed):
         fold = _recast(task, labels, {0: np.setdiff1d(rows, held_out)}, held_out, held_out)
-        fitted = run_trial(replace(settings, method=kind.baseline, parameters={}), task=fold)
-        scores.append(fitted.run.scores[kind.baseline])
+        scores.append(run_trial(settings, task=fold).run.scores[settings.method])
     return {name: score for name, score in pd.DataFrame(scores).mean().items() if MEASURES[name].is_quality}
 
 
@@ -86,7 +92,7 @@ def _sources(task: DomainTask) -> dict[str, np.ndarray]:
 
 
 def _folds(rows: np.ndarray, labels: np.ndarray, count: int, seed: int) -> list[np.ndarray]:
-    """Stratified, by dealing the rows in the order of their labels."""
+    """Make stratified folds, by dealing the rows in the order of their labels."""
     rows = np.random.default_rng(seed).permutation(rows)
     ordered = rows[np.argsort(labels[rows], kind="stable")]
     return [np.sort(ordered[turn::count]) for turn in range(min(count, len(rows)))]
@@ -99,16 +105,14 @@ def _recast(
     target: np.ndarray,
     hidden: np.ndarray,
 ) -> DomainTask:
-    """The same features with other sources and target. `hidden` rows are scored, and the rest unused."""
+    """Give the same features other sources and target. `hidden` rows are scored, and the rest unused."""
     domains = np.full(len(labels), "unused", dtype=object)
     shown, truth = np.full((2, len(labels)), None if labels.dtype == object else np.nan, dtype=labels.dtype)
-    for name, rows in {
-        **{f"source {name}": rows for name, rows in sources.items()},
-        "target": target,
-    }.items():
-        domains[rows], shown[rows] = name, labels[rows]
-    truth[hidden], shown[hidden] = shown[hidden], truth[hidden]
+    named = {f"source {name}": rows for name, rows in sources.items()}
+    for name, rows in {**named, "target": target}.items():
+        domains[rows] = name
+        shown[rows] = labels[rows]
+    truth[hidden], shown[hidden] = shown[hidden], truth[hidden]  # a swap: their labels are held out
     data = replace(task.data, labels=shown, domains=domains)
     vars(data)["featured"] = task.data.featured
-    names = tuple(f"source {name}" for name in sources)
-    return replace(task, data=data, sources=names, target="target", truth=truth[np.sort(target)])
+    return replace(task, data=data, sources=tuple(named), target="target", truth=truth[np.sort(target)])

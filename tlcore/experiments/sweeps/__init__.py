@@ -1,6 +1,5 @@
 """Many runs at once: methods x a grid of settings x tasks x seeds."""
 
-from tlcore.experiments.sweeps.cells import Cell, count_cells, expand
 from tlcore.experiments.sweeps.files import read_experiment
 from tlcore.experiments.sweeps.protocols import PROTOCOLS
 from tlcore.experiments.sweeps.stored import CellStore
@@ -8,16 +7,4 @@ from tlcore.experiments.sweeps.summaries import summary
 from tlcore.experiments.sweeps.sweep import Case, Experiment, Sweep
 from tlcore.experiments.sweeps.work import SweepWork
 
-__all__ = [
-    "PROTOCOLS",
-    "Case",
-    "Cell",
-    "CellStore",
-    "Experiment",
-    "Sweep",
-    "SweepWork",
-    "count_cells",
-    "expand",
-    "read_experiment",
-    "summary",
-]
+__all__ = ["PROTOCOLS", "Case", "CellStore", "Experiment", "Sweep", "SweepWork", "read_experiment", "summary"]

@@ -6,11 +6,11 @@ from itertools import combinations
 from typing import Any
 
 from tlcore.data.builtin.newsgroups import domain_names, paper_tasks
-from tlcore.data.builtin.sentiment import PRODUCTS
 from tlcore.experiments.sweeps.sweep import Case
 
 OFFICES = ("amazon", "caltech10", "dslr", "webcam")
-TRAINED_ON, WHOLE = "trained_on", "power set"
+TRAINED_ON = "trained_on"
+WHOLE = "power set"
 
 
 def each_as_target(data: str, domains: Sequence[str], **settings: Any) -> list[Case]:
@@ -24,10 +24,6 @@ def newsgroup_tasks() -> list[Case]:
     ]
 
 
-def sentiment_tasks() -> list[Case]:
-    return each_as_target("sentiment", PRODUCTS)
-
-
 def with_two_sources(tasks: Sequence[Case]) -> list[Case]:
     return [
         _case(task.data, str(task.target), pair, task.settings)
@@ -37,7 +33,7 @@ def with_two_sources(tasks: Sequence[Case]) -> list[Case]:
 
 
 def with_each_subset(tasks: Sequence[Case]) -> list[Case]:
-    """Each task whole, then on each subset alone. All keep the whole task's words and baseline."""
+    """Give each task whole, then on each subset alone. All keep the whole task's words and baseline."""
     cases = []
     for task in tasks:
         sources = task.sources or ()
@@ -45,16 +41,14 @@ def with_each_subset(tasks: Sequence[Case]) -> list[Case]:
         for size in range(1, len(sources) + 1):
             for subset in combinations(sources, size):
                 trained_on = f"{size} sources merged" if size > 1 else "1 source"
-                settings, name = (
-                    {**task.settings, "subsets": [subset]},
-                    f"{task.name}, on {' + '.join(subset)}",
-                )
+                settings = {**task.settings, "subsets": [subset]}
+                name = f"{task.name}, on {' + '.join(subset)}"
                 cases.append(replace(task, settings=settings, name=name, labels={TRAINED_ON: trained_on}))
     return cases
 
 
 def some(tasks: Sequence[Case], count: int) -> list[Case]:
-    """A fixed sample. The stride shares no factor with 96 or 288, so it meets every target and pairing."""
+    """Take a fixed sample. The stride shares no factor with 96 or 288, so it meets every pairing."""
     return [tasks[place] for place in sorted(step * 37 % len(tasks) for step in range(count))]
 
 

@@ -12,26 +12,26 @@ from tlcore.experiments.sweeps.paper_tasks import (
     WHOLE,
     each_as_target,
     newsgroup_tasks,
-    sentiment_tasks,
     some,
     with_each_subset,
     with_two_sources,
 )
 from tlcore.experiments.sweeps.sweep import Case, Experiment, Sweep
 
-QUICK_CELLS = 60  # what a classroom server allows
 REPEATS = range(10)  # as in the PSF-MSTL paper
-NEWSGROUPS, SENTIMENT = newsgroup_tasks(), sentiment_tasks()
+NEWSGROUPS = newsgroup_tasks()
+SENTIMENT = each_as_target("sentiment", PRODUCTS)
 TWO_SOURCES = with_two_sources(NEWSGROUPS)
 STRATEGIES = ("psf", "psf-singles-merged", "psf-singles", "psf-merged", "nmtf")
-RIVALS = ("psf", "nmtf", "rcd-plsa", "mst3l", "mcpc", "sda")
+RIVALS = ("psf", "nmtf", "rcd-plsa", "mst3l", "mcpc", "sda", "tsm-dnn")
 STRATEGIES_AND_RIVALS = tuple(dict.fromkeys(STRATEGIES + RIVALS))
 PICTURES = each_as_target("office-pictures", OFFICES, features="pixels", classes=["backpack", "bike"])
 SURF = each_as_target("office-surf", OFFICES, labels_per_class=3)
 DAM_RIVALS = ("svm-t", "svm-s", "mcc-svm", "feature-replication", "multi-kmm", "a-svm")
 OTHER_SVMS = ("svm-pooled-sources", "svm-pooled", "t-svm-t", "t-svm-st")
 SAME_BANK = {"a-svm": {"bank": "gaussian"}}  # as DAM_50, which is how the paper compares them
-MOVIES, FOLDS = [Case("ml-latest-small")], {"fold": range(5)}
+MOVIES = [Case("ml-latest-small")]
+FOLDS = {"fold": range(5)}
 CANDIDATES: dict[str, list[Any]] = {  # for each method's main setting, its default and one other value
     "k1, k2": [(20, 20), (5, 5)],
     "theta": [100.0, 1.0],
@@ -52,7 +52,7 @@ FOUR_FAMILIES = [
 
 
 def _protocol(title: str, description: str, sweep: Sweep, quick: dict[str, Any], **report: Any) -> Experiment:
-    """`quick` holds what the quick form changes, besides taking one seed."""
+    """Make a protocol. `quick` holds what the quick form changes, besides taking one seed."""
     return Experiment(title, description, sweep, replace(sweep, **{"seeds": (0,), **quick}), **report)
 
 
@@ -75,7 +75,7 @@ PROTOCOLS = {
         "PSF-MSTL against its rivals",
         "The paper's Table 4: the 96 tasks and Sentiment. Most rivals are built from descriptions alone.",
         Sweep(RIVALS, NEWSGROUPS + SENTIMENT, seeds=REPEATS),
-        {"tasks": some(NEWSGROUPS, 6) + SENTIMENT},
+        {"tasks": some(NEWSGROUPS, 6)[2:] + SENTIMENT},
         by=("data", "method"),
         measures=("accuracy", "macro_f1"),
         against={"method": "psf"},
@@ -147,16 +147,11 @@ PROTOCOLS = {
     ),
     "psf-convergence": _protocol(
         "Convergence of PSF-MSTL",
-        "Accuracy and objective by iterations, on six newsgroup tasks.",
-        Sweep(
-            ["psf"],
-            some(NEWSGROUPS, 6),
-            {"normalization": ("columns", "rows"), "max_iter": (0, 10, 25, 50, 100, 200)},
-            seeds=REPEATS,
-        ),
+        "Accuracy and the rescaled objective by iterations, on six newsgroup tasks.",
+        Sweep(["psf"], some(NEWSGROUPS, 6), {"max_iter": (0, 10, 25, 50, 100, 200)}, seeds=REPEATS),
         {"tasks": some(NEWSGROUPS, 2)},
-        by=("normalization", "max_iter"),
-        measures=("accuracy", "objective_fall", "objective_rises"),
+        by=("max_iter",),
+        measures=("accuracy", "rescaled_objective_fall", "rescaled_objective_rises"),
     ),
     "remedies": _protocol(
         "The papers' methods beside the standard remedies",

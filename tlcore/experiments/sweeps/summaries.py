@@ -1,7 +1,11 @@
-"""A sweep's table, summed up: means, intervals and paired differences."""
+"""Numbers from a sweep's table: means with their intervals, paired differences, ranks and tests.
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+The ranks and tests follow Demšar (2006). Their `gains` have a row for each task and a column for each method
+or setting that is compared, and higher is better.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,64 +13,89 @@ from scipy import stats
 
 from tlcore.errors import InputError
 from tlcore.experiments.scoring import MEASURES
+from tlcore.experiments.sweeps.sweep import PLACE, RESULTS, Settings
 
-FIRST_COLUMNS, LAST_COLUMNS = ["data", "task", "method", "seed"], ["fingerprint", "error"]
-UPPER = "upper_"  # before a measure, the score of learning from the target's own labels
-PREFIXES = ("", "baseline_", UPPER)
-SCORE = "selection_score"  # of a cell's settings, without the target's labels; higher is better
 TIE = 1e-12  # equal scores may differ by rounding
+DIGITS = 10  # and so are rounded, before they are ranked
+LEVEL = 0.05
+SIGNED = ("r2", "mmd", "mmd_after", "objective_fall", "rescaled_objective_fall")  # they may be below 0
 
 
 def summary(
     table: pd.DataFrame,
     by: Sequence[str] = ("method",),
     measure: str = "accuracy",
-    against: Mapping[str, Any] | None = None,
+    against: Settings | None = None,
 ) -> pd.DataFrame:
-    """A row for each group, in the table's order. Intervals are Student's 95%, over the group's cells.
+    """Sum up a sweep's table, with a row for each group of cells.
 
-    `against`, such as {"method": "svm-s"}, names cells to pair with in the baseline's place.
+    Parameters
+    ----------
+    table : what `SweepWork.table` gives.
+    by : the columns that make the groups.
+    measure : the column to sum up.
+    against : cells to pair with in the baseline's place, such as {"method": "svm-s"}.
+
+    Returns
+    -------
+    The columns of `by`; the counts `cells` and `failed`; the measure's `mean`, `low`, `high`, `spread` and
+    `median`; the mean `baseline`; the paired `difference` with `difference_low` and `difference_high`; and
+    how many cells are `negative`, or worse than their baseline. Intervals are Student's 95% over the
+    group's cells, cut to the values that the measure can take.
+
+    Examples
+    --------
+    >>> from tlcore.experiments.sweeps import Case, Sweep, SweepWork
+    >>> work = SweepWork(Sweep(["pooled-lr", "coral"], [Case("toy")], seeds=range(2)), store=None)
+    >>> work.execute()
+    >>> summary(work.table())["cells"].tolist()
+    [2, 2]
     """
-    check_grouping(list(table.columns), [*by, *(against or {})], [measure])
-    scores, baseline = (_column(table, name) for name in (measure, f"baseline_{measure}"))
-    if against:
-        baseline = _paired(table, scores, against)
-    differences = scores - baseline
-    cells = pd.DataFrame(
-        {
-            "score": scores,
-            "baseline": baseline.where(scores.notna()),
-            "negative": differences * MEASURES[measure].sign < -TIE,
-            "failed": table["error"].notna(),
-        }
+    check_grouping(table, [*by, *(against or {})], [measure])
+    scores, baseline = (
+        pd.Series(table.get(name), table.index, float) for name in (measure, f"baseline_{measure}")
     )
-    keys = [table[name] for name in dict.fromkeys(by)] or [pd.Series(0, index=table.index)]
-    groups = cells.groupby(keys, sort=False, dropna=False)
-    but_seed = [name for name in table if name != "seed" and (name in FIRST_COLUMNS or is_label(name))]
-    places = table.groupby(but_seed, dropna=False).ngroup()
-    mean, low, high = _interval(scores, keys, places)
-    difference, difference_low, difference_high = _interval(differences, keys, places)
-    has_sign = difference.notna() & MEASURES[measure].is_quality
+    if against:
+        baseline = _partners_scores(table, scores, against)
+    differences = scores - baseline
+    keys = [table[name] for name in dict.fromkeys(by)] or [pd.Series(0, table.index)]
+    places = table.groupby(list(table.columns.difference([*RESULTS, "seed"])), dropna=False).ngroup()
+
+    def grouped(values: pd.Series) -> "pd.api.typing.SeriesGroupBy":
+        return values.groupby(keys, sort=False, dropna=False)
+
+    def margin(values: pd.Series) -> pd.Series:
+        # Cells of one place differ only in their seed. In a group where that changes nothing, they are one.
+        varies = values.groupby(places).transform("std") > TIE
+        is_first = ~places.where(values.notna()).duplicated()
+        results = grouped(values.where(grouped(varies).transform("any") | is_first | ("seed" in by)))
+        return results.sem().where(results.std() > TIE) * stats.t.ppf(0.975, results.count() - 1)
+
+    lowest = -np.inf if measure in SIGNED else 0
+    highest = max(1, scores.max()) if MEASURES[measure].sign > 0 or "auc" in measure else np.inf
+    mean = grouped(scores).mean()
+    difference = grouped(differences).mean()
+    negative = grouped(differences * MEASURES[measure].sign < -TIE).sum()
     return pd.DataFrame(
         {
-            "cells": groups["score"].count(),
-            "failed": groups["failed"].sum(),
+            "cells": grouped(scores).count(),
+            "failed": grouped(table["error"]).count(),
             "mean": mean,
-            "low": low,
-            "high": high,
-            "spread": groups["score"].std(),
-            "median": groups["score"].median(),
-            "baseline": groups["baseline"].mean(),
+            "low": (mean - margin(scores)).clip(lower=lowest),
+            "high": (mean + margin(scores)).clip(upper=highest),
+            "spread": grouped(scores).std(),
+            "median": grouped(scores).median(),
+            "baseline": grouped(baseline.where(scores.notna())).mean(),
             "difference": difference,
-            "difference_low": difference_low,
-            "difference_high": difference_high,
-            "negative": groups["negative"].sum().where(has_sign),
+            "difference_low": (difference - margin(differences)).clip(lower=lowest - highest),
+            "difference_high": (difference + margin(differences)).clip(upper=highest - lowest),
+            "negative": negative.where(difference.notna() & MEASURES[measure].is_quality),
         }
     ).reset_index(drop=not by)
 
 
-def check_grouping(columns: Sequence[str], by: Sequence[str], measures: Sequence[str]) -> None:
-    known = [name for name in columns if name in FIRST_COLUMNS or is_label(name)]
+def check_grouping(table: pd.DataFrame, by: Iterable[str], measures: Iterable[str]) -> None:
+    known = table.columns.difference(RESULTS)
     for name in by:
         if name not in known:
             raise InputError(f"The table has no column {name!r} to go by. It has: {', '.join(known)}.", "by")
@@ -76,41 +105,68 @@ def check_grouping(columns: Sequence[str], by: Sequence[str], measures: Sequence
             raise InputError(message, "measure")
 
 
-def is_label(column: str) -> bool:
-    """Whether the column comes from the grid or from a task's labels."""
-    return column.removeprefix("baseline_").removeprefix(UPPER) not in (
-        *MEASURES,
-        SCORE,
-        *FIRST_COLUMNS,
-        *LAST_COLUMNS,
+def matching(table: pd.DataFrame, labels: Settings) -> pd.Series:
+    """Mark the cells that have all these labels."""
+    return (table[list(labels)] == pd.Series(labels, dtype=object)).all(axis=1)
+
+
+def _partners_scores(table: pd.DataFrame, scores: pd.Series, against: Settings) -> pd.Series:
+    """Give each cell the score of its partner: the same task and seed, and the settings that both have."""
+    is_partner = matching(table, against)
+    settings = table[is_partner].dropna(axis=1).columns.difference([*PLACE, *RESULTS])
+    keys = [table[name] for name in ("fingerprint", "seed", "method", *settings) if name not in against]
+    return scores.where(is_partner).groupby(keys, dropna=False).transform("mean")
+
+
+def ranks_and_tests(gains: pd.DataFrame, reference: str) -> pd.DataFrame:
+    """Give each column's mean rank, where 1 is the best, and how it fares against the `reference`.
+
+    That is its tasks `won`, `tied` and `lost`, and the `p` of Wilcoxon's test with Holm's correction.
+    """
+    leads = gains.drop(columns=reference).sub(gains[reference], axis=0).round(DIGITS)
+    return pd.DataFrame(
+        {
+            "mean_rank": _ranks(gains).mean(),
+            "won": (leads > 0).sum(),
+            "tied": (leads == 0).sum(),
+            "lost": (leads < 0).sum(),
+            "p": holm(leads.apply(wilcoxon)) if len(gains) > 1 else math.nan,
+        },
+        gains.columns,
     )
 
 
-def _column(table: pd.DataFrame, name: str) -> pd.Series:
-    return table[name].astype(float) if name in table else pd.Series(np.nan, index=table.index)
+def wilcoxon(leads: pd.Series) -> float:
+    """Test two-sidedly. Ties' ranks are split between the sides, and of an odd number one is left out."""
+    ties = leads.index[leads == 0]
+    kept = leads.drop(ties[: len(ties) % 2])
+    return stats.wilcoxon(kept, zero_method="zsplit").pvalue if len(kept) > 1 else 1.0
 
 
-def _interval(values: pd.Series, keys: list[pd.Series], places: pd.Series) -> tuple[pd.Series, ...]:
-    """Cells of one place differ only in their seed. In a group where that changes nothing, they are one."""
-
-    def grouped(column: pd.Series) -> Any:
-        return column.groupby(keys, sort=False, dropna=False)
-
-    alike = values.dropna().groupby([*keys, places], dropna=False)
-    varies = (alike.transform("std") > TIE).reindex(values.index, fill_value=False)
-    results = grouped(values.where(grouped(varies).transform("any") | values.index.isin(alike.head(1).index)))
-    margin = results.sem().where(results.std() > TIE) * stats.t.ppf(0.975, results.count().to_numpy() - 1)
-    mean = grouped(values).mean()
-    return mean, mean - margin, mean + margin
+def holm(p_values: pd.Series) -> pd.Series:
+    """Correct p-values for their number."""
+    ordered = p_values.sort_values()
+    return (ordered * np.arange(len(ordered), 0, -1)).cummax().clip(upper=1).reindex(p_values.index)
 
 
-def _paired(table: pd.DataFrame, scores: pd.Series, against: Mapping[str, Any]) -> pd.Series:
-    """For each cell, the score of its partner: the same task and seed, and the settings that both have."""
-    is_partner = pd.concat([table[name] == value for name, value in against.items()], axis=1).all(axis=1)
-    shared = [
-        name
-        for name in table.columns
-        if is_label(name) and name not in against and table.loc[is_partner, name].notna().all()
-    ]
-    keys = [table[name] for name in ("fingerprint", "seed", *shared, *({"method"} - against.keys()))]
-    return scores.where(is_partner).groupby(keys, sort=False, dropna=False).transform("mean")
+def friedman(gains: pd.DataFrame) -> float:
+    """Give the p-value of "all are alike", by shuffling each task's ranks. That holds for few tasks too."""
+
+    def statistic(*ranks: np.ndarray, axis: int) -> np.ndarray:
+        return np.square(np.sum(ranks, axis=axis)).sum(axis=0)
+
+    ranks = _ranks(gains).to_numpy().T
+    return stats.permutation_test(
+        ranks, statistic, permutation_type="samples", alternative="greater", batch=500, rng=0
+    ).pvalue
+
+
+def critical_difference(gains: pd.DataFrame) -> float:
+    """Give Nemenyi's distance: if Friedman's test rejects, mean ranks that are further apart differ."""
+    tasks, compared = gains.shape
+    error = math.sqrt(compared * (compared + 1) / (12 * tasks))
+    return stats.studentized_range.ppf(1 - LEVEL, compared, np.inf) * error
+
+
+def _ranks(gains: pd.DataFrame) -> pd.DataFrame:
+    return gains.round(DIGITS).rank(axis=1, ascending=False)

@@ -1,46 +1,77 @@
-"""A sweep in progress."""
+"""A sweep in progress: it builds each task, fits the cells that are not stored, and fills a table."""
 
-from collections.abc import Generator
-from contextlib import closing, suppress
+import logging
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from contextvars import copy_context
 from dataclasses import replace
-from itertools import groupby
-from threading import Event, Lock
+from functools import partial
+from itertools import groupby, pairwise
+from threading import Event
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
 from tlcore.data.catalog import DATASETS
 from tlcore.data.domains import DomainTask
 from tlcore.errors import InputError
-from tlcore.experiments.run import fingerprint, plain
-from tlcore.experiments.runner import build_task
+from tlcore.experiments.classification import Classification
+from tlcore.experiments.run import Run, fingerprint, plain
+from tlcore.experiments.runner import baseline_score, build_task, kind_of, run_trial
 from tlcore.experiments.scoring import MEASURES
-from tlcore.experiments.settings import ALONE, OWN, Budget, Data, Task
+from tlcore.experiments.settings import ALONE, OWN, Budget, Data, RunSettings, Task
+from tlcore.experiments.shift import shift_scores
 from tlcore.experiments.store.database import StoreError
-from tlcore.experiments.sweeps.cells import expand
-from tlcore.experiments.sweeps.fitting import Order, Outcome, failure
-from tlcore.experiments.sweeps.selection import selected_names
-from tlcore.experiments.sweeps.stored import CURVE, CellStore, Scores, cell_key
-from tlcore.experiments.sweeps.summaries import FIRST_COLUMNS, LAST_COLUMNS, PREFIXES, SCORE, UPPER
-from tlcore.experiments.sweeps.sweep import Sweep
-from tlcore.experiments.sweeps.versions import method_version
-from tlcore.experiments.sweeps.workers import Cluster, Processes, ThisThread, Workers
-from tlcore.experiments.validation import upper_reference
+from tlcore.experiments.sweeps.stored import CellStore, Scores, cell_key
+from tlcore.experiments.sweeps.sweep import RESULTS, SCORE, Sweep, expand
+from tlcore.experiments.sweeps.workers import (
+    FITTING,
+    POLL_SECONDS,
+    WAITING,
+    Order,
+    cluster,
+    fit_on_workers,
+    processes,
+)
+from tlcore.experiments.validation import CRITERIA, upper_reference
 from tlcore.methods.lookup import find_method
 from tlcore.methods.steps import Step
+from tlcore.notes import Note
 from tlcore.parameters import Parameter
-from tlcore.progress import Stopped, checkpoint, report, reporting, stop_signal
+from tlcore.progress import Stopped, report, reporting, stop_signal
 
 JOBS = Parameter("Processes", "How many cells are fitted at once; -1 uses every core.", int, -1, 1024)
-POLL_SECONDS = 0.05
 HOME_STORE = CellStore()
 
 
 class SweepWork:
-    """Refuses a bad sweep at once. Any thread may read `done`, `total`, `table()` and `warning`.
+    """The work of one sweep. A bad sweep is refused at once. Any thread may read the results so far.
 
-    With `store=None` nothing is read or kept. `fresh` fits stored cells again, and replaces them.
+    Parameters
+    ----------
+    sweep : Sweep
+    user_data : the set that tasks with `data="own"` stand for.
+    jobs : how many processes fit cells; -1 uses every core.
+    scheduler : the address of a Dask scheduler, to use in their place.
+    store : where finished cells are kept. With None, nothing is read or kept.
+    fresh : whether to fit stored cells again, and replace them.
+    budget : the limits on cells and memory.
+
+    Attributes
+    ----------
+    total, done, reused : how many cells there are, have finished, and were found in the store.
+    warning : a Note, if finished cells cannot be kept.
+
+    Examples
+    --------
+    >>> from tlcore.experiments.sweeps import Case
+    >>> work = SweepWork(Sweep(["pooled-lr"], [Case("toy")], seeds=range(2)), store=None)
+    >>> work.execute()
+    >>> work.table()["seed"].tolist()
+    [0, 1]
     """
 
     def __init__(
@@ -57,173 +88,196 @@ class SweepWork:
         JOBS.check("jobs", jobs)
         if jobs == 0:
             raise InputError("jobs must be at least 1, or -1 for every core.", "jobs")
-        self._code = {method: method_version(method) for method in sweep.methods}
-        self.sweep, self.cells, self._budget = sweep, expand(sweep, budget), budget
-        for key in dict.fromkeys(case.data for case in sweep.tasks):
-            _check_at_hand(key, user_data)
-        self.total, self.reused = len(self.cells), 0
-        self.warning: str | None = None  # why finished cells are not kept
+        self.sweep = sweep
+        self.cells = expand(sweep, budget)
+        for key in sweep.datasets:
+            if key == OWN and user_data is None:
+                raise InputError("This sweep is for a user's own data, and none is given.", "data")
+            if key != OWN and (file := DATASETS[key].file):
+                file.path()  # refuses a set that is not downloaded
+        self.total = len(self.cells)
+        self.reused = 0
+        self.warning: Note | None = None
         self._user_data = user_data
-        # Each is given up at its first failure, since a locked file would cost the full wait for every cell.
-        self._read_from, self._write_to = None if fresh else store, store
-        self._jobs, self._scheduler = cpu_count() if jobs == -1 else jobs, scheduler
-        self._labels = list(dict.fromkeys([*FIRST_COLUMNS, *(name for c in self.cells for name in c.labels)]))
-        self._rows: dict[int, dict[str, Any]] = {}
-        self._selected, self._upper = set(selected_names(sweep)), dict[int, Scores]()
-        self._lock, self._under_way = Lock(), 0
+        self._jobs = cpu_count() if jobs == -1 else jobs
+        self._scheduler = scheduler
+        self._store = store
+        self._fresh = fresh
+        self._budget = budget
+        self._rows: dict[int, Scores] = {}
+        self.plan = pd.DataFrame(cell.labels for cell in self.cells)  # finished or not
+        # For each cell, the number of the choice in which it is a candidate. The candidates of one choice
+        # differ only in what `select` chooses.
+        alike = list(self.plan.columns.difference(sweep.selected))
+        self.choice = self.plan.groupby(alike, sort=False, dropna=False).ngroup()
 
     @property
     def done(self) -> int:
         return len(self._rows)
 
     def table(self) -> pd.DataFrame:
-        """A row for each finished cell, indexed by its place in `cells`, whatever the order of finishing."""
-        with self._lock:
-            rows = dict(sorted(self._rows.items()))
-        present = set().union(*rows.values())
-        scores = [prefix + name for prefix in PREFIXES for name in MEASURES]
-        columns = [*self._labels, *(name for name in (*scores, SCORE) if name in present), *LAST_COLUMNS]
-        table = pd.DataFrame(list(rows.values()), index=list(rows), columns=columns)
-        return table.astype(dict.fromkeys(LAST_COLUMNS, "str"))
+        """Give a row for each finished cell, indexed by its place in `cells`.
 
-    def curves(self) -> dict[int, list[list[float]]]:
-        """The steps and objectives of each finished cell that has any."""
-        with self._lock:
-            return {place: row[CURVE] for place, row in self._rows.items() if row.get(CURVE)}
+        With `select`, the best candidate of each choice is `chosen`, once they have all run.
+        """
+        rows = self._rows.copy()  # the work may go on meanwhile
+        results = pd.DataFrame(rows.values(), list(rows), RESULTS).sort_index()
+        if self.sweep.select:
+            undecided = self.choice.isin(self.choice.drop(results.index))
+            scores = results[SCORE].astype(float).fillna(-np.inf)  # a failed cell comes last
+            results["chosen"] = results.index.isin(scores.groupby(self.choice[~undecided]).idxmax())
+        always = ["fingerprint", "error"]
+        scored = results.drop(columns=always).dropna(axis=1, how="all")
+        return self.plan.join(scored, how="inner").join(results[always].astype("str"))
 
-    def steps(self, stop: Event) -> Generator[Step, None, None]:
-        """A step's `iteration` counts the finished cells. Stopping abandons those under way."""
-        with closing(self._steps()) as steps, suppress(Stopped):
-            while True:
-                with reporting(lambda phase, done: None, stop):
-                    checkpoint()
-                    step = next(steps, None)
-                if step is None:
-                    return
-                yield step
+    def objective_curves(self) -> pd.DataFrame:
+        """Give a row for each step of each cell that has an objective. `cell` is its place in `cells`."""
+        steps = [
+            (place, *step)
+            for place, row in sorted(self._rows.copy().items())
+            for step in row.get("curve", ())
+        ]
+        return pd.DataFrame(steps, columns=["cell", "step", "objective"]).join(self.plan, on="cell")
 
     def execute(self) -> None:
-        for step in self.steps(stop_signal()):
-            report(step.phase, step.progress)
+        """Finish every cell. Stopping abandons those under way, and keeps the rest."""
+        caller = copy_context()
 
-    def _steps(self) -> Generator[Step, None, None]:
-        yield self._step("starting")
-        with closing(self._workers()) as workers:
-            # Tasks are built here, one ahead of the workers, so that texts are counted once and not by each.
-            for _, places in groupby(range(self.total), lambda place: self.cells[place].task_key):
-                for order in self._orders(list(places)):
-                    while self._under_way >= workers.room:
-                        yield self._collect(workers, POLL_SECONDS)
-                    workers.submit(order)
-                    self._under_way += 1
-                yield self._collect(workers, 0)
-            while self._under_way:
-                yield self._collect(workers, POLL_SECONDS)
+        def report_cells(phase: str, _: float) -> None:
+            """Tell the caller the share of cells that are done, whatever the progress within one."""
+            caller.run(report, phase if phase == WAITING else FITTING, self.done / self.total)
 
-    def _workers(self) -> Workers:
-        if self._scheduler:
-            return Cluster(self._scheduler)
-        return ThisThread() if self._jobs == 1 else Processes(self._jobs)
+        with reporting(report_cells, stop_signal()):
+            if self._scheduler:
+                fit_on_workers(self._orders(), partial(cluster, self._scheduler))
+            elif self._jobs > 1:
+                fit_on_workers(self._orders(), partial(processes, self._jobs))
+            else:
+                for order in self._orders():
+                    order.finish(order.fit())
 
-    def _orders(self, places: list[int]) -> list[Order]:
-        """Builds the task that these cells share, and settles those that need no fit."""
-        try:
-            task = build_task(self.cells[places[0]].settings, self._user_data)
-            mark = fingerprint(task)
-            task = task.for_fitting(
-                [find_method(self.cells[place].settings.method).estimator for place in places]
-            )
-        except Exception as error:  # one task must not end the rest
-            outcome = failure(error)
-            for place in places:
-                self._record(place, outcome, None)
-            return []
-        self._learn_from_the_target(places, task, mark)
-        orders = [
-            Order(
-                place,
-                self.cells[place].settings,
-                task,
-                mark,
-                self._budget,
-                self.sweep.measure_shift,
-                self._select(place),
-            )
-            for place in places
-        ]
-        stored = self._find([self._key(order) for order in orders])
-        for order in orders:
-            if self._key(order) in stored:
-                self._record(order.place, Outcome(stored[self._key(order)]), mark)
-                self.reused += 1
-        return [order for order in orders if order.place not in self._rows]
+    def steps(self, stop: Event) -> Iterator[Step]:
+        """Execute on a thread, and yield steps whose `iteration` counts the finished cells.
 
-    def _select(self, place: int) -> str:
-        """A method that has one candidate needs no choosing."""
-        return self.sweep.select if self._selected & self.cells[place].labels.keys() else ""
+        Setting `stop` ends the work, and so does leaving the loop.
+        """
+        halt = Event()
 
-    def _learn_from_the_target(self, places: list[int], task: Task, mark: str) -> None:
-        if not (self.sweep.upper_reference and isinstance(task, DomainTask) and task.scored.any()):
-            return
-        settings = self.cells[places[0]].settings
-        key = cell_key(replace(settings, method="", parameters={}), mark, UPPER)
-        if (scores := self._find([key]).get(key)) is None:
+        def execute() -> None:
+            with reporting(lambda *_: None, halt), suppress(Stopped):
+                self.execute()
+
+        with ThreadPoolExecutor(1) as thread:
+            running = thread.submit(execute)
             try:
-                scores = upper_reference(settings, task)
-            except InputError:  # a target of one class, or of too few rows, has no such reference
-                return
-            self._keep(key, plain(scores))
-        for place in places:
-            self._upper[place] = {UPPER + name: score for name, score in scores.items()}
+                while not stop.is_set():
+                    has_ended = wait([running], POLL_SECONDS).done
+                    yield Step(phase=FITTING, iteration=self.done, progress=self.done / self.total)
+                    if has_ended:
+                        break
+            finally:
+                halt.set()
+        running.result()  # raises what the work raised
 
-    def _collect(self, workers: Workers, seconds: float) -> Step:
-        for order, outcome in workers.collect(seconds):
-            self._under_way -= 1
-            if outcome.error is None:  # a failed cell gets another chance on resuming
-                self._keep(self._key(order), outcome.scores)
-            self._record(order.place, outcome, order.fingerprint)
-        return self._step("fitting" if workers.room else "waiting for a worker to join")
+    def _orders(self) -> Iterator[Order]:
+        """Build each task once, so that its texts are counted once, and give its cells that need a fit."""
+        sweep = self.sweep
+        for _, sharing in groupby(enumerate(self.cells), lambda each: each[1].task_settings.key):
+            cells = dict(sharing)
+            runs = [cell.settings for cell in cells.values()]
+            try:
+                task = build_task(runs[0], self._user_data)
+                mark = fingerprint(task)
+                task = task.for_fitting([find_method(each.method).estimator for each in runs])
+            except Exception as error:  # one task must not end the rest
+                self._rows |= dict.fromkeys(cells, _failure(error))
+                continue
+            shared = {"fingerprint": mark, **self._upper_reference(runs[0], task, mark)}
+            for place, cell in cells.items():
+                report(FITTING)
+                # A method that has one candidate needs no choosing.
+                select = sweep.select if cell.labels.keys() & sweep.selected else ""
+                key = cell_key(cell.settings, mark, sweep.measure_shift, select)
+                if scores := self._find(key):
+                    self._rows[place] = scores | shared
+                    self.reused += 1
+                else:
+                    fit = partial(_fit_cell, cell.settings, task, self._budget, sweep.measure_shift, select)
+                    yield Order(fit, partial(self._finish, place, key, shared))
 
-    def _key(self, order: Order) -> str:
-        code = self._code[order.settings.method]
-        return cell_key(order.settings, order.fingerprint, code, order.measure_shift, order.select)
+    def _finish(self, place: int, key: str | None, shared: Scores, scores: Scores) -> None:
+        if "error" not in scores:  # a failed cell gets another chance on resuming
+            self._keep(key, scores)
+        self._rows[place] = scores | shared
 
-    def _find(self, keys: list[str]) -> dict[str, Scores]:
-        try:
-            return {} if self._read_from is None else self._read_from.find(keys)
-        except StoreError as error:
-            self._read_from = self._write_to = None
-            self._warn(error)
+    def _upper_reference(self, settings: RunSettings, task: Task, mark: str) -> Scores:
+        if not (self.sweep.upper_reference and isinstance(task, DomainTask) and task.scored.any()):
             return {}
+        settings = replace(settings, method=kind_of(settings.method).baseline, parameters={})
+        key = cell_key(settings, mark, "upper")
+        if not (scores := self._find(key)):
+            try:
+                scores = plain(upper_reference(settings, task))
+            except InputError:  # a target of one class, or of too few rows, has no such reference
+                return {}
+            self._keep(key, scores)
+        return {f"upper_{name}": score for name, score in scores.items()}
 
-    def _keep(self, key: str, scores: Scores) -> None:
+    def _find(self, key: str | None) -> Scores | None:
+        with self._giving_up_the_store():
+            return self._store.find(key) if self._store and key and not self._fresh else None
+        return None
+
+    def _keep(self, key: str | None, scores: Scores) -> None:
+        with self._giving_up_the_store():
+            if self._store and key:
+                self._store.put(key, scores)
+
+    @contextmanager
+    def _giving_up_the_store(self) -> Iterator[None]:
+        """Go on without the store at its first failure: a locked file would cost a wait for every cell."""
         try:
-            if self._write_to is not None:
-                self._write_to.put(key, scores)
+            yield
         except StoreError as error:
-            self._write_to = None
-            self._warn(error)
-
-    def _warn(self, error: StoreError) -> None:
-        self.warning = f"Finished cells may not be kept for resuming. {error}"
-
-    def _record(self, place: int, outcome: Outcome, mark: str | None) -> None:
-        row = {
-            **self.cells[place].labels,
-            **outcome.scores,
-            **self._upper.get(place, {}),
-            "fingerprint": mark,
-            "error": outcome.error,
-        }
-        with self._lock:
-            self._rows[place] = row
-
-    def _step(self, phase: str) -> Step:
-        return Step(phase=phase, iteration=self.done, progress=self.done / self.total)
+            self._store = None
+            self.warning = Note.warning(
+                "cells-not-kept", f"Finished cells may not be kept for resuming. {error}"
+            )
 
 
-def _check_at_hand(key: str, user_data: Data | None) -> None:
-    if key == OWN and user_data is None:
-        raise InputError("This sweep is for a user's own data, and none is given.", "data")
-    if key != OWN and (file := DATASETS[key].file) is not None:
-        file.path()
+def _fit_cell(settings: RunSettings, task: Task, budget: Budget, measure_shift: bool, select: str) -> Scores:
+    try:
+        trial = run_trial(settings, task=task, budget=budget)
+        scores = _scores(trial.run)
+        if measure_shift and isinstance(trial, Classification):
+            scores |= shift_scores(trial)
+        if select:
+            scores[SCORE] = float(CRITERIA[select](trial))
+        return scores
+    except Exception as error:  # one cell must not end the rest
+        return _failure(error)
+
+
+def _failure(error: Exception) -> Scores:
+    if isinstance(error, InputError):
+        return {"error": str(error)}
+    logging.getLogger("tlcore").error("A cell failed", exc_info=error)
+    return {"error": f"The run failed ({type(error).__name__}). The log has more."}
+
+
+def _scores(run: Run) -> Scores:
+    """Take a run's measures, its baseline's, and what its objective did."""
+    baseline = {f"baseline_{name}": baseline_score(run, name) for name in MEASURES}
+    scores = run.scores[run.settings.method] | baseline
+    first = run.history[0]
+    for name in ("objective", "rescaled_objective"):
+        objectives: list[Any] = [row.get(name) for row in run.history]
+        # A round starts the objective afresh.
+        if "round" not in first and None not in objectives and objectives[0]:
+            scores[f"{name}_fall"] = (objectives[0] - objectives[-1]) / abs(objectives[0])
+            scores[f"{name}_rises"] = sum(later > earlier for earlier, later in pairwise(objectives))
+    name = "rescaled_objective" if "rescaled_objective" in first else "objective"
+    curve = [[row["iteration"], row[name]] for row in run.history if row[name] is not None]
+    return {name: float(score) for name, score in plain(scores).items() if score is not None} | {
+        "curve": curve
+    }

@@ -1,105 +1,98 @@
-"""Where cells are fitted: in this thread, in processes, or on a Dask cluster."""
+"""Fitting cells on a `concurrent.futures.Executor`: local processes, or a Dask cluster."""
 
 import os
 import signal
 import time
-from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
+from itertools import islice
 from threading import Thread
-from typing import Any, Protocol
+from typing import NamedTuple
 
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+from joblib.externals.loky import ProcessPoolExecutor
 
 from tlcore.errors import InputError
-from tlcore.experiments.sweeps.fitting import Order, Outcome, fit_cell, fit_on_worker
-from tlcore.experiments.sweeps.stored import code_version
+from tlcore.experiments.sweeps.stored import Scores, code_version
+from tlcore.progress import report
 
-ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "BLIS")} | {
-    "VECLIB_MAXIMUM_THREADS": "1"
-}
-DIED = Outcome(error="Its worker died more than once, perhaps for lack of memory.")
-
-Finished = list[tuple[Order, Outcome]]
+ONE_THREAD = dict.fromkeys(
+    (
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "MKL_NUM_THREADS",
+        "BLIS_NUM_THREADS",
+        "VECLIB_MAXIMUM_THREADS",
+    ),
+    "1",
+)
 CONNECT_SECONDS = 10
-CELLS_A_THREAD = 2  # one being fitted, and one on its way
+POLL_SECONDS = 0.05
+FITTING = "fitting"
+WAITING = "waiting for a worker to join"
+
+# An executor, and a function that says how many cells it has room for just now.
+Workers = tuple[Executor, Callable[[], int]]
+Start = Callable[[], AbstractContextManager[Workers]]
 
 
-class Workers(Protocol):
-    @property
-    def room(self) -> int:
-        """How many cells may be under way at once."""
+class Order(NamedTuple):
+    """A cell to fit."""
 
-    def submit(self, order: Order) -> None: ...
-
-    def collect(self, seconds: float) -> Finished:
-        """Waits about that long at most."""
-
-    def close(self) -> None:
-        """Abandons the cells under way."""
+    fit: Callable[[], Scores]  # runs on a worker; it carries its task, so the worker needs no files
+    finish: Callable[[Scores], None]  # runs here
 
 
-class ThisThread:
-    room = 1
-
-    def __init__(self) -> None:
-        self._waiting: list[Order] = []
-
-    def submit(self, order: Order) -> None:
-        self._waiting.append(order)
-
-    def collect(self, seconds: float) -> Finished:
-        orders, self._waiting = self._waiting, []
-        return [(order, fit_cell(order)) for order in orders]
-
-    def close(self) -> None:
-        pass
+def fit_on_workers(orders: Iterator[Order], start: Start) -> None:
+    """Fit and finish all orders. However this ends, by Stop or Ctrl-C too, it ends its workers."""
+    # A worker's death breaks its whole executor. The cells that were under way get another chance, each
+    # alone, so that only the one at fault fails.
+    while suspects := _fit_until_a_death(orders, start):
+        for order in suspects:
+            if _fit_until_a_death(iter([order]), start):
+                order.finish({"error": "Its worker died more than once, perhaps for lack of memory."})
 
 
-class Processes:
-    """A pool of one for each worker: a death breaks a whole pool, and so it costs only the cell at fault.
-
-    joblib's Parallel would share its pool between the dashboard's sweeps, and stop all of them with one.
-    """
-
-    def __init__(self, count: int) -> None:
-        self.room = count
-        self._idle: list[Any] = []
-        self._running: dict[Future[Outcome], tuple[Order, Any]] = {}
-        self._retried: set[int] = set()
-
-    def submit(self, order: Order) -> None:
-        pool = self._idle.pop() if self._idle else _new_pool()
-        try:
-            self._running[pool.submit(fit_on_worker, order, code_version())] = order, pool
-        except BrokenProcessPool:  # it died while idle
-            pool.shutdown()
-            self.submit(order)
-
-    def collect(self, seconds: float) -> Finished:
-        finished = []
-        for future in wait(self._running, seconds, FIRST_COMPLETED).done:
-            order, pool = self._running.pop(future)
-            if not isinstance(future.exception(), BrokenProcessPool):
-                self._idle.append(pool)
-                finished.append((order, future.result()))
-                continue
-            pool.shutdown()
-            if order.place in self._retried:
-                finished.append((order, DIED))
-            else:
-                self._retried.add(order.place)
-                self.submit(order)
-        return finished
-
-    def close(self) -> None:
-        for pool in [*self._idle, *(pool for _, pool in self._running.values())]:
-            pool.shutdown(kill_workers=True)
+def _fit_until_a_death(orders: Iterator[Order], start: Start) -> list[Order]:
+    """Return the orders that were under way when a worker died, or none once all are finished."""
+    under_way: list[Order] = []
+    futures: dict[Future[Scores], Order] = {}
+    try:
+        with start() as (executor, room):
+            while True:
+                places = room()
+                report(FITTING if places else WAITING)
+                # With no worker yet, one order waits for the first that joins.
+                for order in islice(orders, max(0, (places or 1) - len(futures))):
+                    under_way.append(order)
+                    # As arguments, Dask would take the order apart.
+                    futures[executor.submit(partial(_fit_there, order.fit, code_version()))] = order
+                if not futures:
+                    return []
+                for future in wait(futures, POLL_SECONDS, FIRST_COMPLETED).done:
+                    order = futures.pop(future)
+                    order.finish(future.result())
+                    under_way.remove(order)
+    except BrokenExecutor:
+        return under_way
 
 
-def _new_pool() -> Any:
-    return ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD)
+def _fit_there(fit: Callable[[], Scores], version: str) -> Scores:
+    if code_version() != version:  # its scores would be stored as ours
+        message = f"A worker has tlcore {code_version()}, not {version}. Install the same on all."
+        raise InputError(message, "scheduler")
+    return fit()
+
+
+@contextmanager
+def processes(count: int) -> Iterator[Workers]:
+    """Start local workers. joblib's own pool is shared, so stopping one sweep would stop a server's all."""
+    executor = ProcessPoolExecutor(count, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD)
+    try:
+        yield executor, lambda: count
+    finally:
+        executor.shutdown(kill_workers=True)
 
 
 def _serve(parent: int) -> None:
@@ -115,55 +108,30 @@ def _serve(parent: int) -> None:
         Thread(target=watch, daemon=True).start()
 
 
-class Cluster:
-    """Each order carries its task. Scattered data would be lost with its worker; an order is sent again."""
-
-    def __init__(self, address: str) -> None:
-        try:
-            import distributed
-        except ImportError as error:
-            message = 'A scheduler needs Dask, which is not installed. Run: pip install "dask[distributed]"'
-            raise InputError(message, "scheduler") from error
-        self._address, self._killed = address, distributed.KilledWorker
-        self._running: dict[Any, Order] = {}
-        self.room = 0
-        with self._explaining():
-            self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-
-    def submit(self, order: Order) -> None:
+@contextmanager
+def cluster(address: str) -> Iterator[Workers]:
+    """Connect to a Dask scheduler, whose workers may come and go."""
+    try:
         import dask
-
-        fit = partial(fit_on_worker, order, code_version())  # as an argument, Dask would take it apart
-        # Dask's warning of large graphs advises scattering.
-        with self._explaining(), dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-            self._running[self._client.submit(fit, pure=False)] = order
-
-    def collect(self, seconds: float) -> Finished:
-        if not any(future.done() for future in self._running):
-            time.sleep(seconds)
-        finished = []
-        with self._explaining():
-            self.room = CELLS_A_THREAD * sum(self._client.nthreads().values())  # workers come and go
-            for future in [future for future in self._running if future.done()]:
-                order = self._running.pop(future)
-                try:
-                    finished.append((order, future.result()))
-                except self._killed:
-                    finished.append((order, DIED))
-        return finished
-
-    def close(self) -> None:
-        self._client.close()
-
-    @contextmanager
-    def _explaining(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError:
-            raise
-        except Exception as error:  # a cell's own errors come back as outcomes, so this one is the cluster's
-            raise InputError(
-                f"Cannot use the Dask scheduler at {self._address} ({type(error).__name__}). Check the "
-                "address, that it is running, and that it and its workers have tlcore installed.",
-                "scheduler",
-            ) from error
+        import distributed
+    except ImportError as error:
+        message = 'A scheduler needs Dask, which is not installed. Run: pip install "dask[distributed]"'
+        raise InputError(message, "scheduler") from error
+    try:
+        with (
+            distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False) as client,
+            # This warning advises scattering the data, which would then be lost with its worker.
+            dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}),
+        ):
+            # Each thread has one cell being fitted, and one on its way.
+            yield client.get_executor(pure=False), lambda: 2 * sum(client.nthreads().values())
+    except InputError:
+        raise
+    except distributed.KilledWorker as error:
+        raise BrokenExecutor from error
+    except Exception as error:  # a cell's own errors come back among its scores, so this is the cluster's
+        raise InputError(
+            f"Cannot use the Dask scheduler at {address} ({type(error).__name__}). Check the address, that "
+            "it is running, and that it and its workers have tlcore installed.",
+            "scheduler",
+        ) from error

@@ -1,208 +1,217 @@
-"""A sweep's table and charts, as its cells finish."""
+"""A sweep's report and charts, as its cells finish."""
 
 from functools import partial
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from tlcore.experiments.labels import with_labels_for_names
-from tlcore.experiments.paper.summary import SPREAD
-from tlcore.experiments.runner import kind_of
 from tlcore.experiments.scoring import MEASURES, TITLES
 from tlcore.experiments.settings import method_title
-from tlcore.experiments.sweeps import Experiment, SweepWork, summary
-from tlcore.experiments.sweeps.report import table_with_settings
-from tlcore.experiments.sweeps.selection import cells_to_sum_up
-from tlcore.experiments.sweeps.summaries import TIE
-from tlcore.experiments.sweeps.sweep import group_name, sweep_labels, value_name
+from tlcore.experiments.sweeps.formats import FORMATS, diagram
+from tlcore.experiments.sweeps.report import (
+    NEGATIVE,
+    Report,
+    Table,
+    choices_tables,
+    failures,
+    make_reports,
+    scored_measures,
+    table_with_settings,
+)
+from tlcore.experiments.sweeps.summaries import TIE, matching, summary
+from tlcore.experiments.sweeps.sweep import Experiment, group_name, sweep_labels
+from tlcore.experiments.sweeps.work import SweepWork
+from tlcore.notes import joined
 from tlcore.plots import figure
 from tlcore.plots.bars import dot_chart
+from tlcore.plots.curves import Line, line_chart
 from tlcore.plots.grids import heat_map
 from tlcore.ui.charts import chart, chart_row
 from tlcore.ui.literal import literal
+from tlcore.ui.live.generic import chart_grid
 from tlcore.ui.page_table import open_settings
-from tlcore.ui.results.paper import show_choices, show_curves, show_for_a_paper
 from tlcore.ui.results.tabs import download
 from tlcore.wording import counted
 
 MOST_DOTS = 60
-SHOWN_ERRORS, SHOWN_TIES = 8, 4
+MOST_CURVES = 7
+MOST_TIES = 4
 
 
 def show_sweep(experiment: Experiment, is_done: bool, work: SweepWork) -> None:
-    table, labels = work.table(), sweep_labels(work.sweep)
-    st.caption(
-        f"{work.done:,} of {counted(work.total, 'cell')}"
-        + (f", {work.reused:,} of them from earlier runs." if work.reused else ".")
-    )
-    measures = [
-        measure for measure in experiment.measures if measure in table and table[measure].notna().any()
-    ]
-    if measures:
-        names = TITLES.__getitem__
+    """Show the cells so far. `is_done` says that no more will come, as after Stop."""
+    reused = f", {work.reused:,} of them from earlier runs" if work.reused else ""
+    st.caption(f"{work.done:,} of {counted(work.total, 'cell')}{reused}.")
+    if measures := scored_measures(experiment, work.table()):
         measure = st.segmented_control(
             "Measure",
             measures,
             default=measures[0],
             required=True,
-            format_func=names,
+            format_func=TITLES.get,
             label_visibility="collapsed",
         )
-        summed = cells_to_sum_up(experiment, table)
-        groups = summary(summed, experiment.by, measure)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            _offer_to_watch(work, table, _show_best(experiment, work, summed, groups, measure))
-        if work.sweep.select:
-            show_choices(work, measure)
-        if len(experiment.by) == 2 and set(experiment.by) <= set(work.sweep.grid):
-            _heat_maps(experiment, work, groups, measure)
-        elif len(groups) <= MOST_DOTS:
-            _dots(experiment, groups, measure)
-        _show_table(_in_words(experiment, summed, groups, measure, measures))
-        baseline = kind_of(work.sweep.methods[0]).baseline_in_words
-        st.caption(
-            f"The baseline is {baseline}. {SPREAD} over the cells. Differences are paired by task and seed. "
-            "Their interval is left out where there is only one result."
-        )
-        if is_done:
-            show_for_a_paper(experiment, work, measure)
-            show_curves(work, measure)
-    for row in (
-        table[table["error"].notna()].drop_duplicates(["method", "error"]).head(SHOWN_ERRORS).itertuples()
-    ):
-        message = with_labels_for_names(row.error, labels)
-        st.warning(literal(f"{method_title(row.method)}: {message}"), icon=":material/error:")
+        _show_reports(experiment, is_done, work, measure)
+    for failure in failures(work):
+        st.warning(literal(with_labels_for_names(failure, sweep_labels(work.sweep))), icon=":material/error:")
     if work.warning:
-        st.warning(literal(work.warning), icon=":material/save:")
-    if len(table):
+        st.warning(literal(work.warning.text), icon=":material/save:")
+    if work.done:
         download("Download every cell", "results.csv", lambda: table_with_settings(work))
 
 
-def _show_best(
-    experiment: Experiment, work: SweepWork, table: pd.DataFrame, groups: pd.DataFrame, measure: str
-) -> int:
-    """Returns the place of its first cell."""
-    if not MEASURES[measure].is_quality or groups["mean"].count() < 2:
-        return table.index[0]
-    gains = groups["mean"] * MEASURES[measure].sign
-    tied = groups.loc[gains >= gains.max() - TIE, list(experiment.by)]
-    best, place = groups.loc[tied.index[:1]], tied.head(1)
-    shown = MEASURES[measure].format_for(best["mean"])
-    score = f"{TITLES[measure]} {best['mean'].item():{shown}}"
-    if best["baseline"].notna().item():
-        score += f", against the baseline's {best['baseline'].item():{shown}}"
-    names = [group_name(each, sweep_labels(work.sweep)) for each in tied.head(SHOWN_TIES).to_dict("records")]
-    names += [f"{len(tied) - SHOWN_TIES} more"] * (len(tied) > SHOWN_TIES)
-    best_so_far = "Best" + " so far" * (work.done < work.total) + ", tied" * (len(tied) > 1)
+def _show_reports(experiment: Experiment, is_done: bool, work: SweepWork, measure: str) -> None:
+    reports = make_reports(experiment, work, measure)
+    is_map = len(experiment.by) == 2 and set(experiment.by) <= set(work.sweep.grid)
+    best_cells = [_show_best(report, work) for report in reports]
+    _offer_to_watch(work, best_cells[0] if best_cells else None)
+    if is_map:
+        _heat_maps(experiment, work, measure)
+    for report in reports:
+        if not is_map and len(report.summary) <= MOST_DOTS:
+            _dots(report)
+        _show_table(report.tables()[0])
+    for table in choices_tables(work, measure):
+        _show_table(table, height=250)
+    if not (is_done and reports):
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.subheader("For a paper", anchor=False, width="content")
+        for suffix, (label, write) in FORMATS.items():
+            content = partial(write, experiment.title, reports)
+            st.download_button(
+                label, content, f"summary{suffix}", on_click="ignore", icon=":material/download:"
+            )
+    for report in reports:
+        for table in report.tables()[1:]:
+            _show_table(table)
+        if pd.notna(report.friedman_p):
+            st.image(diagram("", [report]).decode())
+    box = st.expander("Objective curves", icon=":material/monitoring:", key="curves", on_change="rerun")
+    if box.open:
+        with box:
+            _show_objectives(work)
+
+
+def _show_best(report: Report, work: SweepWork) -> int | None:
+    """Name the best of a finished sweep's groups, with its ties, and return its first cell."""
+    measure = MEASURES[report.measure]
+    gains = report.summary["mean"] * measure.sign
+    if report.unfinished or not measure.is_quality or gains.count() < 2:
+        return None
+    tied = report.summary[gains >= gains.max() - TIE]
+    best = tied.iloc[0]
+    form = measure.format_for(report.summary["mean"])
+    score = f"{measure.title} {best['mean']:{form}} on {report.data}"
+    if pd.notna(best["baseline"]):
+        score += f", against the baseline's {best['baseline']:{form}}"
+    names = joined([f"“{name}”" for name in tied.index], MOST_TIES)
     st.markdown(
-        f"**{best_so_far}: {literal(' and '.join(names))}.** {score}.",
+        f"**{'Best, tied' if len(tied) > 1 else 'Best'}: {literal(names)}.** {score}.",
         help="It is picked by the held-out labels that also score it, so its score is optimistic.",
         width="content",
     )
-    return table.reset_index(names="cell").merge(place)["cell"].min()
+    table = work.table()
+    return (matching(table, best[report.by].dropna().to_dict()) & table.get("chosen", True)).idxmax()
 
 
-def _offer_to_watch(work: SweepWork, table: pd.DataFrame, first: int) -> None:
-    labels, places = sweep_labels(work.sweep), table.index.tolist()
+def _cell_name(work: SweepWork, place: int) -> str:
+    """Name a cell. Its task comes last, as the longest part and the least telling."""
+    labels = dict(work.cells[place].labels)
+    del labels["data"]
+    labels["task"] = labels.pop("task")
+    return group_name(labels, sweep_labels(work.sweep))
 
-    def name(place: int) -> str:
-        return group_name(
-            {key: value for key, value in work.cells[place].labels.items() if key != "data"}, labels
-        )
 
-    place = st.selectbox(
-        "Cell to watch", places, places.index(first), name, label_visibility="collapsed", width=380
+def _offer_to_watch(work: SweepWork, first: int | None) -> None:
+    places = work.table().index.tolist()
+    row = st.container(horizontal=True)
+    place = row.selectbox(
+        "Cell to watch",
+        places,
+        places.index(first or places[0]),
+        partial(_cell_name, work),
+        label_visibility="collapsed",
     )
-    if st.button("Watch it run", icon=":material/play_arrow:", help="Runs that cell on its method's page."):
+    if row.button("Watch it run", icon=":material/play_arrow:", help="Runs that cell on its method's page."):
         open_settings(work.cells[place].settings, trace=True, run=1)
 
 
-def _heat_maps(experiment: Experiment, work: SweepWork, groups: pd.DataFrame, measure: str) -> None:
+def _heat_maps(experiment: Experiment, work: SweepWork, measure: str) -> None:
+    """Draw every point of a grid of two settings, chosen or not."""
     across, down = experiment.by
-    xs, ys = (list(dict.fromkeys(cell.labels[name] for cell in work.cells)) for name in (across, down))
-
-    def cells(column: str) -> pd.DataFrame:
-        found = {(row[across], row[down]): row[column] for row in groups.to_dict("records")}
-        return pd.DataFrame([[found.get((x, y)) for x in xs] for y in ys], ys, xs, dtype=float)
-
-    labels, numbers = sweep_labels(work.sweep), MEASURES[measure].format_for(groups["mean"])
+    groups = summary(work.table(), experiment.by, measure).set_index([down, across])
+    # The whole grid from the start, and in its own order.
+    xs, ys = (work.plan[name].dropna().unique() for name in experiment.by)
+    means, differences = (
+        groups[name].unstack().reindex(index=ys, columns=xs) for name in ("mean", "difference")
+    )
+    labels = sweep_labels(work.sweep)
+    form = MEASURES[measure].format_for(groups["mean"])
     draw = partial(
         heat_map, x_title=labels[across], y_title=labels[down], low_is_good=MEASURES[measure].sign < 0
     )
-    chart_row(
-        {
-            "means": draw(f"{TITLES[measure]}, mean", cells("mean"), number_format=numbers),
-            "gains": draw(
-                "Difference from the baseline (blue is better)",
-                cells("difference"),
-                number_format=f"+{numbers}",
-                around_zero=True,
-            ),
-        },
-        height=min(600, 200 + 35 * len(ys)),
-    )
+    maps = {
+        "means": draw(f"{TITLES[measure]}, mean", means, number_format=form),
+        "gains": draw(
+            "Difference from the baseline (blue is better)",
+            differences,
+            number_format=f"+{form}",
+            around_zero=True,
+        ),
+    }
+    chart_row(maps, height=min(600, 200 + 35 * len(ys)))
 
 
-def _dots(experiment: Experiment, groups: pd.DataFrame, measure: str) -> None:
-    groups = groups[groups["cells"] > 0]
-    hurts = groups["negative"].fillna(0) > groups["cells"] / 2
-    names = [
-        ("▼ " if hurt else "") + group_name(row.to_dict(), sweep_labels(experiment.sweep))
-        for (_, row), hurt in zip(groups[list(experiment.by)].astype(object).iterrows(), hurts, strict=True)
-    ]
-    baselines = groups["baseline"].dropna().round(9).unique()
+def _dots(report: Report) -> None:
+    measure = MEASURES[report.measure]
+    groups = report.summary.dropna(subset="mean")
+    hurts = groups["negative"] > groups["cells"] / 2
+    names = groups.index.where(~hurts, "▼ " + groups.index).tolist()
+    baselines = groups["baseline"].dropna().round(9).unique().tolist()
+    has_baseline = len(baselines) == 1
     dots = dot_chart(
-        f"{TITLES[measure]}: mean ± standard deviation"
-        + (", with the baseline dashed" if len(baselines) == 1 else ""),
+        f"{measure.title}: mean ± standard deviation{', with the baseline dashed' if has_baseline else ''}",
         names,
         groups["mean"].tolist(),
-        TITLES[measure],
-        number_format=MEASURES[measure].format_for(groups["mean"]),
+        measure.title,
+        number_format=measure.format_for(groups["mean"]),
         colours=[figure.HARM if hurt else figure.METHOD for hurt in hurts],
         spreads=groups["spread"].fillna(0).tolist(),
-        baseline=float(baselines[0]) if len(baselines) == 1 else None,
+        baseline=baselines[0] if has_baseline else None,
     )
-    chart(dots, "means", 110 + figure.row_height(names) * len(names))
+    chart(dots, f"means {report.data}", 110 + figure.row_height(names) * len(names))
 
 
-def _show_table(words: pd.DataFrame) -> None:
-    """A table keeps the widths of its first rows unless told, and would clip later ones."""
-    longest = {name: max(len(name), *words[name].astype("str").fillna("").map(len)) for name in words}
-    widths = {name: st.column_config.Column(width=20 + 7 * min(count, 45)) for name, count in longest.items()}
-    st.dataframe(words, hide_index=True, placeholder="", column_config=widths)
-
-
-def _in_words(
-    experiment: Experiment, table: pd.DataFrame, groups: pd.DataFrame, measure: str, measures: list[str]
-) -> pd.DataFrame:
-    def numbers(values: pd.Series, of: str = measure, sign: str = "") -> pd.Series:
-        shown = sign + MEASURES[of].format_for(table.get(of, ()))
-        return values.map(lambda value: format(value, shown), na_action="ignore").astype("str")
-
-    def difference(rows: pd.DataFrame) -> pd.Series:
-        low, high = (numbers(rows[f"difference_{end}"], sign="+") for end in ("low", "high"))
-        return numbers(rows["difference"], sign="+") + (" (" + low + " to " + high + ")").fillna("")
-
-    labels = sweep_labels(experiment.sweep)
-    words: dict[str, Any] = {
-        labels[name]: groups[name].map(partial(value_name, name), na_action="ignore")
-        for name in experiment.by
+def _show_table(table: Table, height: int = 800) -> None:
+    cells = table.cells.replace({NEGATIVE: {"^(?=[1-9])": "▼ "}}, regex=True)
+    # A table keeps the widths of its first rows unless told, and would clip later ones.
+    widths = {
+        name: st.column_config.Column(width=20 + 7 * min(45, max(map(len, [name, *cells[name]]))))
+        for name in cells
     }
-    words |= {
-        TITLES[measure]: numbers(groups["mean"])
-        + (" ± " + numbers(groups["spread"].where(groups["spread"] > TIE))).fillna(""),
-        "Baseline": numbers(groups["baseline"]),
-        "Difference (95% interval)": difference(groups),
-        "Negative transfers": [
-            None if pd.isna(count) else f"{'▼ ' * (count > 0)}{count:.0f} of {cells}"
-            for count, cells in zip(groups["negative"].tolist(), groups["cells"], strict=True)
-        ],
-    }
-    if experiment.against:
-        paired = summary(table, experiment.by, measure, experiment.against)
-        name = f"Against {group_name(experiment.against, labels)}"
-        words[name] = difference(paired)
-    for other in measures:
-        words.setdefault(TITLES[other], numbers(summary(table, experiment.by, other)["mean"], other))
-    return pd.DataFrame(words)
+    height = min(height, 35 * len(cells) + 38)
+    st.dataframe(table._replace(cells=cells).styled(), hide_index=True, column_config=widths, height=height)
+    st.caption(literal(table.caption))
+
+
+def _show_objectives(work: SweepWork) -> None:
+    figures = {}
+    for method, steps in work.objective_curves().groupby("method", sort=False):
+        lines = [
+            Line(
+                _cell_name(work, place),
+                each["step"].tolist(),
+                each["objective"].tolist(),
+                figure.colour(index),
+            )
+            for index, (place, each) in enumerate(list(steps.groupby("cell"))[:MOST_CURVES])
+        ]
+        if steps["step"].nunique() > 1:
+            figures[f"objective {method}"] = line_chart(method_title(method), lines, "Step", "Objective")
+    chart_grid(figures)
+    st.caption(
+        f"A method that lowers an objective has a chart of its first {MOST_CURVES} cells. The file has all."
+    )
+    download("Objectives", "objectives.csv", work.objective_curves)
