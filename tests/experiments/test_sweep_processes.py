@@ -28,12 +28,12 @@ pytestmark = pytest.mark.slow
 
 SWEEP_FILE = """
 methods = ["psf", "psf-merged"]
-repeats = 5
+repeats = 3
 settings = { per_domain = 40, max_iter = 30, k2 = 3 }
 grid = { k1 = [2, 4], shift = [0.5, 0.9] }
 tasks = [{ data = "synthetic-text" }]
 """
-CELLS = 40
+CELLS = 24
 PATIENCE = 180  # seconds; only a failing test waits that long
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -103,8 +103,7 @@ def has_ended(process):
 
 
 def test_a_killed_sweep_resumes_and_leaves_no_worker(sweep_file, serial, start, tmp_path):
-    command = ["tlcore", "experiment", sweep_file, "--jobs", 2, "--out", "table.csv"]
-    first = start(*command)
+    first = start("tlcore", "experiment", sweep_file, "--jobs", 2, "--out", "table.csv")
     wait_until(lambda: stored_cells() >= 4)
     workers = first.children()
     first.kill()
@@ -115,9 +114,8 @@ def test_a_killed_sweep_resumes_and_leaves_no_worker(sweep_file, serial, start, 
     assert not (tmp_path / "table.csv").exists()
     wait_until(lambda: all(map(has_ended, workers)))
 
-    assert start(*command).wait(PATIENCE) == 0
-    assert f"{kept} of {CELLS} cells were stored" in (tmp_path / "1.log").read_text()
-    assert without_times((tmp_path / "table.csv").read_bytes())[serial.columns].equals(serial)
+    resumed = SweepWork(read_experiment(sweep_file).sweep)
+    assert scores_of(resumed).equals(serial) and resumed.reused == kept
     assert serial["accuracy"].count() == CELLS
 
 

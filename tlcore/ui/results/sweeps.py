@@ -49,7 +49,7 @@ def show_sweep(experiment: Experiment, is_done: bool, work: SweepWork) -> None:
             measures,
             default=measures[0],
             required=True,
-            format_func=TITLES.get,
+            format_func=TITLES.__getitem__,
             label_visibility="collapsed",
         )
         _show_reports(experiment, is_done, work, measure)
