@@ -201,8 +201,8 @@ class Report:
         columns = {"Compared": means.index.to_series()}
         columns |= {task: self._with_spread(means[task], spreads[task]) for task in means}
         sentences = [
-            f"It has {counted(tasks, 'task')}, each named by its target, and only the seeds on which every "
-            "row has a score. ± is the standard deviation over the seeds."
+            f"Over {counted(tasks, 'task')}; a column is named by its target. ± is the standard deviation "
+            "over the seeds. A seed counts only if every row has a score on it."
         ]
         if tasks > MOST_TASKS:
             sentences.append("The tasks are too many to show; the CSV file has them.")

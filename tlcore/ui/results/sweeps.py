@@ -1,6 +1,7 @@
 """A sweep's report and charts, as its cells finish."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -29,7 +30,6 @@ from tlcore.plots.curves import Line, line_chart
 from tlcore.plots.grids import heat_map
 from tlcore.ui.charts import chart, chart_row
 from tlcore.ui.literal import literal
-from tlcore.ui.live.generic import chart_grid
 from tlcore.ui.page_table import open_settings
 from tlcore.ui.results.tabs import download
 from tlcore.wording import counted
@@ -37,6 +37,7 @@ from tlcore.wording import counted
 MOST_DOTS = 60
 MOST_CURVES = 7
 MOST_TIES = 4
+MOST_ROWS = 15  # a longer table scrolls
 
 
 def show_sweep(experiment: Experiment, is_done: bool, work: SweepWork) -> None:
@@ -73,7 +74,7 @@ def _show_reports(experiment: Experiment, is_done: bool, work: SweepWork, measur
             _dots(report)
         _show_table(report.tables()[0])
     for table in choices_tables(work, measure):
-        _show_table(table, height=250)
+        _show_table(table)
     if not (is_done and reports):
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -184,20 +185,19 @@ def _dots(report: Report) -> None:
     chart(dots, f"means {report.data}", 110 + figure.row_height(names) * len(names))
 
 
-def _show_table(table: Table, height: int = 800) -> None:
+def _show_table(table: Table) -> None:
     cells = table.cells.replace({NEGATIVE: {"^(?=[1-9])": "▼ "}}, regex=True)
     # A table keeps the widths of its first rows unless told, and would clip later ones.
     widths = {
-        name: st.column_config.Column(width=20 + 7 * min(45, max(map(len, [name, *cells[name]]))))
+        name: st.column_config.Column(width=24 + 6 * min(45, max(map(len, [name, *cells[name]]))))
         for name in cells
     }
-    height = min(height, 35 * len(cells) + 38)
+    height: Any = "content" if len(cells) <= MOST_ROWS else "auto"
     st.dataframe(table._replace(cells=cells).styled(), hide_index=True, column_config=widths, height=height)
     st.caption(literal(table.caption))
 
 
 def _show_objectives(work: SweepWork) -> None:
-    figures = {}
     for method, steps in work.objective_curves().groupby("method", sort=False):
         lines = [
             Line(
@@ -209,8 +209,7 @@ def _show_objectives(work: SweepWork) -> None:
             for index, (place, each) in enumerate(list(steps.groupby("cell"))[:MOST_CURVES])
         ]
         if steps["step"].nunique() > 1:
-            figures[f"objective {method}"] = line_chart(method_title(method), lines, "Step", "Objective")
-    chart_grid(figures)
+            chart(line_chart(method_title(method), lines, "Step", "Objective"), f"objective {method}", 380)
     st.caption(
         f"A method that lowers an objective has a chart of its first {MOST_CURVES} cells. The file has all."
     )
