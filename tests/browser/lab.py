@@ -15,8 +15,7 @@ import pandas as pd
 from playwright.sync_api import TimeoutError as NotInTime
 from playwright.sync_api import expect, sync_playwright
 
-from tlcore.ui.navigation import MENUS, PAGES
-from tlcore.ui.urls import query_for
+from tlcore.ui.navigation import MENUS, PAGES, query_for
 
 ROOT = Path(__file__).parents[2]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")

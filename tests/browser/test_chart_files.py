@@ -27,7 +27,7 @@ def test_a_rivals_charts_come_as_svg_and_csv(tab):
     curves = pd.read_csv(take(tab, "Target accuracy", "Download its data as CSV")).groupby("Series")
     assert curves.get_group("This run")["Step"].tolist() == list(range(6))
     assert curves.get_group("This run")["Accuracy"].tolist() == pytest.approx(run.history_table()["accuracy"])
-    assert "PSF-MSTL, constraint 6" in curves.groups
+    assert "PSF-MSTL" in curves.groups
 
     picture = ElementTree.parse(take(tab, "Target accuracy", "Download as SVG")).getroot()
     assert {"Target accuracy", "This run", "Step"} <= set(picture.itertext())
@@ -40,12 +40,9 @@ def test_a_rivals_charts_come_as_svg_and_csv(tab):
 
 def test_a_csv_names_its_points_and_leaves_out_what_only_guides_the_eye(tab):
     tab.open("power_set", data="synthetic-text", per_domain=40, max_iter=2, pace="full", run=1)
-    tab.sees("Scored on").page.get_by_text("More charts").click()
-    lattice = pd.read_csv(take(tab, "The lattice", "Download its data as CSV"))
-    assert list(lattice) == ["Subset", "Sources", "Accuracy"] and len(lattice) == 7
-    assert (lattice["Subset"].str.count(r" \+ ") + 1).tolist() == lattice["Sources"].tolist()
-
+    tab.sees("Scored on")
     scores = pd.read_csv(take(tab, "Accuracy by subset", "Download its data as CSV"))
     joint = scores[scores["Series"] == "Within the joint model"]
-    assert joint[["Subset", "Accuracy"]].equals(lattice[["Subset", "Accuracy"]])
+    assert list(scores) == ["Series", "Subset", "Accuracy"]
+    assert joint["Subset"].str.count(r" \+ ").tolist() == [0, 0, 0, 1, 1, 1, 2]
     assert scores["Accuracy"].between(0, 1).all() and scores["Series"].notna().all()

@@ -51,7 +51,7 @@ def test_the_adaptation_machine_and_a_comparison_on_text(tab, real_data):
     real_data("20news-bydate.tar.gz")
     tab.open("adaptation_machine", data="newsgroups", pace="full").click("Run").sees("Finished")
     assert tab.points("Weights: 3 of 3") == 3
-    assert tab.view("Cost").points("Support vectors a class") == 3
+    assert tab.view("Ranking").points("Precision and recall", trace=3)
     tab.open("experiments", data="newsgroups", methods=["psf", "dam"], seeds=2).click("Run").sees(
         "4 of 4 cells"
     )
@@ -89,5 +89,5 @@ def test_deep_links_open_on_a_cold_server_and_saved_runs_outlive_it(browser, tmp
     under_a_proxy = Server(tmp_path, "--base-path", "lab", path="/lab")
     with under_a_proxy as server, Tab(browser, server) as tab:
         tab.open("runs", runs=[1, 2]).sees("Settings that differ")
-        assert [tab.points("Objective", trace=trace) for trace in (0, 1)] == [6, 6]
+        assert [tab.points("Rescaled objective", trace=trace) for trace in (0, 1)] == [6, 6]
         tab.sees("1: k1 · identical concepts: 2").sees("2: k1 · identical concepts: 3")

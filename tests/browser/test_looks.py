@@ -25,7 +25,7 @@ CUT_WORDS = """chart => {
 def test_a_renamed_run_stays_open_and_is_deleted(browser, server):
     with Tab(browser, server) as tab:
         tab.open("power_set", **SMALL).sees("Scored on")
-        tab.go("Runs").choose("PSF-MSTL, constraint 6 on")
+        tab.go("Runs").choose("PSF-MSTL on")
         tab.page.keyboard.press("Escape")
         name = tab.idle().click("Rename").page.get_by_role("textbox", name="Name")
         name.fill("to go ")

@@ -36,13 +36,13 @@ def round_trip(browser, server, folder, files, method=None, features=None):
         tab.open("data").upload(data).sees("What was read").idle()
         if features:
             assert tab.page.get_by_role("combobox", name="Features").input_value() == features
-        tab.click("Predict with AutoTransfer").sees("are labelled, from").idle()
+        tab.click("Predict with AutoTransfer").sees("Predicted").idle()
         if method:
             tab.page.get_by_role("combobox", name="Method").fill(method)
             tab.page.get_by_role("option", name=method, exact=True).click()
             tab.sees("controls have changed").idle().click("Predict")
             tab.page.get_by_text("controls have changed").wait_for(state="detached")
-            tab.sees("are labelled, from").idle()
+            tab.sees("Predicted").idle()
         fitted = tab.download("predictions")
         with tab.page.expect_download() as download:
             tab.click("Download the model")
@@ -56,7 +56,7 @@ def round_trip(browser, server, folder, files, method=None, features=None):
 
 @pytest.mark.parametrize(
     ("files", "method"),
-    [(text_files, "PSF-MSTL, as printed"), (table_files, None), (picture_files, "Domain Adaptation Machine")],
+    [(text_files, "PSF-MSTL"), (table_files, None), (picture_files, "Domain Adaptation Machine")],
 )
 def test_a_model_outlives_its_tab(browser, server, tmp_path, files, method):
     round_trip(browser, server, tmp_path, files, method)

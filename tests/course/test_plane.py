@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from tlcore.course.boundaries import fit_plane
 from tlcore.course.mechanisms import MECHANISMS
-from tlcore.course.plane import Added, Relabelled, make_plane
+from tlcore.course.plane import Added, Relabelled, fit_plane, make_plane
 from tlcore.data.builtin.moons import TARGET
 from tlcore.experiments.runner import run_trial
 from tlcore.experiments.settings import RunSettings

@@ -14,7 +14,7 @@ TARGET = pd.DataFrame({"text": ["a", "b", "c", "c", "d"]})
 def answers_of(kept, source=SOURCE, target=TARGET, label="label"):
     tables = [read_table(csv(source), "old.csv"), read_table(csv(target), "new.csv")]
     data, settings = read_domains(tables, DomainColumns(label=label, text="text")), RunSettings(OWN, "auto")
-    return TargetAnswers(kept, build_task(settings, data), settings)
+    return TargetAnswers(kept, build_task(settings, data))
 
 
 @pytest.fixture
@@ -44,14 +44,3 @@ def test_undoing_a_second_answer_brings_back_the_first(kept):
     assert answers.all()[0] == "no"
     answers.undo(0, is_sample=False)
     assert answers.all()[0] == "yes"
-
-
-def test_a_built_in_sets_labels_outlive_its_features_but_not_its_seed():
-    def answers(**changes):
-        settings = RunSettings("synthetic-text", "auto", **{"data_options": {"per_domain": 20}, **changes})
-        return TargetAnswers(kept, build_task(settings), settings)
-
-    kept = AllAnswers()
-    answers().add({7: "sport"}, is_sample=False)
-    assert answers(data_options={"per_domain": 20, "features": "words"}).all() == {7: "sport"}
-    assert answers(seed=1).all() == {}

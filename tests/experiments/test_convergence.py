@@ -1,5 +1,5 @@
+import doctest
 from dataclasses import replace
-from threading import Event
 
 import numpy as np
 import pytest
@@ -8,10 +8,12 @@ from tests.samples import count_domains
 from tlcore import PSFMSTL, DomainAdaptationMachine, TransferPipeline, inspect_convergence
 from tlcore.errors import InputError
 from tlcore.experiments.convergence import Convergence, Point
-from tlcore.experiments.results.convergence import Refits
-from tlcore.experiments.runner import make_trial, run_trial
+from tlcore.experiments.results.convergence import refit
+from tlcore.experiments.runner import run_trial
 from tlcore.experiments.settings import RunSettings, build_model
 from tlcore.experiments.store import export_run, import_run
+from tlcore.experiments.trial import Recorder
+from tlcore.views import record, view_for
 
 TEXT = RunSettings("synthetic-text", "psf", {"max_iter": 12, "k1": 2, "k2": 2}, {"per_domain": 40})
 RATINGS = RunSettings("synthetic-ratings", "stl", {"n_epochs": 4}, {"n_users": 30})
@@ -91,7 +93,7 @@ def test_a_method_without_a_measure_says_so():
     ],
 )
 def test_a_saved_run_holds_what_python_measures(settings):
-    trial = run_trial(settings, record_charts=True)
+    trial = record(settings)
     saved, task = import_run(export_run(trial.run, "run"))[0].facts.convergence, trial.task
     if settings.data == "synthetic-ratings":
         direct = inspect_convergence(build_model(settings), task.labelled, task.unlabeled)
@@ -107,18 +109,28 @@ def test_a_saved_run_holds_what_python_measures(settings):
 
 @pytest.mark.parametrize("settings", [TEXT, RATINGS])
 def test_nothing_is_measured_before_the_first_step_is_shown_nor_in_a_sweep(settings):
-    trial = make_trial(settings, record_charts=True)
-    next(step for step in trial.steps(Event()) if step.phase == "train")
-    assert trial.run.history and not trial.run.facts.convergence.starts
+    measured = []
+
+    class Watcher(Recorder):
+        def observe(self, step):
+            if step.phase == "train":
+                measured.append(bool(self.facts.convergence.starts))
+            return {}
+
+    run_trial(settings, recorders=[Watcher])
+    assert measured[:2] == [False, True]
     assert not run_trial(settings).run.facts.convergence.starts
 
 
 def test_refits_keep_the_task_and_skip_the_side_fits():
-    trial = run_trial(TEXT, record_charts=True)
-    refits = Refits(trial, {"same": TEXT, "other": replace(TEXT, seed=1)})
-    progress = [step.progress for step in refits.steps(Event())]
-    same, other = (each.run for each in refits.trials.values())
-    assert progress == sorted(progress) and progress[-1] == 1
+    trial = record(TEXT)
+    variants = {"same": TEXT, "other": replace(TEXT, seed=1)}
+    same, other = refit(trial, variants, view_for("psf").recorders).values()
     assert same.history == trial.run.history != other.history
     assert other.fingerprint == trial.run.fingerprint and not any(other.facts.alone)
     assert len(other.facts.convergence.kept) == 13
+
+
+def test_the_example_of_inspect_convergence_runs():
+    (example,) = doctest.DocTestFinder().find(inspect_convergence)
+    assert doctest.DocTestRunner().run(example).failed == 0

@@ -9,12 +9,12 @@ from tlcore.plots.figure import FAINT
 from tlcore.plots.grids import heat_map, pixel_maps
 from tlcore.plots.points import point_chart
 from tlcore.plots.preferences import crossing_chart, preference_histogram
-from tlcore.plots.subsets import lattice, subset_scores
+from tlcore.plots.subsets import subset_scores
 
 TAG = "<a href=x>"
 SUBSETS = [[TAG], ["b"], [TAG, "b"]]
 FIGURES = {
-    "bars": bar_chart(TAG, [TAG], [1], TAG),
+    "bars": bar_chart(TAG, {TAG: 1}, TAG, "d"),
     "dots": dot_chart(TAG, [TAG], [1], TAG, number_format="d", colours=["red"], spreads=[0.1], baseline=0.5),
     "groups": grouped_bars(TAG, [TAG], {TAG: ([1], "red")}, TAG),
     "lines": line_chart(TAG, [Line(TAG, [0, 1], [1, 2])], TAG, TAG, log=True, breaks=[(0, TAG)]),
@@ -23,7 +23,6 @@ FIGURES = {
     "points": point_chart(TAG, [[0, 1]], [TAG], {TAG: "red"}, axes=(TAG, TAG)),
     "crossing": crossing_chart([TAG], [3], [None], 3.5, (1, 5)),
     "subsets": subset_scores("Accuracy", SUBSETS, [0.6, 0.7, 0.8], [], 0.5, {TAG: "red", "b": "blue"}),
-    "lattice": lattice("Accuracy", SUBSETS, [TAG, "b"], [0.6, 0.7, 0.8], 0, 1),
 }
 
 
@@ -45,10 +44,6 @@ def test_dots_show_which_sources_a_subset_holds():
     assert rows == [["red", FAINT, "red"], [FAINT, "blue", "blue"]]
 
 
-def test_the_lattice_joins_a_subset_to_those_with_one_source_more():
-    assert FIGURES["lattice"].to_dict()["data"][0]["y"] == [1, 2, None, 1, 2, None]
-
-
 def test_the_histogram_changes_colour_at_r0():
     (bars,) = preference_histogram([1, 2, 3, 4], [1, 1, 2], 3).to_dict()["data"]
     below, also_below, above = bars["marker"]["color"]
@@ -68,7 +63,7 @@ def test_dots_at_the_end_of_an_axis_are_whole():
 def test_long_names_are_wrapped_and_not_cut():
     name = "Reviews of kitchen appliances from the northern shops, 2024"
     shown = [
-        bar_chart("", [name], [1], "").to_dict()["layout"]["yaxis"]["ticktext"][0],
+        bar_chart("", {name: 1}, "", "d").to_dict()["layout"]["yaxis"]["ticktext"][0],
         line_chart("", [Line(name, [0], [0])], "", "").to_dict()["data"][0]["name"],
         point_chart("", [[0, 1]], [name], {name: "red"}).to_dict()["data"][0]["name"],
     ]

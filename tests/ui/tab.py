@@ -5,7 +5,7 @@ from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
 
-from tlcore.ui.urls import query_for
+from tlcore.ui.navigation import query_for
 
 APP = Path(__file__).parents[2] / "app.py"
 

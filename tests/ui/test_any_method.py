@@ -1,7 +1,6 @@
 """The Method page, with methods that the lab has never seen."""
 
 import sys
-from threading import Event
 
 import pytest
 
@@ -67,7 +66,7 @@ def test_a_ten_line_recommender_has_the_page_and_runs_in_a_sweep():
     assert "Test RMSE" in tab.charts
     assert all(not tab.view(name).text("error") for name in tab.views)
     work = SweepWork(Sweep(["item-means"], [Case("synthetic-ratings", settings={"n_users": 40})]), store=None)
-    list(work.steps(Event()))
+    work.execute()
     assert work.table()["rmse"].item() == tab.playback.run.scores["item-means"]["rmse"]
 
 
@@ -80,13 +79,10 @@ def test_any_cell_of_a_sweep_over_an_outside_parameter_can_be_watched():
     assert tab.playback.run.scores["linear-svc"]["mean_ap"] == table["mean_ap"][0]
 
 
-@pytest.mark.parametrize(("query", "method"), [({}, "psf"), ({"pace": "full"}, "psf"), ({"k1": 3}, "psf")])
-def test_the_power_set_page_opens_as_printed_unless_an_old_link_has_settings(query, method):
-    assert Tab("power_set", **query).query["method"] == method
-
-
-def test_one_control_switches_the_reading():
-    tab = Tab("power_set", method="psf", max_iter=3, **TEXT).run()
-    assert "Rescaled objective" in tab.charts and "Raw objective (Eq. 5)" in tab.more_charts().charts
-    assert tab.set("Reading of the paper", "psf").run().playback.settings.method == "psf"
-    assert "Objective (Eq. 5)" in tab.charts and tab.playback.settings.parameters == {"max_iter": 3}
+def test_the_other_reading_is_a_setting_and_an_overlay():
+    tab = Tab("power_set", max_iter=3, against=["psf/columns", "sda/columns"], **TEXT).run()
+    overlaid = tab.playback.run.rivals["psf/columns"]
+    assert "Raw objective (Eq. 5)" in tab.more_charts().charts and "sda/columns" in tab.playback.run.scores
+    assert "PSF-MSTL, constraint 6" in tab.set("Overlay", []).control("Overlay").options
+    tab.set("Factor normalisation", "columns").run()
+    assert tab.charts["Objective (Eq. 5)"][0]["y"] == [row["objective"] for row in overlaid]

@@ -3,6 +3,7 @@ import pytest
 from tests.ui.tab import Tab
 
 TEXT = {"data": "synthetic-text", "per_domain": 40, "max_iter": 12, "k1": 2, "k2": 2, "view": "Convergence"}
+TEXT |= {"normalization": "columns"}
 
 
 def table_with(tab, column):
@@ -16,8 +17,7 @@ def test_several_starts_are_drawn_judged_and_saved():
     assert sorted(trace["y"][-1] for trace in charts["Objective of each start"]) == sorted(ends)
     [dots] = charts["Accuracy against the objective"]
     assert (dots["x"][-1], dots["y"][-1]) == (min(ends), run.scores["psf"]["accuracy"])
-    low, high, _, kept = (trace["y"] for trace in charts["Accuracy over the starts"])
-    assert all(a <= b <= c for a, b, c in zip(low, kept, high, strict=True))
+    assert [trace["y"][-1] for trace in charts["Accuracy of each start"]] == dots["y"]
     assert [trace["name"] for trace in charts["KKT residual"]] == ["This run", "Fitted rate", "Converged"]
     assert "Still moving" in tab.text() and table_with(tab, "Start")["Objective"].tolist() == ends
     assert table_with(tab, "Term")["Last step"].sum() == pytest.approx(min(ends))
@@ -40,9 +40,8 @@ def test_exponents_are_compared_until_the_next_run():
     assert "Objective by time" not in tab.set("Iterations", 0).run().charts
 
 
-@pytest.mark.parametrize("form", ["sparse", "dense"])
-def test_dam_converges(form):
-    tab = Tab("adaptation_machine", data="toy", form=form, view="Convergence").run()
+def test_dam_converges():
+    tab = Tab("adaptation_machine", data="toy", view="Convergence").run()
     assert "Converged" in tab.text() and tab.charts["Duality gap"][0]["y"][-1] < 1e-4
 
 

@@ -1,14 +1,11 @@
 import re
-from pathlib import Path
 from urllib.parse import parse_qsl
 
 import pytest
 
 from tests.ui.tab import Tab
-from tlcore.course.contents import ENTRIES, TITLES, load_chapter
+from tlcore.course.contents import TITLES, load_chapter
 from tlcore.ui.glossary import definitions
-
-NOTES = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
 
 
 def revealed(key):
@@ -65,9 +62,6 @@ def test_play_goes_on_from_the_slider_and_starts_over_at_the_end():
 def test_a_chapter_is_whole_and_draws_at_the_ends_of_its_sliders(key):
     chapter = load_chapter(key)
     assert set(chapter.terms) <= set(definitions())
-    assert re.search(
-        rf"`{key}`.*\| {ENTRIES[key].minutes} \| {re.escape(chapter.options[chapter.answer])}", NOTES
-    )
     assert all({slider.start, slider.reveal} <= set(slider.values) for slider in chapter.sliders)
     for end in (0, -1):
         assert "nan" not in chapter.scene(**{each.name: each.values[end] for each in chapter.sliders}).reading

@@ -45,7 +45,7 @@ def test_another_visitor_cannot_reach_an_upload():
 def test_the_python_of_a_run_on_an_upload_repeats_it(tmp_path, monkeypatch):
     tab = upload(documents(), sep=";").click("Predict with AutoTransfer").finish()
     assert tab.playback.settings.method == "auto"
-    assert "40 rows of new are labelled, from first, second, third" in tab.text()
+    assert "40 rows of new, from first, second, third" in tab.text().replace("**", "")
     tab = tab.go("power_set", data="own", run=1).finish()
     monkeypatch.chdir(tmp_path)
     Path("docs.csv").write_bytes(csv(documents(), sep=";"))

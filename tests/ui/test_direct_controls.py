@@ -1,10 +1,10 @@
 """Sliders, rerunning on a change, and what a page does before its first step."""
 
-from threading import Event
+import pytest
 
 from tests.ui.tab import Tab
-from tlcore.experiments.runner import make_trial, run_trial
-from tlcore.experiments.settings import RunSettings
+from tlcore.progress import reporting
+from tlcore.views import record
 
 TEXT = {"data": "synthetic-text", "per_domain": 20, "max_iter": 3}
 RATINGS = {"data": "synthetic-ratings", "n_users": 30, "n_epochs": 2}
@@ -36,7 +36,7 @@ def test_the_threshold_slides_over_the_datas_ratings_and_can_go_back_to_automati
 
 def test_rerun_on_change_keeps_the_last_curve_as_a_ghost_unless_one_is_pinned():
     def curves():
-        return {line["name"]: line["y"] for line in tab.finish().charts["Objective (Eq. 5)"]}
+        return {line["name"]: line["y"] for line in tab.finish().charts["Rescaled objective"]}
 
     tab = Tab("power_set", **TEXT).set("Rerun on change", True)
     first = curves()["This run"]
@@ -57,7 +57,7 @@ def test_a_rerun_that_fails_is_not_tried_again_and_again():
 
 
 def test_three_charts_come_first_and_the_rest_is_one_click_away():
-    for page, query, count in [("power_set", TEXT, 9), ("adaptation_machine", {"data": "toy"}, 6)]:
+    for page, query, count in [("power_set", TEXT, 8), ("adaptation_machine", {"data": "toy"}, 6)]:
         tab = Tab(page, **query, view="Reproduce").run()
         assert len(tab.charts) == 3
         assert len(tab.more_charts().charts) == count
@@ -66,28 +66,7 @@ def test_three_charts_come_first_and_the_rest_is_one_click_away():
 def test_the_features_are_ready_before_run_and_serve_the_next_run_too():
     tab = Tab("power_set", **TEXT, seed=5).finish()
     prepared = tab.visitor.jobs["features"].work.task
-    assert list(prepared.data.featured.steps()) == []
+    with reporting(lambda phase, done: pytest.fail(phase)):
+        prepared.data.featured.fit()
     assert tab.run().playback.trial.task is prepared is tab.set("k1", 3).run().playback.trial.task
-    assert tab.playback.run.history == run_trial(tab.playback.settings, record_charts=True).run.history
-
-
-def test_the_starting_accuracy_is_known_before_the_concepts_and_is_that_of_step_0():
-    trial = make_trial(
-        RunSettings("synthetic-text", "psf", {"max_iter": 1}, {"per_domain": 40}), record_charts=True
-    )
-    known = [
-        trial.run.facts.first_guess for step in trial.steps(Event()) if "starting concepts" in step.phase
-    ]
-    assert set(known) == {trial.run.history[0]["accuracy"]}
-
-
-def test_ratings_baselines_follow_the_first_step_also_when_stopped_there():
-    trial, stop = (
-        make_trial(RunSettings("synthetic-ratings", "stl", {"n_epochs": 2}, {"n_users": 30})),
-        Event(),
-    )
-    for _ in trial.steps(stop):
-        if trial.run.history and not stop.is_set():
-            assert not trial.run.scores
-            stop.set()
-    assert (len(trial.run.history), set(trial.run.scores)) == (1, {"stl", "mf", "popularity"})
+    assert tab.playback.run.history == record(tab.playback.settings).run.history

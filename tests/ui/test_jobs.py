@@ -1,4 +1,5 @@
 import gc
+import time
 import weakref
 from dataclasses import replace
 from threading import Event
@@ -8,7 +9,7 @@ import pytest
 from tlcore.data.catalog import load_dataset
 from tlcore.errors import InputError
 from tlcore.experiments.settings import OWN, RunSettings
-from tlcore.methods.steps import Step
+from tlcore.progress import report
 from tlcore.ui import limits
 from tlcore.ui.running.jobs import Job, Queue
 from tlcore.ui.running.playback import HEAD_START, Playback
@@ -22,17 +23,18 @@ class Endless:
     def __init__(self):
         self.started = Event()
 
-    def steps(self, stop):
+    def execute(self):
         self.started.set()
-        while not stop.wait(0.005):
-            yield Step(phase="waiting")
+        while True:
+            report("waiting")
+            time.sleep(0.005)
 
 
 class Failing:
     def __init__(self, error):
         self.error = error
 
-    def steps(self, stop):
+    def execute(self):
         raise self.error
 
 
@@ -144,6 +146,7 @@ def test_runs_on_uploads_are_never_shared():
 
 def test_a_shared_run_ends_and_is_freed_when_its_last_watcher_leaves():
     one, other = Playback(ENDLESS), Playback(ENDLESS)
+    one.give_head_start()
     one.close()
     assert not other.job.is_stopped
     other.close()

@@ -1,14 +1,15 @@
 import os
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 from tests.ui.tab import Tab
+from tests.user_files import csv, documents
+from tlcore import PSFMSTL
+from tlcore.cli import main
 from tlcore.data.builtin.newsgroups import paper_tasks
 from tlcore.data.catalog import DATASETS
-from tlcore.experiments.results.checking import with_sample
-from tlcore.experiments.runner import run_trial
-from tlcore.experiments.settings import RunSettings
 from tlcore.ui.navigation import PAGES
 from tlcore.ui.running.playback import Playback
 
@@ -24,29 +25,19 @@ def test_every_page_opens_with_no_data_at_hand():
         assert tab.app.title
 
 
-@pytest.mark.parametrize("page", ["power_set", "adaptation_machine", "self_transfer"])
-def test_the_default_run_shows_its_method_at_work_on_synthetic_data(page):
-    tab = Tab(page).run()
-    assert "ransfer helps" in tab.text("markdown")
-    assert "synthetic" in tab.text("caption").lower()
-
-
 @pytest.mark.parametrize(
     ("page", "query", "own_views"),
     [
         ("power_set", SMALL_TEXT, {"Concepts", "Sources", "Try a document"}),
         ("power_set", {**SMALL_TEXT, "k1": 0, "subsets": "singles", "max_iter": 0}, {"Concepts"}),
-        ("power_set", {**SMALL_TEXT, "method": "psf-guarded", "against": ["psf"]}, {"Sources"}),
         ("power_set", {**SMALL_TEXT, "method": "auto"}, {"The choice"}),
         ("power_set", {**SMALL_TEXT, "method": "mst3l", "against": ["psf"]}, {"Try a document"}),
-        ("power_set", {**SMALL_TEXT, "method": "rcd-plsa", "refine_iter": 2}, {"Scores"}),
         ("power_set", {"data": "digits", "max_iter": 2, "sources": ["blurred"]}, {"Concepts"}),
-        ("adaptation_machine", {"data": "toy", "form": "dense"}, {"Boundary", "Cost", "Ranking"}),
+        ("adaptation_machine", {"data": "toy", "form": "dense"}, {"Ranking"}),
         ("adaptation_machine", {"data": "digits", "trace": False, "sources": ["blurred"]}, {"Gallery"}),
         ("self_transfer", SMALL_RATINGS, {"Likely positive", "Recommendations", "Threshold"}),
         ("self_transfer", {**SMALL_RATINGS, "unlabeled_share": 0, "test_share": 0}, {"Threshold"}),
         ("self_transfer", {**SMALL_RATINGS, "r0": 9, "n_rounds": 1}, {"Threshold"}),
-        ("self_transfer", {**SMALL_RATINGS, "tune": True}, {"Scores"}),
     ],
 )
 @pytest.mark.filterwarnings("ignore:r0")
@@ -59,18 +50,49 @@ def test_every_view_of_a_result_draws(page, query, own_views):
         assert tab.app.tabs[tab.views.index(name)].children
 
 
-def test_a_page_gives_the_runners_numbers():
-    shown = Tab("power_set", **SMALL_TEXT, seed=3).run().charts["Objective (Eq. 5)"][0]["y"]
-    settings = RunSettings(
-        "synthetic-text", "psf", {"max_iter": 6, "k1": 2, "k2": 2}, {"per_domain": 40}, seed=3
+def test_the_page_a_link_the_class_and_the_command_are_one_psf_mstl(tmp_path):
+    table = documents(blank=False)
+    tab = (
+        Tab("data").upload({"rows.csv": csv(table)}).go("power_set", target="new").set("Method", "psf").run()
     )
-    assert shown == [row["objective"] for row in run_trial(settings).run.history]
+    page = tab.playback.trial
+    linked = tab.go("power_set", method="psf", target="new", k1=20).run().playback.trial
+    data = page.task.data
+    model = PSFMSTL(target="new").fit(data.X, data.labels, data.domains)
+    (tmp_path / "rows.csv").write_bytes(csv(table))
+    with pytest.raises(SystemExit, match="0"):
+        main(
+            [
+                "classify",
+                str(tmp_path / "rows.csv"),
+                "--method",
+                "psf",
+                "--target",
+                "new",
+                "--out",
+                str(tmp_path / "out.csv"),
+            ]
+        )
+    written = pd.read_csv(tmp_path / "out.csv")
+    assert linked.run.history == page.run.history
+    assert written["prediction"].tolist() == page.predictions.tolist()
+    assert written.iloc[:, -2:].to_numpy() == pytest.approx(page.model.target_scores_, abs=1e-3)
+    assert model.transduction_[page.task.target_rows].tolist() == page.predictions.tolist()
+
+
+def test_the_bare_page_a_link_with_a_default_and_the_class_give_one_score():
+    bare = Tab("power_set", per_domain=40).run()
+    linked = Tab("power_set", per_domain=40, k1=20).run()
+    task = bare.playback.trial.task
+    model = PSFMSTL(target=task.target, random_state=0).fit(task.data.X, task.data.labels, task.data.domains)
+    assert bare.playback.settings == linked.playback.settings
+    assert model.target_scores_ == pytest.approx(bare.playback.trial.model.target_scores_)
+    assert "Transfer helps" in bare.text("markdown") and "synthetic" in bare.text("caption").lower()
 
 
 def test_settings_live_in_the_url_and_outlive_a_page_switch():
     tab = Tab("power_set").set("k1", 7).set("Target", "tennis / biology")
     assert tab.query == {
-        "method": "psf",
         "data": "synthetic-text",
         "k1": "7",
         "target": "tennis / biology",
@@ -95,7 +117,7 @@ def test_settings_live_in_the_url_and_outlive_a_page_switch():
 def test_a_bad_link_gets_a_message_and_the_default(query):
     tab = Tab("power_set", **query)
     assert next(iter(query)) in tab.text("warning")
-    assert tab.query == {"data": "synthetic-text", "method": "psf"}
+    assert tab.query == {"data": "synthetic-text"}
 
 
 @pytest.mark.parametrize(
@@ -148,12 +170,6 @@ def test_the_papers_task_follows_each_change_at_once(real_data, monkeypatch):
     assert tab.control("The paper's task").value == 50
 
 
-def test_the_sources_gains_stand_beside_no_transfer():
-    tab = Tab("power_set", **SMALL_TEXT, shift=0.5, distraction=0.6).run().view("Sources")
-    assert "over guessing, not over no transfer" in tab.text()
-    assert tab.charts["Beside no transfer"][0]["x"][-1] == tab.playback.run.scores["pooled-lr"]["accuracy"]
-
-
 def test_a_changed_download_can_be_taken_unchecked(served, monkeypatch):
     file = served("/whole", "0" * 64)
     monkeypatch.setitem(DATASETS, "ml-latest-small", replace(DATASETS["ml-latest-small"], file=file))
@@ -168,11 +184,11 @@ def test_step_stop_and_pin():
     tab = Tab("power_set", **SMALL_TEXT).click("Step")
     tab.playback.job.wait()
     tab.click("Step").click("Step")
-    assert tab.charts["Objective (Eq. 5)"][0]["x"] == [0, 1, 2]
+    assert tab.charts["Rescaled objective"][0]["x"] == [0, 1, 2]
     tab.go("runs").go("power_set").click("Stop").finish()  # the Runs page saves it as it was computed
     assert tab.playback.trial.model.n_iter_ == 2
     assert tab.visitor.store.list()["status"].tolist() == ["stopped"]
-    lines = tab.click("Pin").run().charts["Objective (Eq. 5)"]
+    lines = tab.click("Pin").run().charts["Rescaled objective"]
     assert {line["name"]: len(line["x"]) for line in lines} == {"This run": 7, "Pinned": 3}
     assert f"Pinned: Accuracy {tab.visitor.pins['power_set'].scores['psf']['accuracy']:.1%}" in tab.text()
 
@@ -190,35 +206,12 @@ def test_the_slider_replays_a_finished_run():
     assert tab.charts["Objective (Eq. 2)"][0]["x"] == [1, 2]
 
 
-def test_a_labelled_sample_measures_a_run_and_then_joins_the_fit():
-    tab = Tab("power_set", **SMALL_TEXT).run().view("Label a sample")
-    tab.control("Answer 20").click()
-    assert tab.view("Label a sample").tables[0]["Method"].tolist() == [
-        "PSF-MSTL, constraint 6",
-        "No transfer",
-    ]
-    answers = tab.visitor.answers_for(tab.visitor.stages["power_set"]).all()
-    trial = tab.click("Refit").finish().playback.trial
-    assert {place: trial.predictions[place] for place in answers} == answers
-    assert trial.task.scored.sum() == 20
-    assert "A link cannot carry your 20 labels" in tab.text("caption")
-    assert trial.model.class_prior is None  # so few labels would miss the shares
-    enough = with_sample(trial.settings, dict.fromkeys(range(50), "sport"), trial.model.classes_)
-    assert enough.parameters["class_prior"] == {"science": 1, "sport": 51}
-    assert "of your labels**" not in tab.view("Label a sample").text()  # the fit has seen them
-    other_method = tab.go(
-        "adaptation_machine", data="synthetic-text", per_domain=40, labels_per_class=0
-    ).run()
-    assert "From 20 of your labels" in other_method.view("Label a sample").text()
-    assert "of your labels" not in tab.set("Target", "tennis / biology").run().view("Label a sample").text()
-
-
 def test_a_typed_document_is_explained():
     tab = Tab("power_set", **SMALL_TEXT).run().view("Try a document")
     tab.control("A new document").set_value("the coach and the team won the league")
     tab.control("Classify").click()
-    assert "Prediction: **sport**" in tab.view("Try a document").text()
-    assert tab.charts["Words for and against sport"][0]["x"][0] == 1
+    assert "**Prediction: sport.**" in tab.view("Try a document").text()
+    assert max(map(abs, tab.charts["Words for and against sport"][0]["x"])) == 1
 
 
 def test_an_unwritable_folder_costs_a_warning_and_not_the_result(tmp_path, monkeypatch):
@@ -226,5 +219,5 @@ def test_an_unwritable_folder_costs_a_warning_and_not_the_result(tmp_path, monke
     monkeypatch.setenv("TLCORE_HOME", str(tmp_path / "file" / "home"))
     tab = Tab("power_set", **SMALL_TEXT).run()
     assert "not saved" in tab.text("warning")
-    assert len(tab.charts["Objective (Eq. 5)"][0]["x"]) == 7
+    assert len(tab.charts["Rescaled objective"][0]["x"]) == 7
     assert tab.go("runs").app.title

@@ -1,10 +1,7 @@
-from threading import Event
-
-import pytest
-
 from tests.ui.tab import Tab
-from tests.user_files import csv, documents, mixed_table
-from tlcore.experiments.sweeps import Case, Sweep, SweepWork
+from tests.user_files import csv, documents, mixed_table, staff_table
+from tlcore.experiments.results.checking import sample_order, with_sample
+from tlcore.experiments.results.tables import review_order
 from tlcore.features.pretrained import hub
 from tlcore.pipeline.file import to_bytes
 
@@ -22,7 +19,7 @@ def test_without_data_it_leads_to_the_upload():
 def test_from_an_upload_to_labels_and_to_a_model_for_new_rows():
     table, _ = mixed_table()
     tab = predicted(table)
-    assert "60 rows of south are labelled, from north, east:" in tab.text()
+    assert len(tab.control("Method").options) == 6 and "60 rows of south" in tab.text()
     assert "controls have changed" in tab.set("Method", "dam").text()
     trial = tab.click("Predict").finish().playback.trial
     assert tab.tables[0]["prediction"].tolist() == trial.predictions.tolist()
@@ -39,24 +36,59 @@ def test_from_an_upload_to_labels_and_to_a_model_for_new_rows():
 def test_labels_outlive_the_vocabulary_and_predict_keeps_a_refit():
     table = documents().assign(id=lambda rows: [f"n{number}" for number in range(len(rows))])
     tab = Tab("data").upload({"rows.csv": csv(table)}).go("predict", method="pooled-lr", run=1).finish()
-    trial = tab.view("Review").playback.trial
+    tab.view("Label rows").control("Label").set_value(False)
+    trial = tab.view("Label rows").playback.trial
     row = int(trial.model.to_review(1)[0])
-    assert f"id: n{row}" in tab.text("caption") and "Label a sample" in tab.views
+    assert f"id: n{row}" in tab.text("caption")
     other = next(str(label) for label in trial.model.classes_ if label != trial.model.transduction_[row])
     tab.control(other).click()
-    shown = tab.view("Review").view("Predictions").tables[0]
+    shown = tab.view("Label rows").view("Predictions").tables[0]
     assert shown.columns[:2].tolist() == ["prediction", "text"]
     assert shown[shown["labelled_by"] == "person"][["id", "prediction"]].values.tolist() == [
         [f"n{row}", other]
     ]
 
-    tab.view("Review").control("Refit with these labels").click()
-    given = tab.view("Review").finish().playback.settings.given_labels
+    tab.view("Label rows").control("Refit with my labels").click()
+    given = tab.view("Label rows").finish().playback.settings.given_labels
     assert "Refitted with your 1 label. That changed" in tab.text("success")
     tab.go("data").set("Word pairs", True).go("predict", method="pooled-lr").click("Predict").finish()
     assert tab.playback.settings.given_labels == given and "your 1 label" in tab.text("success")
     assert tab.click("Fit without my labels").finish().playback.settings.given_labels == ()
     assert "1 label of yours that this run has not learned from" in tab.text("caption")
+
+
+def test_random_rows_measure_the_fit_and_least_sure_ones_only_teach():
+    def answer_keys():
+        return {button.key for button in tab.app.button if (button.key or "").startswith("answer-")}
+
+    tab = predicted(documents()).view("Label rows")
+    trial = tab.playback.trial
+    tab.control("Label").set_value(False)
+    tab.view("Label rows")
+    first = answer_keys()
+    tab.control("sport").click()
+    assert not tab.view("Label rows").tables  # hard rows never measure
+    assert answer_keys().isdisjoint(first)  # so a second click finds no button
+    tab.control("Label").set_value(True)
+    for _ in range(3):
+        tab.view("Label rows").control("sport").click()
+    drawn = sample_order(trial)[:3]
+    assert tab.view("Label rows").tables[0]["Share"][0] == (trial.predictions[drawn] == "sport").mean()
+    tab.control("Refit with my labels").click()
+    refitted = tab.view("Label rows").finish().playback.trial
+    assert dict(refitted.settings.given_labels) == dict.fromkeys([*drawn, *review_order(trial, 1)], "sport")
+    assert not tab.view("Label rows").tables  # the fit has seen them
+    assert refitted.model.class_prior is None  # so few labels would miss the shares
+    enough = with_sample(refitted.settings, dict.fromkeys(range(50), "sport"), trial.model.classes_)
+    assert enough.parameters["class_prior"] == {"science": 1, "sport": 51}
+    assert "Label rows" not in tab.go("method", method="pooled-lr").run().views
+
+
+def test_a_goal_and_the_reasons():
+    tab = Tab("data").upload({"staff.csv": csv(staff_table())})
+    tab = tab.go("predict", target="sales", goal="f1", positive=">=1 left", run=1).finish()
+    assert "The goal, F1, is" in tab.text() and "f1" in tab.playback.run.scores["trees"]
+    assert "hours = " in tab.view("Reasons").finish().view("Reasons").text()
 
 
 def test_a_page_offers_a_missing_encoder_with_its_terms(monkeypatch):
@@ -73,20 +105,7 @@ def test_pretrained_features_are_the_default_once_at_hand(encoders):
     assert Tab("data").upload({"rows.csv": csv(documents())}).control("Features").value == "pretrained"
 
 
-def test_the_explaining_views_and_a_sweep_on_pretrained_features(encoders):
+def test_concepts_of_pretrained_features_are_shown_by_their_nearest_rows(encoders):
     tab = Tab("power_set", **SMALL, features="pretrained", run=1).finish()
     texts = tab.playback.trial.task.data.rows["text"].str[:200]
     assert tab.view("Concepts").tables[-1]["Target: example 1"].isin(texts[-20:]).all()
-    tab.view("Features").click("Compare the two kinds").finish()
-    assert [title.partition(":")[0] for title in tab.charts if "gap" in title] == ["Words", "Pretrained"]
-    bars = tab.charts["Accuracy on the target"]
-
-    sweep = Sweep(
-        ["psf"],
-        [Case(SMALL["data"])],
-        {"features": ["words", "pretrained"]},
-        {n: v for n, v in SMALL.items() if n != "data"},
-    )
-    work = SweepWork(sweep, store=None)
-    list(work.steps(Event()))
-    assert work.table()["accuracy"].tolist() == pytest.approx(bars[1]["x"])

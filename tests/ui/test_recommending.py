@@ -50,14 +50,14 @@ def test_a_new_viewers_list_follows_their_picks():
     tab = tab.click("Run the Recommender").finish()
     before, trial = tab.tables[0], tab.playback.trial
     after = tab.set("You liked", [1, 2, 3]).tables[0]
-    assert before["item"].tolist() != after["item"].tolist() and tab.playback.trial is trial
-    assert set(after["because"]) - {""} <= {trial.task.data.titles[item] for item in (1, 2, 3)}
+    assert before["Item"].tolist() != after["Item"].tolist() and tab.playback.trial is trial
+    assert set(after["Because you liked"]) - {""} <= {trial.task.data.titles[item] for item in (1, 2, 3)}
 
 
 def test_an_untitled_item_shows_its_id():
     tab = upload(LOG, titles=pd.DataFrame({"item": [1, 2], "title": ["Heat", "Fargo"]}))
     shown = tab.go("self_transfer", n_epochs=2).run().view("Recommendations").tables[1]
-    assert sorted(shown["item"]) == ["10", "3", "8", "9", "Fargo", "Heat"]
+    assert sorted(shown["Item"]) == ["10", "3", "8", "9", "Fargo", "Heat"]
 
 
 def test_clicks_alone_run_with_the_recommender_and_a_switch_brings_them_back():
@@ -72,9 +72,9 @@ def test_clicked_items_are_left_out_of_a_list_or_else_marked():
     ratings, clicks = ratings_and_clicks()
     tab = upload(ratings, clicks=clicks).go("self_transfer", method="ease").run().view("Recommendations")
     titles = clicks["item"][clicks["user"].astype(str) == tab.control("User").value].astype(str)
-    assert len(tab.tables[0]) == 10 and not tab.tables[0]["item"].isin(titles).any()
+    assert len(tab.tables[0]) == 10 and not tab.tables[0]["Item"].isin(titles).any()
     listed = tab.set("Leave out clicked items", False).tables[0]
-    assert listed["clicked"].any() and listed["clicked"].equals(listed["item"].isin(titles))
+    assert listed["Already clicked"].any() and listed["Already clicked"].equals(listed["Item"].isin(titles))
 
 
 def test_the_data_page_offers_to_read_zeros_as_clicks_and_a_matrix_as_one():

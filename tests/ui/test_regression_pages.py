@@ -14,8 +14,13 @@ from tlcore.pipeline.file import to_bytes
 def test_the_method_page_shows_errors_beside_ridge_and_the_run_can_be_reopened(capsys):
     tab = Tab("method", method="blend", markup=50, target_values=10).run()
     run = tab.playback.run
-    assert {"Predicted against true", "Target error", "90% intervals"} <= set(tab.charts)
-    assert [each.label for each in tab.app.metric] == ["RMSE", "MAE", "R²"]
+    assert {"Predicted against true", "Target error"} <= set(tab.charts)
+    assert [each.label.replace("\\", "") for each in tab.app.metric] == [
+        "RMSE",
+        "Ridge's RMSE",
+        "R²",
+        "Ridge's R²",
+    ]
     assert "Better than ridge" in tab.text() and "10 values of the target" in tab.view("The choice").text()
     table = tab.view("Predictions").tables[0]
     assert list(table.columns[:3]) == ["prediction", "low", "high"]
@@ -40,9 +45,9 @@ def test_from_an_upload_to_numbers_and_back_to_classes():
     assert "predict the number itself" in tab.text("error")
     tab.set("Predict the number itself", True).click("Predict the numbers").finish()
     trial = tab.playback.trial
-    assert "y is predicted for 50 rows of west" in tab.text()
+    assert "50 rows of west" in tab.text()
     assert tab.tables[0]["prediction"].tolist() == trial.predictions.tolist()
-    assert "Predicted against ridge" in tab.view("Charts and scores").charts
+    assert "Predicted against ridge" in tab.go("method", method="ridge").run().charts
 
     tab.go("data").set("Predict the number itself", False).set("Cut these scores", True)
     assert list(tab.visitor.uploads) == [DomainSet] and not tab.visitor.stages

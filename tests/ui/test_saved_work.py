@@ -8,6 +8,7 @@ from tlcore.experiments.runner import run_trial
 from tlcore.experiments.settings import RunSettings
 from tlcore.experiments.store import RunStore, export_run
 from tlcore.experiments.sweeps import PROTOCOLS, Case, Experiment, Sweep
+from tlcore.views import record
 
 SMALL = {"data": "synthetic-text", "per_domain": 40}
 SHORT = RunSettings("synthetic-text", "psf", {"max_iter": 3}, {"per_domain": 40})
@@ -15,10 +16,16 @@ SHORT = RunSettings("synthetic-text", "psf", {"max_iter": 3}, {"per_domain": 40}
 
 def test_a_comparison_marks_negative_transfer_and_says_who_needs_labels():
     tab = Tab(
-        "experiments", **SMALL, shift=0.5, distraction=0.6, methods=["psf", "pooled-lr", "svm-t"], seeds=2
+        "experiments",
+        **SMALL,
+        shift=0.5,
+        distraction=0.6,
+        methods=["psf", "pooled-lr", "svm-t"],
+        seeds=2,
+        in_turn=False,
     )
     table = tab.run().tables[0].set_index("Method")
-    assert table.loc["PSF-MSTL, constraint 6", "Negative transfers"] == "▼ 2 of 2"
+    assert table.loc["PSF-MSTL", "Negative transfers"] == "▼ 2 of 2"
     assert {"Accuracy", "Balanced accuracy", "Macro F1", "Mean AP", "Baseline"} <= set(table)
     assert "label" in tab.text("warning")
 
@@ -42,7 +49,7 @@ def test_a_protocol_with_its_own_rival_still_shows_the_baseline(monkeypatch):
     monkeypatch.setitem(PROTOCOLS, "small", Experiment("Small", "", sweep, sweep, against={"method": "psf"}))
     row = Tab("experiments", mode="protocol", protocol="small").run().tables[0].iloc[0]
     assert row["Baseline"] == f"{run_trial(SHORT).run.scores['pooled-lr']['accuracy']:.1%}"
-    assert row["Against PSF-MSTL, constraint 6"] == "+0.0%"
+    assert row["Against PSF-MSTL"] == "+0.0%"
 
 
 def test_a_bad_value_of_a_sweep_is_refused_before_it_runs():
@@ -70,13 +77,13 @@ def test_a_saved_run_reopens_and_gives_its_settings_back(page, query):
 
 def test_runs_are_overlaid_renamed_and_deleted():
     tab = Tab("power_set", **SMALL, max_iter=2).run().set("k1", 3).run().go("runs", runs=[1, 2])
-    assert [line["name"] for line in tab.charts["Objective"]] == [
+    assert [line["name"] for line in tab.charts["Rescaled objective"]] == [
         "1: k1 · identical concepts: 20",
         "2: k1 · identical concepts: 3",
     ]
     tab.go("runs", runs=[1]).control("Name").set_value("**mine** ")
     assert tab.click("Save").control("Name").value == "**mine**"
-    assert tab.go("home").go("runs", runs=[1, 2]).charts["Objective"][0]["name"] == "1: **mine**"
+    assert tab.go("home").go("runs", runs=[1, 2]).charts["Rescaled objective"][0]["name"] == "1: **mine**"
     tab.go("home").go("runs", runs=[1])
     assert "**mine**" in tab.tables[0]["Name"].tolist()
     tab.control("Name").set_value("typed, and then a click")
@@ -84,10 +91,10 @@ def test_runs_are_overlaid_renamed_and_deleted():
 
 
 def test_an_exported_run_is_imported_and_a_damaged_one_gets_a_message():
-    exported = export_run(run_trial(SHORT, record_charts=True).run, "from a friend")
+    exported = export_run(record(SHORT).run, "from a friend")
     tab = Tab("runs").upload({"run.json": exported})
     assert tab.tables[0]["Name"].tolist() == ["from a friend"]
-    assert len(tab.charts["Objective (Eq. 5)"][0]["x"]) == 4
+    assert len(tab.charts["Rescaled objective"][0]["x"]) == 4
     tab.more_charts()
     damaged = json.loads(exported)
     del damaged["run"]["facts"]["sources"]

@@ -27,7 +27,7 @@ def test_the_page_follows_its_controls_and_runs_the_remedy():
 def test_predicts_warning_leads_to_the_column_and_a_second_file_replaces_it():
     tab = Tab("data").upload({"shops.csv": shops()})
     tab.go("predict", method="pooled-lr", run=1).finish()
-    assert "far from every source row" in tab.text("warning")
+    assert tab.text("warning").count("far from every source row") == 1
     assert "See what shifted" in [link.proto.label for link in tab.app.get("page_link")]
     assert "moved most is 'rent'" in tab.go("shift").finish().text()
     assert [trace["name"] for trace in tab.charts["rent"]] == ["Sources", "Target"]

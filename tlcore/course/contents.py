@@ -12,7 +12,10 @@ class Entry(NamedTuple):
     tracks: tuple[str, ...]
 
 
-FOUNDATIONS, PAPERS, PRACTICE, WHOLE = "foundations", "papers", "practice", "all"
+FOUNDATIONS = "foundations"
+PAPERS = "papers"
+PRACTICE = "practice"
+WHOLE = "all"
 TRACKS = {
     FOUNDATIONS: ("Foundations", "The kinds of shift, the standard remedy for each, and what none can do."),
     PAPERS: ("The three papers", "Inside the three methods that have a page of their own."),

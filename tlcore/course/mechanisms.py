@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tlcore.course.boundaries import Boundary, fit_plane
 from tlcore.course.chapter import Link
-from tlcore.course.plane import Plane
+from tlcore.course.plane import Boundary, Plane, fit_plane
 from tlcore.data.builtin.moons import CLASSES, SOURCES
 from tlcore.methods.registry import BASELINE
 from tlcore.plots.plane import YS, sources_chart
 
-EPOCHS, REVERSAL = 30, 6.0  # of DANN; on two features its default adversary is too weak to see
+# of DANN; on two features its default adversary is too weak to see
+EPOCHS = 30
+REVERSAL = 6.0
 
 
 class Stage(NamedTuple):
@@ -60,7 +61,8 @@ def shares_stage(boundary: Boundary) -> Stage:
 def _moved(method: str, plane: Plane, curved: bool, progress: float = 1.0, **parameters: Any) -> Stage:
     """The methods move the points at once. On the way, the boundary is refitted to where they have got."""
     fit = fit_plane(method, plane, curved, **parameters)
-    model, start = fit.model, plane.sources.xy
+    model = fit.model
+    start = plane.sources.xy
     end = model.mapped_sources_
     if method == "subspace":
         end = end @ model.components_ + model.target_mean_
@@ -68,9 +70,11 @@ def _moved(method: str, plane: Plane, curved: bool, progress: float = 1.0, **par
     now = start + progress * (end - start)
     boundary = fit.at() if progress == 1 else _unchanged(plane.with_sources_at(now), curved).boundary
     if method == "transport":
-        title, ends = "Each line is a point's main route", plane.target.xy[model.plan_.argmax(axis=1)]
+        title = "Each line is a point's main route"
+        ends = plane.target.xy[model.plan_.argmax(axis=1)]
     else:
-        title, ends = f"The sources, moved {progress:.0%} of the way", now
+        title = f"The sources, moved {progress:.0%} of the way"
+        ends = now
     return Stage(boundary, title, {"sources": now, "lines": np.stack([start, ends], axis=1)[::3]})
 
 

@@ -10,12 +10,13 @@ from tlcore.experiments.runner import build_task, run_trial
 from tlcore.experiments.settings import RunSettings, build_model
 from tlcore.methods.registry import BASELINE
 
-SPORT, SCIENCE = "sport", "science"
+SPORT = "sport"
+SCIENCE = "science"
 EPOCHS = 15  # a round
 
 
-def classify(settings: RunSettings, record_charts: bool = False) -> Classification:
-    return cast(Classification, run_trial(settings, record_charts=record_charts))
+def classify(settings: RunSettings) -> Classification:
+    return cast(Classification, run_trial(settings))
 
 
 def link_to(page: str, settings: RunSettings, **more: Any) -> Link:
@@ -27,7 +28,8 @@ def accuracy(run: Run, method: str | None = None) -> float:
 
 
 def beside_no_transfer(name: str, run: Run) -> str:
-    own, baseline = accuracy(run), accuracy(run, BASELINE)
+    own = accuracy(run)
+    baseline = accuracy(run, BASELINE)
     return f"{name} gets **{own:.0%}** of the target right; no transfer gets {baseline:.0%}."
 
 

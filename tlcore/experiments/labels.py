@@ -5,15 +5,21 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tlcore.data.catalog import DATASETS
+from tlcore.experiments.facts import DomainFacts, Facts
 from tlcore.experiments.runner import KINDS
-from tlcore.experiments.settings import RunSettings
+from tlcore.experiments.settings import RunSettings, method_title
 from tlcore.features.registry import FEATURES, feature_parameters
 from tlcore.methods.lookup import find_method, is_method
 from tlcore.parameters import Parameter
 
+# The choices whose code names would say nothing to a reader.
+PLAIN_CHOICES = {
+    "normalization": {"rows": "by word (rows, Eq. 20)", "columns": "by concept (columns, constraint 6)"}
+}
+
 
 class Labels(dict[str, str]):
-    """By code name. They depend on the methods and the data: `shift` is not the same in all."""
+    """The settings' labels by code name, which depend on the methods and the data, as that of `shift`."""
 
     def __init__(self, methods: Iterable[str], data: Iterable[str]) -> None:
         described: list[Mapping[str, Parameter]] = [kind.split for kind in KINDS.values()]
@@ -32,7 +38,7 @@ class Labels(dict[str, str]):
 
 
 def with_labels_for_names(message: str, labels: dict[str, str], subject: str | None = None) -> str:
-    """A name without an underscore may be an ordinary word, so it is replaced only as the `subject`."""
+    """Put labels in a message. A name without an underscore may be a word, and counts only as `subject`."""
 
     def label(word: re.Match[str]) -> str:
         is_name = "_" in word[0] or (word[0] == subject and word.start() == 0)
@@ -42,6 +48,42 @@ def with_labels_for_names(message: str, labels: dict[str, str], subject: str | N
 
 
 def every_setting(settings: RunSettings) -> dict[str, Any]:
-    """With the method's defaults filled in, so that a setting left alone can be told from a changed one."""
+    """List a run's settings with the method's defaults, which tell one left alone from a changed one."""
     defaults = find_method(settings.method).defaults if is_method(settings.method) else {}
     return settings.flat() | {name: settings.parameters.get(name, value) for name, value in defaults.items()}
+
+
+def shown_value(value: Any, name: str = "") -> str:
+    """Put the value of the setting `name` in words."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    if isinstance(value, Mapping):
+        return ", ".join(f"{key} {shown_value(each)}" for key, each in value.items())
+    if isinstance(value, list | tuple):
+        return f"({', '.join(map(shown_value, value))})"
+    return "none" if value is None else PLAIN_CHOICES.get(name, {}).get(str(value), str(value))
+
+
+def describe(settings: RunSettings, facts: Facts) -> str:
+    """Say in one line what made a run. Settings at their defaults are left out."""
+    data = facts.data or settings.data
+    if facts.synthetic and "synthetic" not in data.lower():
+        data += " (synthetic)"
+    parts = [f"{method_title(settings.method)} on {data}"]
+    if isinstance(facts, DomainFacts) and facts.sources:
+        parts.append(f"from {', '.join(facts.sources)} to {facts.target}")
+    values = {**settings.data_options, **settings.split, **settings.parameters, "seed": settings.seed}
+    parts += labelled_values(values, Labels.of(settings))
+    if settings.given_labels:
+        parts.append(f"{len(settings.given_labels)} of your labels")
+    return "; ".join(parts)
+
+
+def labelled_values(values: Mapping[str, Any], labels: Labels) -> list[str]:
+    return [
+        f"{labels[name]}: {shown_value(value, name)}"
+        for name, value in values.items()
+        if name not in ("groups", "trace")
+    ]

@@ -4,7 +4,6 @@ from typing import Any
 
 from tlcore.experiments.classification import CLASSIFICATION
 from tlcore.experiments.recommendation import RATINGS
-from tlcore.experiments.recorders import RECORDERS
 from tlcore.experiments.regression import REGRESSION
 from tlcore.experiments.run import Run
 from tlcore.experiments.settings import Data, RunSettings, Task, build_model
@@ -19,7 +18,7 @@ def kind_of(method: str) -> Kind:
 
 
 def baseline_score(run: Run, measure: str) -> float | None:
-    """Of the method without transfer, which every run also fits."""
+    """Get the score of the method without transfer, which every run also fits."""
     return run.scores.get(KINDS[run.facts.kind].baseline_for(measure), {}).get(measure)
 
 
@@ -27,13 +26,11 @@ def build_task(settings: RunSettings, user_data: Data | None = None) -> Task:
     return kind_of(settings.method).build_task(settings, user_data)
 
 
-def make_trial(
-    settings: RunSettings, user_data: Data | None = None, *, record_charts: bool = False, **options: Any
-) -> Trial[Any]:
-    """The options are those of `Trial`. Its `task` saves building one again, when several runs share it."""
-    model, kind = build_model(settings), kind_of(settings.method)  # refuses bad settings at once
-    recorders = [each for base, each in RECORDERS.items() if record_charts and isinstance(model, base)]
-    return kind.trial(kind, settings, user_data, recorders=recorders, **options)
+def make_trial(settings: RunSettings, user_data: Data | None = None, **options: Any) -> Trial[Any]:
+    """Set up a run. The options are those of `Trial`, such as the `recorders` of a view."""
+    build_model(settings)  # refuses bad settings at once
+    kind = kind_of(settings.method)
+    return kind.trial(kind, settings, user_data, **options)
 
 
 def run_trial(settings: RunSettings, user_data: Data | None = None, **options: Any) -> Trial[Any]:

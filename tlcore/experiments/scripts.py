@@ -40,7 +40,8 @@ def recommending(run: Run, reading: str, split: Mapping[str, Any]) -> list[str]:
 
 
 def classifying(run: Run, reading: str, split: Mapping[str, Any]) -> list[str]:
-    settings, target = run.settings, run.facts.target
+    settings = run.settings
+    target = run.facts.target
     importing, making = _model(settings, target)
     lines = [
         importing,
@@ -77,7 +78,8 @@ def classifying(run: Run, reading: str, split: Mapping[str, Any]) -> list[str]:
 
 
 def regressing(run: Run, reading: str, split: Mapping[str, Any]) -> list[str]:
-    settings, target = run.settings, run.facts.target
+    settings = run.settings
+    target = run.facts.target
     importing, making = _model(settings, target)
     lines = [
         importing,
@@ -112,7 +114,8 @@ def _model(settings: RunSettings, target: str | None) -> tuple[str, str]:
             f"find_method({settings.method!r}).build({given})",
         )
     model = build_model(settings, target)
-    kind, defaults = type(model), defaults_of(type(model))
+    kind = type(model)
+    defaults = defaults_of(type(model))
     changed = {
         name: value for name, value in model.get_params(deep=False).items() if value != defaults.get(name)
     }

@@ -3,26 +3,43 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
 
-from tlcore.plots.figure import BASELINE, METHOD, NO_DATA, Trace, axis, csv_columns, figure, named_axis, text
+from tlcore.plots.figure import (
+    BASELINE,
+    METHOD,
+    NO_DATA,
+    Trace,
+    axis,
+    csv_columns,
+    figure,
+    named_axis,
+    row_height,
+    scatter,
+    text,
+    upright,
+)
 
 MARGIN = {"l": 8, "r": 56, "t": 30, "b": 8}  # with room for the longest bar's number
 MOST_TICKS = 6
 
 
 def bar_chart(
-    title: str,
-    names: Sequence[Any],
-    values: Sequence[Any],
-    x_title: str,
-    *,
-    number_format: str = ".3~g",
-    colours: Sequence[str] | str = METHOD,
+    title: str, values: Any, x_title: str, number_format: str, colours: Sequence[str] | str = METHOD
 ) -> go.Figure:
-    traces = _bars(names, values, x_title, colours, number_format)
+    """Draw a bar for each of `values`, a dict or a Series by name. The figure is as high as they need."""
+    names = list(values.keys())
+    traces = _bars(
+        names,
+        [None if pd.isna(value) else value for _, value in values.items()],
+        x_title,
+        colours,
+        number_format,
+    )
     x = axis(x_title, tickformat=number_format)
-    return figure(title, traces, x, _rows(names), margin=MARGIN, showlegend=False)
+    height = 110 + row_height(names) * len(names)
+    return figure(title, traces, x, _rows(names), margin=MARGIN, showlegend=False, height=height)
 
 
 def dot_chart(
@@ -40,27 +57,19 @@ def dot_chart(
     trace = {
         "type": "scatter",
         "mode": "markers+text",
+        "cliponaxis": False,
         **_named_values(names, values, number_format),
         **csv_columns({"Name": map(str, names), "Spread": spreads, x_title: values}),
         "marker": {"color": list(colours), "size": 11},
         "error_x": {"type": "data", "array": list(spreads), "color": BASELINE, "width": 0},
         "textposition": "top center",
     }
-    line = {
-        "type": "line",
-        "x0": baseline,
-        "x1": baseline,
-        "yref": "paper",
-        "y0": 0,
-        "y1": 1,
-        "line": {"color": BASELINE, "dash": "dash"},
-    }
     return figure(
         title,
         [trace],
         axis(x_title, tickformat=number_format),
         _rows(names),
-        shapes=[] if baseline is None else [line],
+        shapes=[] if baseline is None else [upright(baseline, BASELINE, dash="dash")],
     )
 
 
@@ -73,7 +82,14 @@ def grouped_bars(
         for group, (values, colour) in groups.items()
         for trace in _bars(names, values, x_title, colour, ".0%")
     ]
-    return figure(title, traces, axis(x_title, tickformat=".0%"), _rows(names), margin=MARGIN)
+    return figure(
+        title,
+        traces,
+        axis(x_title, tickformat=".0%"),
+        _rows(names),
+        margin=MARGIN,
+        height=110 + 36 * len(names),
+    )
 
 
 def _bars(
@@ -98,18 +114,17 @@ def _bars(
         "textangle": 0,
         "constraintext": "none",  # or a thin bar shrinks its number to fit
     }
-    beside_zero = {
-        "type": "scatter",
-        "mode": "text",
-        "x": [0] * len(negative),
-        "y": negative,
-        "customdata": [values[row] for row in negative],
-        "texttemplate": f" %{{customdata:{number_format}}}",
-        "textposition": "middle right",
-        "hoverinfo": "skip",
-        "showlegend": False,
+    beside_zero = scatter(
+        [0] * len(negative),
+        negative,
+        "text",
+        customdata=[values[row] for row in negative],
+        texttemplate=f" %{{customdata:{number_format}}}",
+        textposition="middle right",
+        hoverinfo="skip",
+        showlegend=False,
         **NO_DATA,
-    }
+    )
     return [bars, beside_zero] if negative else [bars]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from tlcore.plots.figure import FAINT, METHOD, Trace, axis, figure, text, wrapped
+from tlcore.plots.figure import BASELINE, FAINT, METHOD, Trace, axis, figure, marks, scatter, wrapped
 
 LOG = {"type": "log", "exponentformat": "power", "minorloglabels": "none"}
 MOST_POINTS = 500
@@ -23,7 +23,7 @@ class Line:
     width: float = 2.5
 
 
-def level(name: str, value: float, span: Sequence[float], colour: str, dash: str = "dash") -> Line:
+def level(name: str, value: float, span: Sequence[float], colour: str = BASELINE, dash: str = "dash") -> Line:
     return Line(name, span, [value, value], colour, dash, 1.5)
 
 
@@ -51,43 +51,17 @@ def line_chart(
         axis(x_title, **({"type": "log", "dtick": 1} if log_x else held)),
         axis(y_title, tickformat=y_format, **(LOG if log else {})),
         showlegend=names_all or 1 < len(lines) <= MOST_NAMES,
-        shapes=[
-            {
-                "type": "line",
-                "x0": x,
-                "x1": x,
-                "yref": "paper",
-                "y0": 0,
-                "y1": 1,
-                "line": {"color": FAINT, "width": 2},
-            }
-            for x, _ in breaks
-        ],
-        annotations=[
-            {
-                "x": x,
-                "yref": "paper",
-                "y": 1,
-                "text": text(name),
-                "showarrow": False,
-                "xanchor": "left",
-                "yanchor": "bottom",  # above the plot, where no line can touch it
-                "font": {"size": 10},
-            }
-            for x, name in breaks
-        ],
-        **({"margin": {"l": 8, "r": 12, "t": 44, "b": 8}} if breaks else {}),
+        **marks(breaks, FAINT),
     )
 
 
 def _trace(line: Line) -> Trace:
     kept = [*range(0, len(line.x) - 1, len(line.x) // MOST_POINTS + 1), len(line.x) - 1][: len(line.x)]
     is_short = len(kept) <= 12 and line.dash == "solid"
-    return {
-        "type": "scatter",
-        "mode": "lines+markers" if is_short or len(kept) == 1 else "lines",
-        "name": wrapped(line.name, 50, 3),
-        "x": [line.x[index] for index in kept],
-        "y": [line.y[index] for index in kept],
-        "line": {"color": line.colour, "dash": line.dash, "width": line.width},
-    }
+    return scatter(
+        [line.x[index] for index in kept],
+        [line.y[index] for index in kept],
+        "lines+markers" if is_short or len(kept) == 1 else "lines",
+        name=wrapped(line.name, 50, 3),
+        line={"color": line.colour, "dash": line.dash, "width": line.width},
+    )

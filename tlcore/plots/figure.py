@@ -2,14 +2,18 @@
 
 import html
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
 import plotly.graph_objects as go
 
 # Mid tones that read on light and dark, and that colour-blind viewers can tell apart.
-METHOD, BASELINE, RIVAL, PINNED, HARM = "#3579DE", "#8A8F98", "#009E73", "#E69F00", "#D55E00"
+METHOD = "#3579DE"
+BASELINE = "#8A8F98"
+RIVAL = "#009E73"
+PINNED = "#E69F00"
+HARM = "#D55E00"
 PALETTE = (
     "#E69F00",
     "#009E73",
@@ -23,7 +27,8 @@ PALETTE = (
     "#A0785A",
 )
 FAINT = "rgba(138,143,152,0.25)"
-SEQUENTIAL, DIVERGING = "Viridis", [[0, HARM], [0.5, "#E8E8E8"], [1, METHOD]]
+SEQUENTIAL = "Viridis"
+DIVERGING = [[0, HARM], [0.5, "#E8E8E8"], [1, METHOD]]
 
 LONGEST_TITLE = 160  # characters; the page breaks a title into lines
 NAME_WIDTH = 28  # characters in a line of a name on an axis
@@ -46,8 +51,11 @@ def text(value: Any, most: int = 60) -> str:
     return html.escape(shorten(str(value), most), quote=False)
 
 
-def csv_columns(columns: Mapping[str, Iterable[Any]]) -> Trace:
-    """For a trace whose x and y do not tell what its points are. A row without its last cell is left out."""
+def csv_columns(columns: Any) -> Trace:
+    """Give a trace the table for its CSV, as cells by heading, where x and y do not tell what its points are.
+
+    A row without its last cell is left out.
+    """
 
     def cell(value: Any) -> Any:
         return html.escape(value, quote=False) if isinstance(value, str) else value
@@ -65,6 +73,48 @@ def wrapped(value: Any, width: int = NAME_WIDTH, lines: int = 4) -> str:
 def row_height(names: Iterable[Any]) -> int:
     """The pixels that each row of a named axis needs."""
     return 14 + 16 * max((wrapped(name).count("<br>") + 1 for name in names), default=1)
+
+
+def upright(x: float, colour: str, **look: Any) -> dict[str, Any]:
+    """Make the shape of a line from the bottom of a plot to its top."""
+    return {
+        "type": "line",
+        "x0": x,
+        "x1": x,
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "line": {"color": colour, **look},
+    }
+
+
+def marks(places: Sequence[tuple[float, str]], colour: str) -> dict[str, Any]:
+    """Make the layout of named upright lines. The names stand above the plot, clear of any curve."""
+    look = {
+        "yref": "paper",
+        "y": 1,
+        "showarrow": False,
+        "xanchor": "left",
+        "yanchor": "bottom",
+        "font": {"size": 11},
+    }
+    return {
+        "shapes": [upright(x, colour, width=2) for x, _ in places],
+        "annotations": [{"x": x, "text": text(name), **look} for x, name in places],
+        "margin": {"l": 8, "r": 12, "t": 44 if places else 30, "b": 8},
+    }
+
+
+def scatter(x: Iterable[Any], y: Iterable[Any], mode: str = "markers", **options: Any) -> Trace:
+    # Unclipped, since an axis of shares ends at 100%, where it would cut a dot in half.
+    return {"type": "scatter", "mode": mode, "x": list(x), "y": list(y), "cliponaxis": False, **options}
+
+
+def guide(x: Iterable[Any], y: Iterable[Any], colour: str, **look: Any) -> Trace:
+    """Make a line that only guides the eye."""
+    return scatter(
+        x, y, "lines", line={"color": colour, **look}, hoverinfo="skip", showlegend=False, **NO_DATA
+    )
 
 
 def axis(title: str = "", **options: Any) -> dict[str, Any]:
@@ -111,8 +161,6 @@ def figure(title: str, traces: list[Trace], x: dict[str, Any], y: dict[str, Any]
         "hoverlabel": {"namelength": -1},
         "template": {},
     }
-    # An axis of shares ends at 100%, where it would cut a dot in half.
-    traces = [{**trace, "cliponaxis": False} if trace["type"] == "scatter" else trace for trace in traces]
     # Validation would cost a live chart more than all its other work.
     return go.Figure(
         {"data": traces, "layout": {**defaults, "xaxis": x, "yaxis": y, **layout}}, _validate=False

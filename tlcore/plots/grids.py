@@ -55,11 +55,13 @@ def pixel_maps(
     title: str, rows: dict[str, np.ndarray], names: Sequence[str], shape: tuple[int, int]
 ) -> go.Figure:
     """Rows of small pictures, each scaled to its own brightest pixel. `names` label the columns."""
-    height, width = shape[0] + 1, shape[1] + 1
+    height = shape[0] + 1
+    width = shape[1] + 1
     canvas = np.full((len(rows) * height, len(names) * width), np.nan)
     for row, pictures in enumerate(rows.values()):
         for column, picture in enumerate(pictures):
-            top, left = row * height, column * width
+            top = row * height
+            left = column * width
             canvas[top : top + shape[0], left : left + shape[1]] = picture.reshape(shape) / picture.max()
     trace = {
         "type": "heatmap",

@@ -1,12 +1,24 @@
 """The course's own figures, which show a model from the inside."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import plotly.graph_objects as go
 
-from tlcore.plots.figure import BASELINE, HARM, METHOD, RIVAL, Trace, axis, figure, named_axis, text
+from tlcore.plots.figure import (
+    BASELINE,
+    HARM,
+    METHOD,
+    RIVAL,
+    Trace,
+    axis,
+    figure,
+    named_axis,
+    scatter,
+    text,
+    upright,
+)
 
 Block = tuple[range, range]  # rows, columns
 SET_LOOKS = ((BASELINE, "circle-open"), (METHOD, "circle"), (RIVAL, "diamond"))
@@ -58,16 +70,12 @@ def matrix_chart(
         starts = np.arange(len(columns)) * width - 0.5
         names = [text(name).replace(", ", ",<br>") for name in columns]
         x |= {"tickvals": (starts + width / 2).tolist(), "ticktext": names, "tickangle": 0}
-        shapes += [_upright(start, BASELINE) for start in starts[1:]]
+        shapes += [upright(start, BASELINE) for start in starts[1:]]
     return figure(title, [trace], x, named_axis(rows, range=[len(rows) - 0.45, -0.55], **look), shapes=shapes)
 
 
 def _short(value: float) -> str:
     return f"{round(value, 2):g}".removeprefix("0") or "0"
-
-
-def _upright(x: float, colour: str) -> dict[str, Any]:
-    return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": {"color": colour}}
 
 
 def stacked_shares(
@@ -89,16 +97,14 @@ def viewer_chart(
     traces: list[Trace] = []
     for number, (colour, symbol) in enumerate(SET_LOOKS):
         rows = np.flatnonzero(sets == number)
-        points: dict[str, Any] = {
-            "name": f"picked for round {number}" if number else "not picked",
-            "x": scores[rows].round(2).tolist(),
-            "y": rows.tolist(),
-            "marker": {"color": colour, "symbol": symbol, "size": 11, "line": {"width": 2, "color": colour}},
-        }
-        traces.append({"type": "scatter", "mode": "markers", "hoverinfo": "x", **points})
+        name = f"picked for round {number}" if number else "not picked"
+        marker = {"color": colour, "symbol": symbol, "size": 11, "line": {"width": 2, "color": colour}}
+        traces.append(
+            scatter(scores[rows].round(2).tolist(), rows.tolist(), name=name, marker=marker, hoverinfo="x")
+        )
     x = axis(f"Predicted rating; the line is r0 = {r0:g}", range=[0.4, 5.1])
     y = named_axis(films, range=[len(films) - 0.5, -0.5], tickfont={"size": 11})
-    return figure(title, traces, x, y, shapes=[_upright(r0, HARM)], showlegend=True)
+    return figure(title, traces, x, y, shapes=[upright(r0, HARM)], showlegend=True)
 
 
 def click_histogram(scores: np.ndarray, is_liked: np.ndarray, r0: float) -> go.Figure:
@@ -113,31 +119,26 @@ def click_histogram(scores: np.ndarray, is_liked: np.ndarray, r0: float) -> go.F
         }
         for name, rows, colour in (("Liked", is_liked, METHOD), ("Not liked", ~is_liked, BASELINE))
     ]
-    x, shapes = axis(f"Predicted rating; the line is r0 = {r0:g}"), [_upright(r0, HARM)]
+    x = axis(f"Predicted rating; the line is r0 = {r0:g}")
     title = "Clicks right of the line are picked"
-    return figure(title, traces, x, axis("Clicks"), shapes=shapes, barmode="stack", bargap=0.05)
+    return figure(title, traces, x, axis("Clicks"), shapes=[upright(r0, HARM)], barmode="stack", bargap=0.05)
 
 
 def range_chart(title: str, rows: Mapping[str, tuple[Range, str]], x_title: str) -> go.Figure:
     """Shares. Each row has its range and its colour."""
     traces = [
-        {
-            "type": "scatter",
-            "mode": "markers+text",
-            "x": [value],
-            "y": [row],
-            "error_x": {
-                "array": [high - value],
-                "arrayminus": [value - low],
-                "color": colour,
-                "thickness": 3,
-            },
-            "marker": {"color": colour, "size": 14},
-            "texttemplate": "%{x:.0%}",
-            "textposition": "top center",
-            "hoverinfo": "skip",
-        }
+        scatter(
+            [value],
+            [row],
+            "markers+text",
+            error_x={"array": [high - value], "arrayminus": [value - low], "color": colour, "thickness": 3},
+            marker={"color": colour, "size": 14},
+            texttemplate="%{x:.0%}",
+            textposition="top center",
+            hoverinfo="skip",
+        )
         for row, ((value, low, high), colour) in enumerate(rows.values())
     ]
-    x, y = axis(x_title, tickformat=".0%", range=[0, 1.02]), named_axis(rows, range=[len(rows) - 0.5, -0.5])
+    x = axis(x_title, tickformat=".0%", range=[0, 1.02])
+    y = named_axis(rows, range=[len(rows) - 0.5, -0.5])
     return figure(title, traces, x, y, showlegend=False)

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from tlcore.plots.figure import BASELINE, METHOD, NO_DATA, PINNED, Trace, axis, figure, text
+from tlcore.plots.figure import BASELINE, METHOD, NO_DATA, PINNED, Trace, axis, figure, guide, scatter, text
 
-XS, YS = np.linspace(-2.3, 2.7, 51).round(2), np.linspace(-1.8, 1.8, 37).round(2)
+XS = np.linspace(-2.3, 2.7, 51).round(2)
+YS = np.linspace(-1.8, 1.8, 37).round(2)
 GRID = np.column_stack([each.ravel() for each in np.meshgrid(XS, YS)])
 LOOKS = ((METHOD, "circle"), (PINNED, "diamond"))
 UNKNOWN = -1  # the code of a point whose class is not shown
@@ -56,13 +57,7 @@ def sources_chart(
         x, y = (
             [end for line in lines[..., side].round(3).tolist() for end in (*line, None)] for side in (0, 1)
         )
-        look = {
-            "line": {"color": BASELINE, "width": 1},
-            "opacity": 0.6,
-            "hoverinfo": "skip",
-            "showlegend": False,
-        }
-        traces.append({"type": "scatter", "mode": "lines", "x": x, "y": y, **look, **NO_DATA})
+        traces.append(guide(x, y, BASELINE, width=1) | {"opacity": 0.6})
     sizes = (6 * np.sqrt(np.ones(len(codes)) if weights is None else weights)).clip(2, 26).round(1)
     for code, (colour, symbol) in enumerate(LOOKS):
         marker = {
@@ -77,24 +72,27 @@ def sources_chart(
 
 def _in_window(title: str, traces: list[Trace]) -> go.Figure:
     def window(values: np.ndarray, **more: Any) -> dict[str, Any]:
-        frame: Trace = {
-            "showline": True,
-            "mirror": True,
-            "linecolor": BASELINE,
-            "showticklabels": False,
-            "ticks": "",
-        }
-        fixed: Trace = {"range": [values[0], values[-1]], "fixedrange": True, "constrain": "domain"}
-        return axis(showgrid=False, **frame, **fixed, **more)
+        return axis(
+            showgrid=False,
+            showline=True,
+            mirror=True,
+            linecolor=BASELINE,
+            showticklabels=False,
+            ticks="",
+            range=[values[0], values[-1]],
+            fixedrange=True,
+            constrain="domain",
+            **more,
+        )
 
-    x, y = window(XS, constraintoward="left"), window(YS, scaleanchor="x", constraintoward="top")
+    x = window(XS, constraintoward="left")
+    y = window(YS, scaleanchor="x", constraintoward="top")
     return figure(title, traces, x, y, showlegend=True)
 
 
 def _points(name: str, xy: np.ndarray, **marker: Any) -> Trace:
     x, y = xy.round(3).T.tolist()
-    look = {"mode": "markers", "marker": {"size": 7, **marker}, "hoverinfo": "skip"}
-    return {"type": "scatter", "name": text(name), "x": x, "y": y, **look}
+    return scatter(x, y, name=text(name), marker={"size": 7, **marker}, hoverinfo="skip")
 
 
 def _regions(margins: np.ndarray) -> Trace:

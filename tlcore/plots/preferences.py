@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
 
-from tlcore.plots.figure import BASELINE, HARM, METHOD, Trace, axis, csv_columns, figure, text
+from tlcore.plots.figure import BASELINE, HARM, METHOD, axis, csv_columns, figure, marks, scatter, text
 
 
 def preference_histogram(edges: Sequence[float], counts: Sequence[int], r0: float) -> go.Figure:
-    middles, total = [(low + high) / 2 for low, high in pairwise(edges)], sum(counts) or 1
+    middles = [(low + high) / 2 for low, high in pairwise(edges)]
+    total = sum(counts) or 1
     bars = {
         "type": "bar",
         "x": middles,
@@ -31,34 +33,26 @@ def crossing_chart(
 ) -> go.Figure:
     """Each pair keeps its row, and moves sideways as its prediction changes."""
 
-    def kind(rating: float | None) -> str:
-        return (
-            "No hidden rating" if rating is None else "Truly above r0" if rating > r0 else "Truly not above"
+    pairs = pd.DataFrame({"Pair": titles, "Hidden rating": ratings, "Predicted rating": scores})
+    pairs = pairs.sort_values("Hidden rating", kind="stable", na_position="first", ignore_index=True)
+    hidden = pairs["Hidden rating"].astype(float)
+    traces = [
+        scatter(
+            some["Predicted rating"],
+            some.index,
+            name=name,
+            text=list(map(text, some["Pair"])),
+            marker={"color": colour, "symbol": symbol, "size": 7, "opacity": 0.8},
+            hovertemplate="%{text}: %{x:.2f}<extra></extra>",
+            **csv_columns(some),
         )
-
-    order = sorted(range(len(scores)), key=lambda pair: (ratings[pair] is not None, ratings[pair] or 0))
-    traces: list[Trace] = []
-    for name, colour, symbol in [
-        ("Truly above r0", METHOD, "circle"),
-        ("Truly not above", HARM, "x"),
-        ("No hidden rating", BASELINE, "circle"),
-    ]:
-        rows = [(row, pair) for row, pair in enumerate(order) if kind(ratings[pair]) == name]
-        points = {
-            "x": [scores[pair] for _, pair in rows],
-            "y": [row for row, _ in rows],
-            "text": [text(titles[pair]) for _, pair in rows],
-            **csv_columns(
-                {
-                    "Pair": [titles[pair] for _, pair in rows],
-                    "Hidden rating": [ratings[pair] for _, pair in rows],
-                    "Predicted rating": [scores[pair] for _, pair in rows],
-                }
-            ),
-            "marker": {"color": colour, "symbol": symbol, "size": 7, "opacity": 0.8},
-            "hovertemplate": "%{text}: %{x:.2f}<extra></extra>",
-        }
-        traces += [{"type": "scatter", "mode": "markers", "name": name, **points}] if rows else []
+        for name, some, colour, symbol in [
+            ("Truly above r0", pairs[hidden > r0], METHOD, "circle"),
+            ("Truly not above", pairs[hidden <= r0], HARM, "x"),
+            ("No hidden rating", pairs[hidden.isna()], BASELINE, "circle"),
+        ]
+        if len(some)
+    ]
     y = axis("Pairs, by hidden rating", showticklabels=False, showgrid=False)
     return figure(
         "Items crossing r0", traces, axis("Predicted rating", range=list(span)), y, **_threshold(r0)
@@ -66,21 +60,4 @@ def crossing_chart(
 
 
 def _threshold(r0: float) -> dict[str, Any]:
-    line = {
-        "type": "line",
-        "x0": r0,
-        "x1": r0,
-        "yref": "paper",
-        "y0": 0,
-        "y1": 1,
-        "line": {"color": HARM, "width": 2},
-    }
-    label = {
-        "x": r0,
-        "yref": "paper",
-        "y": 1,
-        "text": f"r0 = {r0:.3g}",
-        "showarrow": False,
-        "yanchor": "bottom",
-    }
-    return {"shapes": [line], "annotations": [label], "margin": {"l": 8, "r": 12, "t": 44, "b": 8}}
+    return marks([(r0, f"r0 = {r0:.3g}")], HARM)

@@ -10,7 +10,8 @@ import plotly
 import streamlit as st
 from streamlit.components import v1
 
-HEIGHT = 310
+HEIGHT = 340
+ABREAST = 3
 _SCRIPT = "".join(
     Path(__file__).with_name(name).read_text("utf-8") for name in ("chart.js", "chart_files.js")
 )
@@ -55,3 +56,14 @@ def chart_row(figures: dict[str, Any], height: int = HEIGHT) -> None:
         if figure is not None:
             with column:
                 chart(figure, key, height)
+
+
+def chart_grid(figures: dict[str, Any], height: int | None = None) -> None:
+    """Draw figures in rows of up to three, as high as they ask to be. A figure of None takes no place."""
+    shown = [(key, figure) for key, figure in figures.items() if figure is not None]
+    for first in range(0, len(shown), ABREAST):
+        row = shown[first : first + ABREAST]
+        asked = max(figure.layout.height or HEIGHT for _, figure in row)
+        for column, (key, figure) in zip(st.columns(min(max(len(shown), 2), ABREAST)), row, strict=False):
+            with column:
+                chart(figure, key, height or asked)

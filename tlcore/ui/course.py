@@ -9,12 +9,10 @@ import streamlit as st
 from tlcore.course.chapter import Chapter, Scene
 from tlcore.course.contents import PARTS, TITLES, TRACKS, WHOLE, chapters_of, load_chapter
 from tlcore.ui.charts import chart, load_chart_library
-from tlcore.ui.forms import Form
+from tlcore.ui.forms import Form, pause, play_button
 from tlcore.ui.glossary import explain
 from tlcore.ui.headings import bookmark
-from tlcore.ui.navigation import PAGES, script_of
-from tlcore.ui.stepping import pause, play_button
-from tlcore.ui.urls import query_for
+from tlcore.ui.navigation import PAGES, link
 
 PASSAGE_LINE = 26  # pixels that a line of text above the figures takes of their height
 # Large enough for the back of a lecture room.
@@ -79,7 +77,8 @@ def _scene(key: str, **values: Any) -> Scene:
 
 
 def _heading(place: Place) -> None:
-    key, chapters = place.chapter, chapters_of(place.track)
+    key = place.chapter
+    chapters = chapters_of(place.track)
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         st.title(TITLES[key], anchor=False)
         with st.container(horizontal=True, vertical_alignment="center", width="content"):
@@ -102,7 +101,7 @@ def _contents(place: Place, chapters: list[str]) -> None:
                 st.caption(part)
                 for key in listed:
                     place.button(f"{chapters.index(key) + 1}\\. {TITLES[key]}", key, type="tertiary")
-    st.page_link(script_of("home"), label="Choose another track")
+    link("home", "Choose another track")
 
 
 def _options(form: Form, chapter: Chapter, answer: int | None) -> None:
@@ -122,13 +121,14 @@ def _options(form: Form, chapter: Chapter, answer: int | None) -> None:
 def _answer(form: Form, chapter: Chapter, place: int) -> None:
     """The sliders go to where the answer shows."""
     for slider in chapter.sliders:
-        form.forget(slider.name)
+        form.take(slider.name)
     pause()
     form.set(answer=place)
 
 
 def _sliders(form: Form, chapter: Chapter, is_revealed: bool) -> dict[str, Any]:
-    values, columns = {}, st.container(key="pinned").columns(len(chapter.sliders), gap="medium")
+    values = {}
+    columns = st.container(key="pinned").columns(len(chapter.sliders), gap="medium")
     for slider, column in zip(chapter.sliders, columns, strict=True):
         with column.container(horizontal=True, vertical_alignment="center"):
             default = slider.reveal if is_revealed else slider.start
@@ -153,18 +153,14 @@ def _draw(key: str, scene: Scene) -> None:
 
 
 def _footer(place: Place, chapter: Chapter, scene: Scene) -> None:
-    link = scene.link
+    full = scene.link
     with st.container(horizontal=True, vertical_alignment="center"):
         explain(chapter.terms)
-        st.page_link(
-            script_of(link.page),
-            label=link.label or f"Open these settings on the {PAGES[link.page][0]} page",
-            icon=PAGES[link.page][1],
-            query_params=query_for({**link.query, "lesson": place.chapter}),
-        )
+        label = full.label or f"Open these settings on the {PAGES[full.page][0]} page"
+        link(full.page, label, {**full.query, "lesson": place.chapter})
         st.caption("Synthetic data; real fits.", width="content")
         st.space("stretch")
         if following := place.neighbour(1):
             place.button("Next chapter", following, type="primary")
         else:
-            st.page_link(script_of("data"), label="**The end. Now try your own data**", icon=PAGES["data"][1])
+            link("data", "**The end. Now try your own data**")

@@ -1,31 +1,34 @@
-"""The Data page."""
+"""The Data page: a user's files, what was read from them, and the way on."""
 
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import streamlit as st
 
 from tlcore.data.domains import DomainSet, default_target, make_task
+from tlcore.data.maps import survey
 from tlcore.data.ratings import RatingSet
+from tlcore.data.values import ValueSet
 from tlcore.errors import InputError
 from tlcore.experiments.settings import OWN, Data
+from tlcore.features.registry import TABLE
 from tlcore.methods.registry import DEFAULT_RECOMMENDER
-from tlcore.notes import Note
+from tlcore.plots.bars import bar_chart
+from tlcore.plots.figure import colour
+from tlcore.plots.grids import heat_map
+from tlcore.plots.points import point_chart
+from tlcore.ui.charts import chart, chart_row
 from tlcore.ui.headings import show_title
 from tlcore.ui.literal import literal, show_error, show_notes
-from tlcore.ui.navigation import script_of
-from tlcore.ui.uploads import domains, overview, ratings
-from tlcore.ui.uploads.features import choose_features
+from tlcore.ui.navigation import go_to
+from tlcore.ui.uploads import domains, ratings
+from tlcore.ui.uploads.domains import choose_features
 from tlcore.ui.uploads.files import kept, remove_button
 from tlcore.ui.visitor import current_visitor
 
-UPLOADERS: dict[
-    str, tuple[Any, ...]
-] = {  # for each kind of data: its class, its uploaders' slots, their controls, and its overview
-    "Classes or numbers": (DomainSet, domains.SLOTS, domains.upload_domains, overview.show_domains),
-    "Ratings": (RatingSet, ratings.SLOTS, ratings.upload_ratings, overview.show_ratings),
-}
-KINDS = list(UPLOADERS)
+MOST_STEPS = 12  # of ratings, beyond which they are drawn in bins
 
 
 def show() -> None:
@@ -33,7 +36,8 @@ def show() -> None:
     kind = st.segmented_control(
         "Kind of data", KINDS, default=KINDS[0], required=True, label_visibility="collapsed", **kept("kind")
     )
-    visitor, (held, slots, take, show_read) = current_visitor(), UPLOADERS[kind]
+    visitor = current_visitor()
+    held, slots, take, show_read = UPLOADERS[kind]
     top = st.container()  # what to do next, or what is wrong, stays in sight above the files
     try:
         upload = take()
@@ -68,22 +72,93 @@ def _next_steps(data: Data, slots: list[str]) -> None:
             query["target"] = st.selectbox(
                 "Target: the domain to predict", names, index, width=260, **kept("target", names, index)
             )
-            label, page = "Predict with AutoTransfer" if data.classes else "Predict the numbers", "predict"
+            label = "Predict with AutoTransfer" if data.classes else "Predict the numbers"
+            page = "predict"
         else:
-            label, page, query["method"] = "Recommend", "self_transfer", DEFAULT_RECOMMENDER
-            query |= {"data": OWN, "view": "Recommendations"}
+            label = "Recommend"
+            page = "self_transfer"
+            query |= {"data": OWN, "method": DEFAULT_RECOMMENDER, "view": "Recommendations"}
         if st.button(label, type="primary", icon=":material/play_arrow:"):
             st.session_state["scroll to tabs"] = page
-            st.switch_page(script_of(page), query_params=query)
+            go_to(page, query)
         remove_button(slots, type(data))
     if type(data) is DomainSet:
-        show_notes(_warnings(data, query["target"]))
+        target = query["target"]
+        notes = current_visitor().remember(
+            "target notes", (data, target), lambda: make_task(data, target).data.notes
+        )
+        show_notes((note for note in notes if note not in data.notes), only_warnings=True)
     st.caption("This data is now also a choice on the method pages and under Experiments.")
 
 
-def _warnings(data: DomainSet, target: str) -> list[str]:
-    """Those that depend on the target."""
-    notes = current_visitor().remember(
-        "target notes", (data, target), lambda: make_task(data, target).data.notes
+def show_domains(data: DomainSet) -> None:
+    st.dataframe(
+        _values_by_domain(data) if isinstance(data, ValueSet) else _classes_by_domain(data),
+        width="content",
+        placeholder="",
     )
-    return [note for note in notes if Note.of(note).is_warning and note not in data.notes]
+    show_notes(data.notes)
+    if data.kind == TABLE:  # the features of texts and pictures can take minutes
+        show_notes(data.featured.notes)
+    points, distances = current_visitor().remember("survey", data, lambda: survey(data))
+    colours = {name: colour(index) for index, name in enumerate(data.domain_names)}
+    chart_row(
+        {
+            "domains": point_chart(
+                "A sample of each domain", points[["x", "y"]], points["domain"].tolist(), colours
+            ),
+            "distances": heat_map(
+                "Distance between the domains", distances, "Domain", "Domain", number_format=".3f"
+            ),
+        },
+        height=360,
+    )
+    st.caption(
+        "A distance is the energy distance of two samples, over the mean distance between rows. 0 means "
+        "alike."
+    )
+
+
+def _classes_by_domain(data: DomainSet) -> pd.DataFrame:
+    labels = pd.Series(data.labels).fillna("(no label)")
+    counts = pd.crosstab(data.domains, labels, rownames=["Domain"]).reindex(data.domain_names)
+    return pd.concat([counts.sum(axis=1).rename("(all rows)"), counts], axis=1)
+
+
+def _values_by_domain(data: ValueSet) -> pd.DataFrame:
+    figures = {"size": "Rows", "count": "With a value", "min": "Lowest", "median": "Median", "max": "Highest"}
+    table = pd.Series(data.labels).groupby(data.domains, sort=False).agg(list(figures))
+    return table.rename(columns=figures).rename_axis("Domain")
+
+
+def show_ratings(data: RatingSet) -> None:
+    ratings = data.ratings
+    pairs = data.unlabeled if ratings.empty and data.unlabeled is not None else ratings
+    counts = current_visitor().remember(
+        "counts",
+        data,
+        lambda: {
+            "Ratings": len(ratings),
+            "Users": pairs["user"].nunique(),
+            "Items": pairs["item"].nunique(),
+            "Unlabelled pairs": 0 if data.unlabeled is None else len(data.unlabeled),
+        },
+    )
+    for column, (name, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
+        column.metric(name, f"{count:,}")
+    show_notes(data.notes)
+    if ratings.empty:
+        return
+    steps = ratings["rating"].value_counts().sort_index().rename("{:g}".format)
+    if len(steps) > MOST_STEPS:
+        heights, edges = np.histogram(ratings["rating"], 10)
+        steps = pd.Series(heights, edges[:-1]).rename("from {:.4g}".format)
+    chart(bar_chart("The ratings", steps, "Count", ",d"), "ratings")
+
+
+# For each kind of data: its class, its uploaders' slots, their controls, and its overview.
+UPLOADERS: dict[str, tuple[Any, ...]] = {
+    "Classes or numbers": (DomainSet, domains.SLOTS, domains.upload_domains, show_domains),
+    "Ratings": (RatingSet, ratings.SLOTS, ratings.upload_ratings, show_ratings),
+}
+KINDS = list(UPLOADERS)

@@ -2,9 +2,11 @@
 
 import json
 import math
+import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,12 +14,11 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from tlcore.errors import InputError
-from tlcore.experiments.labels import with_labels_for_names
+from tlcore.experiments.labels import shown_value, with_labels_for_names
 from tlcore.parameters import Parameter, decode
 from tlcore.ui.literal import literal, show_error
-from tlcore.ui.urls import encode
+from tlcore.ui.navigation import encode
 
-NOT_SETTINGS = {"run", "pace", "view", "follow"}  # of a link
 _HISTORY = f"<script>{Path(__file__).with_name('history.js').read_text('utf-8')}</script>"
 
 
@@ -41,32 +42,27 @@ class _Memory:
 class Form:
     def __init__(self, page: str, sliders: Mapping[str, Span] | None = None) -> None:
         self.sliders = dict(sliders or {})  # by setting
-        self.page, self._memory = page, st.session_state.setdefault(f"form {page}", _Memory())
+        self.page = page
+        self._memory = st.session_state.setdefault(f"form {page}", _Memory())
         self._used: set[str] = set()
         self._slots: dict[str, Any] = {}
         self.labels: dict[str, str] = {}  # of the settings that messages may name
-        query, memory = st.query_params.to_dict(), self._memory
+        query = st.query_params.to_dict()
+        memory = self._memory
         is_fresh = st.session_state["just arrived"] or query not in memory.earlier
         went_back = getattr(get_script_run_ctx(), "is_history_navigation", False)  # or forward
         self._is_from_url = query != memory.published and (went_back or (bool(query) and is_fresh))
         if self._is_from_url:
-            memory.texts, memory.version = dict(query), memory.version + 1
+            memory.texts = dict(query)
+            memory.version += 1
             memory.earlier.append(query)
         if went_back:
-            self.forget("run")  # it has acted once already
+            self.take("run")  # it has acted once already
         st.html(_HISTORY, unsafe_allow_javascript=True)
 
     def take(self, name: str) -> str | None:
-        """A URL parameter that acts once."""
+        """Remove a value, and return it, as for a parameter of the URL that acts once."""
         return self._memory.texts.pop(name, None)
-
-    def as_released(self, **values: Any) -> None:
-        """For defaults that have changed: a link with settings, but without these, gets the earlier ones."""
-        if self._is_from_url and self._memory.texts.keys() - NOT_SETTINGS:
-            self.put(**{name: value for name, value in values.items() if name not in self._memory.texts})
-
-    def forget(self, name: str) -> None:
-        self.take(name)
 
     def set(self, **values: Any) -> None:
         """For callbacks: move controls to these values."""
@@ -151,7 +147,8 @@ class Form:
     def slide(
         self, name: str, label: str, options: Sequence[Any], default: Any, shown: Callable[[Any], str]
     ) -> Any:
-        start, key = self.among(name, options, default), self.key(name, options, default)
+        start = self.among(name, options, default)
+        key = self.key(name, options, default)
         return self.keep(name, st.select_slider(label, options, start, shown, key), default)
 
     def text(self, name: str, label: str, default: str, help: str) -> str:
@@ -164,14 +161,14 @@ class Form:
             return decode(text)
 
         self.labels[name] = parameter.label
-        value, key = self.recall(name, default, read), self.key(name, default, parameter)
+        value = self.recall(name, default, read)
+        key = self.key(name, default, parameter)
         if parameter.kind is bool:
             value = st.toggle(parameter.label, value, key, parameter.help)
         elif parameter.kind is None or isinstance(value, parameter.also):
             options = [*parameter.choices, *([] if value in parameter.choices else [value])]
-            value = st.selectbox(
-                parameter.label, options, options.index(value), shown_value, key, parameter.help
-            )
+            shown = partial(shown_value, name=name)
+            value = st.selectbox(parameter.label, options, options.index(value), shown, key, parameter.help)
         elif name in self.sliders:
             value = _slider_and_number(
                 parameter, self.sliders[name], value, key, lambda moved: self.put(**{name: moved})
@@ -215,7 +212,8 @@ class Form:
         """Call once all controls are drawn. Returns the URL's settings."""
         memory = self._memory
         memory.texts = {name: text for name, text in memory.texts.items() if name in self._used}
-        query, memory.published = st.query_params.to_dict(), dict(memory.texts)
+        memory.published = dict(memory.texts)
+        query = st.query_params.to_dict()
         if memory.published != query:
             memory.earlier.extend([query, memory.published])
             st.query_params.from_dict(memory.published)
@@ -224,18 +222,6 @@ class Form:
     def _finish(self, name: str, value: Any, default: Any) -> Any:
         self.leave_room(name)
         return self.keep(name, value, default)
-
-
-def shown_value(value: Any) -> str:
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    if isinstance(value, float):
-        return f"{value:.6g}"
-    if isinstance(value, Mapping):
-        return ", ".join(f"{name} {shown_value(each)}" for name, each in value.items())
-    if isinstance(value, list | tuple):
-        return f"({', '.join(map(shown_value, value))})"
-    return "none" if value is None else str(value)
 
 
 def _has_control(parameter: Parameter) -> bool:
@@ -266,7 +252,8 @@ def _slider_and_number(
         look = {"label_visibility": "collapsed", "width": 72}
         value = _number(parameter, value, box, on_change=lambda: renewals.update(["slider"]), **look)
     at = kind(span.automatic if value in parameter.choices else value)
-    low, high = kind(min(span.low, at)), kind(max(span.high, at))
+    low = kind(min(span.low, at))
+    high = kind(max(span.high, at))
     slider = f"{key} slider {renewals['slider']} {low} {high}"
     shown = "%.4g" if kind is float else None
     place.slider(parameter.label, low, high, at, _step(parameter), shown, slider, parameter.help, slid)
@@ -299,3 +286,37 @@ def _number(parameter: Parameter, value: Any, key: str, **look: Any) -> Any:
 
 def _step(parameter: Parameter) -> Any:
     return int(parameter.step or 1) if parameter.kind is int else float(parameter.step or 0.1)
+
+
+BEAT = 0.9  # seconds between steps
+_DUE = "next beat"
+
+
+def play_button(form: Form, name: str, values: Sequence[Any], value: Any) -> None:
+    """Goes on from `value`, and starts over from the end."""
+    place = values.index(value)
+    is_last = place == len(values) - 1
+    if is_last or st.session_state["just arrived"]:
+        pause()
+    is_playing = _DUE in st.session_state
+
+    def advance() -> None:
+        form.set(**{name: values[0 if is_last else place + 1]})
+        st.session_state[_DUE] = time.monotonic() + BEAT
+
+    label, icon = ("Pause", "pause") if is_playing else ("Play", "play_arrow")
+    st.button(label, "play", icon=f":material/{icon}:", on_click=pause if is_playing else advance)
+    if is_playing:
+
+        @st.fragment(run_every=BEAT / 3)
+        def beat() -> None:
+            if time.monotonic() > st.session_state.get(_DUE, float("inf")):
+                advance()
+                st.rerun()
+
+        with st.container(width=1):
+            beat()
+
+
+def pause() -> None:
+    st.session_state.pop(_DUE, None)

@@ -9,7 +9,7 @@ import streamlit as st
 from tlcore.home import APP_FOLDER
 from tlcore.ui.forms import Form
 from tlcore.ui.literal import literal
-from tlcore.ui.navigation import PAGES, script_of
+from tlcore.ui.navigation import PAGES, link
 
 
 @cache
@@ -45,7 +45,7 @@ def explain(terms: Iterable[str]) -> None:
     """A few terms in place, and the way to the rest."""
     with st.popover("Terms", icon=PAGES["glossary"][1], type="tertiary"), st.container(width=480):
         st.markdown(_entries(terms))
-        st.page_link(script_of("glossary"), label="The whole glossary")
+        link("glossary", "The whole glossary")
 
 
 def _entries(terms: Iterable[str]) -> str:

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from tlcore.course.contents import TITLES
-from tlcore.ui.navigation import PAGES, script_of
-from tlcore.ui.urls import query_for
+from tlcore.ui.navigation import link
 
 if TYPE_CHECKING:  # it loads the methods, which Home must not wait for
     from tlcore.ui.forms import Form
@@ -24,11 +23,10 @@ def bookmark(chapter: str) -> dict[str, Any]:
 
 
 def show_way_back(form: "Form", data: str | None) -> None:
-    """To the chapter whose link led here, for as long as the page is on the data that it arrived with."""
+    """Link to the chapter that led here, for as long as the page is on the data that it arrived with."""
     lesson = form.recall("lesson", None, str)
     arrived_with = st.session_state.setdefault(form.key("lesson", lesson), data)
     if lesson in TITLES and arrived_with == data:
-        look = {"label": "Back to the chapter", "icon": PAGES["course"][1], "help": TITLES[lesson]}
-        st.page_link(script_of("course"), query_params=query_for(bookmark(lesson)), **look)  # type: ignore[arg-type]
+        link("course", "Back to the chapter", bookmark(lesson), help=TITLES[lesson])
     else:
-        form.forget("lesson")
+        form.take("lesson")

@@ -4,8 +4,7 @@ import streamlit as st
 
 from tlcore.course.contents import FOUNDATIONS, TITLES, TRACKS, WHOLE, chapters_of, minutes_of
 from tlcore.ui.headings import bookmark
-from tlcore.ui.navigation import PAGES, script_of
-from tlcore.ui.urls import query_for
+from tlcore.ui.navigation import PAGES, go_to, link
 
 PURPOSES = {
     "power_set": "PSF-MSTL: label a new domain from several labelled ones.",
@@ -26,7 +25,7 @@ def show() -> None:
     )
     for column, (page, purpose) in zip(st.columns(len(PURPOSES)), PURPOSES.items(), strict=True):
         with column.container(gap=None):
-            st.page_link(script_of(page), label=f"**{PAGES[page][0]}**", icon=PAGES[page][1])
+            link(page, f"**{PAGES[page][0]}**")
             st.caption(purpose)
 
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -47,4 +46,4 @@ def show() -> None:
 
 
 def _open(track: str, chapter: str) -> None:
-    st.switch_page(script_of("course"), query_params=query_for(bookmark(chapter) | {"track": track}))
+    go_to("course", bookmark(chapter) | {"track": track})

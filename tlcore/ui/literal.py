@@ -22,9 +22,9 @@ def show_error(error: Exception, place: Any = st) -> None:
     place.error(literal(error), icon=":material/error:")
 
 
-def show_notes(notes: Iterable[Note | str]) -> None:
+def show_notes(notes: Iterable[Note | str], only_warnings: bool = False) -> None:
     for note in map(Note.of, notes):
         if note.is_warning:
             st.warning(literal(note.text), icon=":material/warning:")
-        else:
+        elif not only_warnings:
             st.caption(literal(note.text))

@@ -2,24 +2,26 @@
 
 import streamlit as st
 
+from tlcore.experiments.recommendation import RATINGS
+from tlcore.experiments.regression import REGRESSION
 from tlcore.experiments.runner import kind_of
 from tlcore.experiments.settings import OWN, method_title
-from tlcore.methods.lookup import find_method, known_methods
+from tlcore.methods.lookup import known_methods
 from tlcore.ui.controls.data import offer_download
-from tlcore.ui.controls.method import choose_parameters
-from tlcore.ui.controls.task import Sidebar
+from tlcore.ui.controls.method import choose_parameters, offered_methods
+from tlcore.ui.controls.task import Sidebar, choose_ratings, choose_task
 from tlcore.ui.forms import Form, Span
 from tlcore.ui.headings import show_title
 from tlcore.ui.navigation import PAGES
-from tlcore.ui.page_table import METHOD_PAGES, Page, draw_run, presentation_of
+from tlcore.ui.page_table import METHOD_PAGES, Page
 from tlcore.ui.player import play
-from tlcore.ui.results.convergence import convergence_tab
-from tlcore.ui.results.tabs import show_tabs
-from tlcore.ui.theory import show_theory
+from tlcore.ui.results.tabs import show_tabs, tabs_of
 from tlcore.ui.visitor import current_visitor
+from tlcore.views import view_for
 
 SLIDERS = {"k1": Span(0, 50), "k2": Span(0, 50), "reg": Span(0, 0.3)}
 MOST_OVERLAID = 3  # besides the method itself
+OTHER_READING = "psf/columns"  # a setting of PSF-MSTL, which only a key of its own can overlay
 TO_THE_TABS = """<script>{
 const scroll = () => {
   const tabs = document.querySelector("[data-testid=stMain] [data-testid=stTabs]");
@@ -31,40 +33,49 @@ for (const delay of [0, 500, 1200]) setTimeout(scroll, delay); // the page grows
 
 
 def show() -> None:
-    form, sidebar = Form(st.session_state["page"], SLIDERS), Sidebar()
+    form = Form(st.session_state["page"], SLIDERS)
+    sidebar = Sidebar()
     page = METHOD_PAGES[form.page]
     show_title(PAGES[form.page][0], page.tagline)
     with sidebar.task:
         method = _choose_method(form, page)
-    shown = presentation_of(find_method(method).estimator)
-    task = shown.choose_task(form, sidebar, page.data, page.labels_per_class)
-    defaults = {**shown.defaults, **task.defaults}
-    parameters = choose_parameters(form, sidebar, method, shown.main, task.classes, defaults)
+    view = view_for(method)
+    kind = kind_of(method)
+    if kind is RATINGS:
+        task = choose_ratings(form, sidebar)
+    else:
+        task = choose_task(form, sidebar, page.data, 0 if kind is REGRESSION else page.labels_per_class, kind)
+    parameters = choose_parameters(
+        form, sidebar, method, view.main, task.classes, {**view.defaults, **task.defaults}
+    )
     with sidebar.method:
-        others = [key for key in known_methods(kind_of(method).estimator) if key != method]
+        offered = offered_methods(form, "against", [*known_methods(object), OTHER_READING], kind.estimator)
+        others = [key for key in offered if key != method]
         help = f"Fits up to {MOST_OVERLAID} more methods on the same task, and draws their scores too."
         against = form.choices(
             "against", "Overlay", others, list(page.overlay), method_title, help, MOST_OVERLAID
         )
-        if shown.origin:
-            st.caption(shown.origin)
+        if view.origin:
+            st.caption(view.origin)
     offer_download(task.settings.data)
     settings = task.with_method(method, parameters=parameters, against=tuple(against))
-    if stage := play(form, settings, shown.steps_a_second, draw_run):
-        ran = presentation_of(type(stage.playback.trial.model))
-        show_tabs(
-            form, stage, ran.common_views(form, stage, {**ran.views, **convergence_tab(stage, *ran.studies)})
-        )
+    if stage := play(form, settings, view.steps_a_second):
+        show_tabs(form, stage, tabs_of(stage))
         if st.session_state.pop("scroll to tabs", None) == form.page:  # whoever came for a result sees it
             st.html(TO_THE_TABS, unsafe_allow_javascript=True)
-    if form.page not in current_visitor().stages and not shown.theory:
+    is_empty = form.page not in current_visitor().stages
+    if view.equations:
+        with st.expander("How it works", expanded=is_empty, icon=":material/function:"):
+            for equation, words in view.equations:
+                left, right = st.columns(2, vertical_alignment="center")
+                left.latex(r"\begin{gathered}" + equation + r"\end{gathered}")
+                right.markdown(words)
+    elif is_empty:
         st.info("Pick a method and its data in the sidebar, and press Run.")
-    if shown.theory:
-        show_theory(shown.theory, is_open=form.page not in current_visitor().stages)
 
 
 def _choose_method(form: Form, page: Page) -> str:
-    options = list(page.methods or known_methods(object))
+    options = list(page.methods) or offered_methods(form, "method", known_methods(object), object)
     if len(options) == 1:
         return page.default
     upload = current_visitor().uploads.get(kind_of(page.default).data)

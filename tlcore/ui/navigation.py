@@ -1,8 +1,11 @@
 """The pages. Each has a script in pages/ and a URL path of one name, and a module here."""
 
+import json
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import streamlit as st
 
@@ -36,6 +39,17 @@ def script_of(page: str) -> str:
     return f"pages/{page}.py"
 
 
+def link(page: str, label: str, query: Mapping[str, Any] | None = None, **look: Any) -> None:
+    """Show a link to a page, with these settings."""
+    st.page_link(
+        script_of(page), label=label, icon=PAGES[page][1], query_params=query_for(query or {}), **look
+    )
+
+
+def go_to(page: str, query: Mapping[str, Any] | None = None) -> None:
+    st.switch_page(script_of(page), query_params=query_for(query or {}))
+
+
 def navigate() -> None:
     _set_up().run()
 
@@ -65,12 +79,17 @@ def _set_up() -> st.Page:
     st.set_page_config(layout="wide", page_icon="🧪", menu_items={"About": "Transfer Lab"})
     st.session_state["has navigation"] = True
     pages: dict[str, list[st.Page]] = {menu: [] for menu in ("", *MENUS)}
-    for name, (
-        title,
-        _,
-    ) in PAGES.items():  # without their icons, with which they would not fit beside a sidebar
+    for name, (title, _) in PAGES.items():  # with their icons they would not fit beside a sidebar
         menu = next((menu for menu, names in MENUS.items() if name in names), "")
         pages[menu].append(st.Page(script_of(name), title=title, default=name == "home"))
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · Transfer Lab")
     return page
+
+
+def encode(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def query_for(values: Mapping[str, Any]) -> dict[str, str]:
+    return {name: encode(value) for name, value in values.items()}

@@ -5,14 +5,13 @@ run, so that the run is freed with the tab.
 """
 
 import math
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from tlcore.errors import InputError
+from tlcore.experiments.labels import describe
 from tlcore.experiments.run import Run
 from tlcore.experiments.runner import kind_of
 from tlcore.experiments.settings import OWN, RunSettings
@@ -21,12 +20,12 @@ from tlcore.parameters import Parameter
 from tlcore.ui.charts import load_chart_library
 from tlcore.ui.forms import Form
 from tlcore.ui.headings import show_way_back
+from tlcore.ui.layout import replay, show_frame
 from tlcore.ui.literal import literal
-from tlcore.ui.live.frame import Frame, replay_frame
 from tlcore.ui.running.playback import Playback, Preparation, shared_task
 from tlcore.ui.running.progress import job_progress, poll_seconds, show_time_limit
-from tlcore.ui.summaries import describe, describe_score, note_what_a_link_lacks
 from tlcore.ui.visitor import Stage, Upload, current_visitor
+from tlcore.views.base import Frame, describe_score
 
 CHANGED = ":orange[**The controls have changed since this run.**] "
 PACES = {"slow": 0.25, "normal": 1.0, "fast": 3.0, "full": math.inf}  # times the page's own pace
@@ -38,15 +37,15 @@ FOLLOW = Parameter(
 PREPARATION = "features"  # the name of its job
 
 
-def play(
-    form: Form, settings: RunSettings | InputError, steps_a_second: float, draw: Callable[[Frame], None]
-) -> Stage | None:
+def play(form: Form, settings: RunSettings | InputError, steps_a_second: float) -> Stage | None:
     """The buttons and the live charts. Returns the run in view, once it has ended with a result."""
-    visitor, page = current_visitor(), form.page
+    visitor = current_visitor()
+    page = form.page
     visitor.save_ended()
     with st.container(horizontal=True, vertical_alignment="center"):
         run_slot, pause_slot, step_slot, stop_slot, pin_slot = (st.empty() for _ in range(5))
-        pace_slot, follows = st.empty(), form.control("follow", FOLLOW, False)
+        pace_slot = st.empty()
+        follows = form.control("follow", FOLLOW, False)
         problem = _run_buttons(form, settings, follows, run_slot, step_slot)
         with pace_slot:
             pace = steps_a_second * PACES[_choose_pace(form, "full" if follows else "normal")]
@@ -61,7 +60,7 @@ def play(
     # One look serves the buttons and the charts, since the run may end between two.
     has_ended = stage is None or stage.playback.has_ended
     _live_buttons(page, None if has_ended else _playback(page), pause_slot, stop_slot)
-    _pin_button(page, bool(stage and has_ended and stage.playback.run.history), pin_slot)
+    _pin_button(page, bool(stage and has_ended and stage.run.history), pin_slot)
     if problem := problem or (stage.playback.job.error if stage else None):
         form.complain(problem)
     if stage is None or stage.playback.job.error:
@@ -70,9 +69,7 @@ def play(
     playback = stage.playback
     is_moving = not has_ended and not _is_held(playback)
     changed = "" if _is_current(stage, settings) else CHANGED
-    st.fragment(_draw, run_every=poll_seconds() if is_moving else None)(
-        page, draw, changed, is_moving, has_ended
-    )
+    st.fragment(_draw, run_every=poll_seconds() if is_moving else None)(page, changed, is_moving, has_ended)
     if not has_ended or not playback.run.history:
         return None
     visitor.save_ended()
@@ -83,23 +80,10 @@ def play(
     return stage
 
 
-def start(
-    page: str,
-    settings: RunSettings,
-    asked: RunSettings | None = None,
-    ghost: Run | None = None,
-    upload: Upload | None = None,
-) -> Playback:
-    upload = upload or _upload(settings)
-    current_visitor().drop(PREPARATION)
-    playback = Playback(settings, upload.data if upload else None, pace=0)
-    current_visitor().stage(page, Stage(playback, asked or settings, upload, ghost=ghost))
-    return playback
-
-
 def _prepare(page: str, settings: RunSettings | InputError) -> None:
     """The features of a task that is not in view yet. Pretrained ones take too long to start unasked."""
-    visitor, playback = current_visitor(), _playback(page)
+    visitor = current_visitor()
+    playback = _playback(page)
     task = shared_task(settings) if isinstance(settings, RunSettings) else None
     if task is None or is_pretrained(task.data.features) or (playback and playback.task is task):
         return
@@ -115,7 +99,7 @@ def _is_current(stage: Stage | None, settings: RunSettings | InputError) -> bool
 def _ghost(stage: Stage | None, settings: RunSettings) -> Run | None:
     if stage is None or stage.asked.data != settings.data:
         return None
-    return stage.playback.run if stage.playback.run.history else stage.ghost
+    return stage.run if stage.run.history else stage.ghost
 
 
 def _playback(page: str) -> Playback | None:
@@ -123,29 +107,32 @@ def _playback(page: str) -> Playback | None:
     return stage.playback if stage else None
 
 
-def _draw(page: str, draw: Callable[[Frame], None], changed: str, is_moving: bool, has_ended: bool) -> None:
-    playback, pinned = _playback(page), current_visitor().pins.get(page)
+def _draw(page: str, changed: str, is_moving: bool, has_ended: bool) -> None:
+    playback = _playback(page)
+    pinned = current_visitor().pins.get(page)
     if playback is None or playback.has_ended != has_ended or (is_moving and _is_held(playback)):
         st.rerun()
-    run, shown = playback.run, playback.shown()
+    run = playback.run
+    shown = playback.shown()
     st.caption(changed + literal(describe(playback.settings, run.facts)))
-    note_what_a_link_lacks(playback.settings)
+
     pinned_as = "Pinned" if pinned else "Last run"
     if pinned := pinned or current_visitor().stages[page].ghost:
         made_by = describe(pinned.settings, pinned.facts)
         st.caption(f"**{pinned_as}: {literal(describe_score(pinned))}.** {literal(made_by)}")
     if has_ended and run.history:
-        draw(replace(replay_frame(run, pinned, f"replay {id(playback)}"), pinned_as=pinned_as))
+        replay(Frame(run, run.history, pinned, pinned_as), f"replay {id(playback)}")
     elif has_ended:
         st.caption("Stopped before the first step.")
     else:
-        draw(Frame(run, run.history[:shown], pinned, lambda: _progress(playback, shown), pinned_as))
+        show_frame(Frame(run, run.history[:shown], pinned, pinned_as), lambda: _progress(playback, shown))
 
 
 def _run_buttons(
     form: Form, settings: RunSettings | InputError, follows: bool, run_slot: Any, step_slot: Any
 ) -> InputError | None:
-    page, problem = form.page, settings if isinstance(settings, InputError) else None
+    page = form.page
+    problem = settings if isinstance(settings, InputError) else None
     is_run = run_slot.button(
         "Run", type="primary", icon=":material/play_arrow:", disabled=problem is not None
     )
@@ -153,13 +140,16 @@ def _run_buttons(
     is_step = step_slot.button(
         "Step", icon=":material/skip_next:", disabled=problem is not None, help="One step on."
     )
-    playback, stage = _playback(page), current_visitor().stages.get(page)
+    playback = _playback(page)
+    stage = current_visitor().stages.get(page)
     is_rerun = follows and not _is_current(stage, settings)
     is_new = is_run or is_rerun or (is_step and (playback is None or playback.has_ended))
     if is_new and isinstance(settings, RunSettings):
         try:
-            playback = start(page, settings, ghost=_ghost(stage, settings) if is_rerun else None)
-            playback.pause(is_step)
+            current_visitor().drop(PREPARATION)
+            started = current_visitor().start_run(page, settings, _upload(settings))
+            started.ghost = _ghost(stage, settings) if is_rerun else None
+            started.playback.pause(is_step)
         except InputError as error:
             problem = error
     elif is_step and playback:
@@ -197,13 +187,14 @@ def _pin_button(page: str, has_result: bool, slot: Any) -> None:
 
 
 def _choose_pace(form: Form, default: str) -> str:
-    pace = form.recall("pace", default, lambda text: text if text in PACES else default)
+    index = list(PACES).index(form.among("pace", list(PACES), default))
+    key = form.key("pace", default)
     pace = st.selectbox(
         "Pace",
         PACES,
-        list(PACES).index(pace),
+        index,
         lambda name: f"{name.capitalize()} pace",
-        form.key("pace", default),
+        key,
         label_visibility="collapsed",
         width=150,
     )
@@ -237,7 +228,8 @@ def _is_held(playback: Playback) -> bool:
 
 
 def _progress(playback: Playback, shown: int) -> None:
-    job, history = playback.job, playback.run.history
+    job = playback.job
+    history = playback.run.history
     if playback.is_stopped:
         st.progress(job.done, "Stopped. Gathering the result…" if not job.is_done else "Stopped.")
     elif shown and (playback.is_paused or shown < len(history) or job.phase == "train"):

@@ -24,11 +24,9 @@ from tlcore.methods.registry import BASELINE
 from tlcore.parameters import Parameter, decode, defaults_of
 from tlcore.plots.plane import GRID, XS, YS, plane_chart
 from tlcore.ui.charts import chart, load_chart_library
-from tlcore.ui.forms import Form
+from tlcore.ui.forms import Form, play_button
 from tlcore.ui.headings import show_title, show_way_back
-from tlcore.ui.navigation import PAGES, script_of
-from tlcore.ui.stepping import play_button
-from tlcore.ui.urls import query_for
+from tlcore.ui.navigation import link
 
 FIRST_METHODS = (BASELINE, "dam", "transport")
 FIRST_SHIFT = defaults_of(make_moons) | {"turn": 50}
@@ -65,9 +63,10 @@ def show() -> None:
             for column, method in zip(st.columns(ABREAST), methods[first : first + ABREAST], strict=False):
                 with column.container(gap=None):
                     _show_method(method, plane, curved, progress, partial(edit, TARGET))
+        baseline = MECHANISMS[BASELINE].stage(plane, curved).boundary.accuracy
         st.caption(
             f"The methods see only the labels of the target's ringed points ({plane.target.given.sum()}), "
-            f"and are scored on the rest. No transfer gets {_baseline(plane, curved):.0%}, and always "
+            f"and are scored on the rest. No transfer gets {baseline:.0%}, and always "
             f"saying the commoner class {plane.commoner_share:.0%}."
         )
         for column, name in zip(st.columns(len(SOURCES)), SOURCES, strict=True):
@@ -76,9 +75,7 @@ def show() -> None:
                 _draw(figure, name, partial(edit, name))
         query = {"data": "playground", **shift, "labels_per_class": labels, "methods": methods}
         label = "Compare these methods over several seeds, at their defaults and without your clicks"
-        st.page_link(
-            script_of("experiments"), label=label, icon=PAGES["experiments"][1], query_params=query_for(query)
-        )
+        link("experiments", label, query)
 
 
 def _choose_shift(form: Form) -> tuple[dict[str, Any], int, bool]:
@@ -112,10 +109,6 @@ def _show_method(method: str, plane: Plane, curved: bool, progress: float, on_cl
 def _draw(figure: Any, key: str, on_click: Any = None) -> None:
     figure.layout.showlegend = False  # the captions say it once for all
     chart(figure, f"play {key}", 235, on_click)
-
-
-def _baseline(plane: Plane, curved: bool) -> float:
-    return MECHANISMS[BASELINE].stage(plane, curved).boundary.accuracy
 
 
 def _show_tools(form: Form, plane_with: Callable[..., Plane], edits: tuple[Edit, ...]) -> Callable[..., None]:

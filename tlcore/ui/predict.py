@@ -1,65 +1,44 @@
 """The Predict page: labels for a user's own rows, and a model to take away."""
 
-from typing import Any, cast
+from typing import cast
 
 import streamlit as st
 
 from tlcore.data.domains import DomainSet, DomainTask, default_target
-from tlcore.data.values import ValueSet
 from tlcore.errors import InputError
-from tlcore.experiments.domain_trial import DomainTrial
-from tlcore.experiments.regression import Regression
 from tlcore.experiments.results.answers import TargetAnswers
-from tlcore.experiments.runner import build_task
+from tlcore.experiments.run import FINISHED
+from tlcore.experiments.runner import build_task, kind_of
 from tlcore.experiments.settings import OWN, RunSettings, method_title
-from tlcore.methods.classifier import DomainClassifier
-from tlcore.methods.lookup import known_methods
-from tlcore.methods.registry import DEFAULT, DEFAULT_REGRESSOR
-from tlcore.methods.regression.base import DomainRegressor
-from tlcore.notes import Note
+from tlcore.methods.registry import BASELINE, DEFAULT, DEFAULT_REGRESSOR, REGRESSORS, TABLE_BASELINE
 from tlcore.pipeline.file import to_bytes
-from tlcore.ui import saved_model
-from tlcore.ui.controls.method import GOAL, choose_goal
+from tlcore.ui import layout, saved_model
+from tlcore.ui.controls.method import GOAL, choose_goal, offered_methods
 from tlcore.ui.forms import Form
 from tlcore.ui.headings import show_title
-from tlcore.ui.literal import literal, show_error, show_notes
-from tlcore.ui.live.classifier import link_to_shift, show_trust, verdict
-from tlcore.ui.navigation import script_of
-from tlcore.ui.player import CHANGED, start
-from tlcore.ui.results import regressor
-from tlcore.ui.results.choice import show_explanation
-from tlcore.ui.results.classifier import predictions
-from tlcore.ui.results.reasons import show_reasons
-from tlcore.ui.results.review import check_sample, review_queue
-from tlcore.ui.results.tabs import View, show_tabs
+from tlcore.ui.literal import literal, show_error
+from tlcore.ui.navigation import go_to, link
+from tlcore.ui.player import CHANGED
+from tlcore.ui.results.labelling import label_rows_tab
+from tlcore.ui.results.tabs import show_tabs, tabs_of
 from tlcore.ui.running.progress import follow
-from tlcore.ui.urls import query_for
 from tlcore.ui.visitor import Stage, Upload, current_visitor
+from tlcore.views.base import Finding, Frame
 from tlcore.wording import counted
 
 MODES = {"learn": "Learn from my data", "saved": "Use a saved model"}
-METHODS: dict[type, tuple[type, str, str]] = {  # by the class of the data: their base, the default, and help
-    DomainSet: (
-        DomainClassifier,
-        DEFAULT,
-        "AutoTransfer tries several methods on your labelled rows, and keeps what proves best.",
-    ),
-    ValueSet: (
-        DomainRegressor,
-        DEFAULT_REGRESSOR,
-        "The blend tries ridge regression, trees and mixes of them on your known values, and keeps the best.",
-    ),
-}
+CLASSIFIERS = (DEFAULT, BASELINE, TABLE_BASELINE, "self-training", "psf", "dam")
+METHOD_HELP = "The first tries several on your labelled rows, and keeps the best. The Method page has more."
+TABS = ("Predictions", "Label rows", "Reasons", "Try a document", "Scores", "The choice", "Reproduce")
 
 
 def show() -> None:
-    form, upload = Form("predict"), current_visitor().upload_of(DomainSet)
+    form = Form("predict")
     show_title("Predict", "Predict your own rows, and take the model away.")
-    mode = form.recall("mode", "learn", lambda text: text if text in MODES else "learn")
     mode = st.segmented_control(
         "What to do",
         MODES,
-        default=mode,
+        default=form.among("mode", list(MODES), "learn"),
         required=True,
         format_func=MODES.__getitem__,
         key=form.key("mode"),
@@ -67,7 +46,7 @@ def show() -> None:
     )
     form.keep("mode", mode, "learn")
     form.hold("view")
-    if mode == "learn" and upload:
+    if mode == "learn" and (upload := current_visitor().upload_of(DomainSet)):
         _learn(form, upload)
         return
     form.hold("target", "method", *GOAL)
@@ -80,19 +59,21 @@ def show() -> None:
         "pictures. An upload lasts until this tab is closed or reloaded."
     )
     if st.button("Upload files", type="primary", icon=":material/upload_file:"):
-        st.switch_page(script_of("data"))
+        go_to("data")
 
 
 def _learn(form: Form, upload: Upload) -> None:
-    visitor, data = current_visitor(), cast(DomainSet, upload.data)
+    visitor = current_visitor()
+    data = cast(DomainSet, upload.data)
     row = st.container(horizontal=True, vertical_alignment="bottom")
     with row.container(width=260):
         target = form.choice(
             "target", "Target: the domain to predict", data.domain_names, default_target(data)
         )
     with row.container(width=260):
-        base, default, help = METHODS[type(data)]
-        method = form.choice("method", "Method", list(known_methods(base)), default, method_title, help)
+        default = DEFAULT if data.classes else DEFAULT_REGRESSOR
+        offered = offered_methods(form, "method", [*CLASSIFIERS, *REGRESSORS], kind_of(default).estimator)
+        method = form.choice("method", "Method", offered, default, method_title, METHOD_HELP)
     goal = choose_goal(form, method, data.classes, lambda: row.container(width=190))
     settings = RunSettings(OWN, method, goal, target=target)
     is_asked = row.button("Predict", type="primary", icon=":material/play_arrow:")
@@ -100,7 +81,7 @@ def _learn(form: Form, upload: Upload) -> None:
     form.publish()
     try:
         if is_asked:
-            start(form.page, _as_refitted(settings, data), settings).pace = float("inf")
+            visitor.start_run(form.page, settings, upload, _as_refitted(settings, data))
     except InputError as error:
         show_error(error)
         return
@@ -112,90 +93,43 @@ def _learn(form: Form, upload: Upload) -> None:
         row.button("Stop", icon=":material/stop:", on_click=job.stop)
     if stage.asked != settings or stage.upload is not upload:
         st.caption(CHANGED)
-    follow(job, lambda trial: None)
+    follow(job)
     if job.is_done and not job.error:
-        visitor.save_ended()
-        if stage.playback.run.status == "finished":
+        visitor.save_ended(or_computed=True)
+        if stage.run.status == FINISHED:
             _show_result(form, stage)
         else:
             st.caption("Stopped before the end. Press Predict to start again.")
 
 
 def _as_refitted(settings: RunSettings, data: DomainSet) -> RunSettings:
+    """Add the visitor's labels that earlier refits have learned from."""
     kept = current_visitor().answers
     if not (kept.in_fit and data.classes):
         return settings
-    return TargetAnswers(kept, cast(DomainTask, build_task(settings, data)), settings).as_refitted(settings)
-
-
-def _undo_refits(form: Form) -> None:
-    visitor = current_visitor()
-    visitor.answers_for(visitor.stages[form.page]).leave_out_of_fits()
-    form.put(run=1)
+    return TargetAnswers(kept, cast(DomainTask, build_task(settings, data))).as_refitted(settings)
 
 
 def _show_result(form: Form, stage: Stage) -> None:
-    trial = cast(DomainTrial[Any], stage.playback.trial)
-    run, facts = trial.run, trial.run.facts
-    views = regressor.show_summary(stage) if isinstance(trial, Regression) else _show_summary(stage)
-    show_notes(note for note in facts.notes if Note.of(note).is_warning)
+    run = stage.run
+    rows = counted(run.facts.target_rows, "row")
+    layout.show(Finding(f"Predicted: {rows} of {run.facts.target},", f"from {', '.join(run.facts.sources)}."))
+    layout.show_headline(Frame(run, run.history))
+
+    def undo_refits() -> None:
+        current_visitor().answers_for(stage).leave_out_of_fits()
+        form.put(run=1)
+
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
-            "Download the model",
-            lambda: to_bytes(trial.pipeline.model()),
-            "model.tlcore",
-            "application/zip",
-            on_click="ignore",
-            icon=":material/download:",
-            help="It predicts new rows later: under Use a saved model, or with tlcore predict.",
+        help = "It predicts new rows later: under Use a saved model, or with tlcore predict."
+        layout.download(
+            "Download the model", "model.tlcore", lambda: to_bytes(stage.model.model()), help=help
         )
-        goal = {name: value for name, value in run.settings.parameters.items() if name in GOAL}
-        query = query_for({"data": OWN, "target": facts.target, "method": run.settings.method, **goal})
-        st.page_link(
-            script_of("method"), label="Watch it run", icon=":material/visibility:", query_params=query
-        )
-        if isinstance(trial, Regression) or not facts.warnings():  # else the warnings have the link
-            link_to_shift(run)
+        link("method", "Watch it run", stage.asked.flat())
         if run.settings.given_labels:
             help = "Your labels are kept, and you can refit with them again."
-            st.button(
-                "Fit without my labels",
-                icon=":material/undo:",
-                help=help,
-                on_click=_undo_refits,
-                args=(form,),
-            )
-    show_tabs(form, stage, views | {"How it was done": _explain})
-
-
-def _show_summary(stage: Stage) -> dict[str, View]:
-    """Of a classifier's run. It returns the views that follow."""
-    run, facts = stage.playback.run, stage.playback.run.facts
-    counts = sorted(facts.predicted.items(), key=lambda item: -item[1])
-    shares = ", ".join(f"{count / facts.target_rows:.0%} {label}" for label, count in counts[:4])
-    verb = "is" if facts.target_rows == 1 else "are"
-    rows = f"{counted(facts.target_rows, 'row')} of {facts.target}"
-    what = f"{rows} {verb} labelled, from {', '.join(facts.sources)}"
-    st.markdown(f"**{literal(what)}:** {literal(shares)}{', and further classes' * (len(counts) > 4)}.")
-    scored = ""
-    if facts.has_truth:
-        accuracy = run.scores[run.settings.method]["accuracy"]
-        scored = (
-            f"The target's own labels were hidden from the fit, and {accuracy:.1%} of the predictions match. "
-        )
-    st.markdown(scored + verdict(run, run.history[-1]))
-    show_trust(run)
-    return {
-        "Predictions": predictions,
-        "Reasons": show_reasons,
-        "Review": review_queue,
-        "Label a sample": check_sample,
-    }
-
-
-def _explain(stage: Stage) -> None:
-    run = stage.playback.run
-    if run.facts.explanation:
-        show_explanation(run.facts.explanation)
-    show_notes(note for note in run.facts.notes if not Note.of(note).is_warning)
-    st.caption(f"The method was {literal(method_title(run.settings.method))}.")
+            st.button("Fit without my labels", icon=":material/undo:", help=help, on_click=undo_refits)
+    tabs = tabs_of(stage)
+    if stage.task.data.classes:
+        tabs["Label rows"] = label_rows_tab
+    show_tabs(form, stage, {name: tabs[name] for name in TABS if name in tabs})

@@ -6,23 +6,31 @@ import pandas as pd
 import streamlit as st
 
 from tlcore.errors import InputError
+from tlcore.experiments.labels import describe
+from tlcore.experiments.run import Run
 from tlcore.experiments.scoring import TITLES
-from tlcore.experiments.settings import method_title
-from tlcore.experiments.store import RunStore, import_run
+from tlcore.experiments.settings import OWN, method_title
+from tlcore.experiments.store import RunStore, export_run, import_run
 from tlcore.experiments.store.run_file import MAX_MEGABYTES
+from tlcore.methods.lookup import is_method
+from tlcore.ui import layout
+from tlcore.ui.charts import chart_grid
 from tlcore.ui.forms import Form
 from tlcore.ui.headings import show_title
 from tlcore.ui.limits import is_classroom, limits
 from tlcore.ui.literal import literal, show_error
-from tlcore.ui.results.saved import overlay, reopen
-from tlcore.ui.summaries import shown_score
+from tlcore.ui.page_table import open_settings
 from tlcore.ui.visitor import current_visitor
+from tlcore.views.base import Caption, Frame, scores_table, shown_score
+from tlcore.views.convergence import diagnosis
+from tlcore.views.overlay import differences, overlay
 
 MOST_OVERLAID = 10
 
 
 def show() -> None:
-    form, visitor = Form("runs"), current_visitor()
+    form = Form("runs")
+    visitor = current_visitor()
     kept = "until you reload or close this tab. Export those that you need" if is_classroom() else "here"
     show_title("Runs", f"Every finished or stopped run is kept {kept}.")
     visitor.save_ended(or_computed=True)
@@ -46,10 +54,10 @@ def _browse(form: Form, store: RunStore) -> None:
         "runs", "Pick one run to reopen it, or several to overlay them", ids, [], names.__getitem__
     )
     # A new key would lose the table's sort order, so it gets one only when the choice changes elsewhere.
-    made_for, ticked = st.session_state.get("listed runs", (None, None))
+    key, ticked = st.session_state.get("listed runs", (None, None))
     if ticked != (ids, chosen):
-        made_for = form.key("listing", chosen, ids, made_for)
-    key, st.session_state["listed runs"] = made_for, (made_for, (ids, chosen))
+        key = form.key("listing", chosen, ids, key)
+    st.session_state["listed runs"] = key, (ids, chosen)
 
     def pick() -> None:
         picked = [ids[row] for row in st.session_state[key].selection.rows]
@@ -71,17 +79,12 @@ def _browse(form: Form, store: RunStore) -> None:
     row = st.container(horizontal=True, vertical_alignment="bottom")
     try:
         if len(chosen) == 1:
-            reopen(row, store, chosen[0], saved["name"][ids.index(chosen[0])])
+            _reopen(row, store, chosen[0], saved["name"][ids.index(chosen[0])])
         elif len(chosen) <= MOST_OVERLAID:
-            overlay({names[number]: store.load(number) for number in chosen})
+            _overlay({names[number]: store.load(number) for number in chosen})
         else:
             st.info(f"At most {MOST_OVERLAID} runs can be overlaid.")
-    except (
-        LookupError,
-        TypeError,
-        ValueError,
-        AttributeError,
-    ) as error:  # an imported file may hold anything
+    except (LookupError, TypeError, ValueError, AttributeError) as error:  # an import may hold anything
         show_error(
             error if isinstance(error, InputError) else InputError("A run is damaged, and cannot be drawn.")
         )
@@ -89,6 +92,53 @@ def _browse(form: Form, store: RunStore) -> None:
         st.button(
             f"Delete {len(chosen)} for good", type="primary", on_click=_delete, args=(form, store, chosen)
         )
+
+
+def _reopen(row: Any, store: RunStore, number: int, name: str) -> None:
+    run = store.load(number)
+    key = f"name {number} {name}"
+    with row:
+        # A form, so that the new name is stored before Export can be pressed.
+        with (
+            st.popover("Rename", icon=":material/edit:", key=f"rename {key}"),
+            st.form(f"form {key}", border=False),
+        ):
+            st.text_input("Name", name, key=key, width=380)
+            st.form_submit_button("Save", on_click=_rename, args=(store, number, key))
+        help = "Upload the same files on the Data page first." if run.settings.data == OWN else None
+        is_known = is_method(run.settings.method)
+        help = help if is_known else "Its method is not installed here."
+        if st.button("Load its settings", icon=":material/tune:", help=help, disabled=not is_known):
+            open_settings(run.settings)
+        layout.download("Export", f"run-{number}.json", lambda: export_run(run, name))
+        layout.download("History", "history.csv", run.history_table)
+    st.caption(literal(describe(run.settings, run.facts)))
+    if run.settings.given_labels:
+        st.caption("A link cannot carry your labels, so these settings alone give another result.")
+    layout.replay(Frame(run, run.history), f"replay saved {number}")
+    made_with = ", ".join(f"{library} {version}" for library, version in run.versions.items())
+    layout.show(
+        scores_table(run),
+        *diagnosis(run),
+        Caption(f"Data fingerprint {run.fingerprint}. Made with {made_with}."),
+    )
+
+
+def _overlay(runs: dict[str, Run]) -> None:
+    for figures in overlay(runs):
+        chart_grid(figures, height=330 + 30 * len(runs))
+    if (differing := differences(runs)).columns.empty:
+        st.caption("These runs have the same settings and the same data.")
+    else:
+        st.markdown("**Settings that differ**")
+        st.dataframe(differing, width="content", placeholder="")
+
+
+def _rename(store: RunStore, number: int, key: str) -> None:
+    try:
+        store.rename(number, st.session_state[key])
+    except InputError as error:
+        st.toast(literal(error), icon=":material/error:")
 
 
 def _delete(form: Form, store: RunStore, numbers: list[int]) -> None:

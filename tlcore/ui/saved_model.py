@@ -1,6 +1,6 @@
 """A saved model and new rows, on the Predict page."""
 
-from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -8,9 +8,11 @@ import streamlit as st
 from tlcore.data.readers.new_rows import NewRows, read_new_pictures
 from tlcore.errors import InputError
 from tlcore.experiments.settings import method_title
+from tlcore.features.decoding import as_jpeg, open_picture
 from tlcore.features.pretrained.embedding import Embedding
 from tlcore.features.pretrained.hub import ENCODERS, is_at_hand
 from tlcore.home import is_classroom
+from tlcore.notes import joined
 from tlcore.pipeline.base import BasePipeline
 from tlcore.pipeline.file import from_bytes
 from tlcore.pipeline.labelling import (
@@ -26,24 +28,12 @@ from tlcore.progress import report
 from tlcore.ui.controls.data import offer_encoder
 from tlcore.ui.limits import limits
 from tlcore.ui.literal import literal, show_error, show_notes
-from tlcore.ui.results.predictions import file_address, show_predictions
-from tlcore.ui.running.progress import follow
+from tlcore.ui.results.predictions import show_predictions
+from tlcore.ui.results.studies import study
 from tlcore.ui.uploads.files import read_tables, take_files
 from tlcore.ui.visitor import File, current_visitor
 
 JOB = "new rows"
-
-
-class Labelling:
-    def __init__(self, model: AnyModel, read: Callable[[], NewRows], key: object) -> None:
-        self.model, self.key, self._read = model, key, read
-        self.notes: list[str] = []
-        self.table: pd.DataFrame | None = None
-
-    def execute(self) -> None:
-        report("reading the rows")
-        self.new = self._read()
-        self.notes, self.table = label_rows(self.model, self.new)
 
 
 def show() -> None:
@@ -90,12 +80,11 @@ def _offer_encoder(part: Embedding) -> bool:
 
 
 def _describe(model: AnyModel) -> None:
-    def few(names: list[object]) -> str:
-        return ", ".join(map(str, names[:12])) + (f" and {len(names) - 12:,} more" if len(names) > 12 else "")
-
-    takes = "pictures" if takes_pictures(model) else f"the columns {few([*needed_columns(model)])}"
+    takes = (
+        "pictures" if takes_pictures(model) else f"the columns {joined(map(str, needed_columns(model)), 12)}"
+    )
     fitted_for = "" if model.target is None else f", fitted for {model.target}"
-    gives = f"tells apart {few(_classes(model))}" if _classes(model) else "predicts a number"
+    gives = f"tells apart {joined(map(str, _classes(model)), 12)}" if _classes(model) else "predicts a number"
     st.markdown(literal(f"{method_title(model.method)}{fitted_for}. It takes {takes}, and {gives}."))
 
 
@@ -104,27 +93,26 @@ def _classes(model: AnyModel) -> list[object]:
 
 
 def _label(model: AnyModel, saved: list[File], files: list[File]) -> None:
-    visitor, result = current_visitor(), st.container()
-    if takes_pictures(model):
-        work = Labelling(
-            model, lambda: read_new_pictures([(f.name, f.content) for f in files]), (saved, files)
+    visitor = current_visitor()
+    result = st.container()
+    tables = (
+        []
+        if takes_pictures(model)
+        else read_tables(JOB, files, visitor.remember("reader", saved, lambda: reader_for(model)))
+    )
+
+    def work() -> tuple[NewRows, Any, pd.DataFrame]:
+        report("reading the rows")
+        new = (
+            rows_for(model, tables)
+            if tables
+            else read_new_pictures([(file.name, file.content) for file in files])
         )
-    else:
-        tables = read_tables(JOB, files, visitor.remember("reader", saved, lambda: reader_for(model)))
-        work = Labelling(model, lambda: rows_for(model, tables), (saved, files, [t.options for t in tables]))
+        return new, *label_rows(model, new)
+
     with result:
-        job = visitor.jobs.get(JOB)
-        if job is None or job.work.key != work.key or (job.is_stopped and st.button("Start again")):
-            visitor.start(JOB, work)
-            job = visitor.jobs[JOB]
-        if not job.wait(0.3):
-            st.button("Stop", icon=":material/stop:", on_click=job.stop)
-        follow(job, _draw)
-
-
-def _draw(work: Labelling) -> None:
-    if work.table is not None:
-        show_notes([*work.new.notes, *work.notes])
-        pictures = work.new.raw if takes_pictures(work.model) else None
-        address = None if pictures is None else lambda row: file_address(pictures[row])
-        show_predictions(work.table, len(work.new.rows.columns), _classes(work.model), address)
+        if labelled := study(JOB, work, (saved, files, [table.options for table in tables])):
+            new, notes, table = labelled
+            show_notes([*new.notes, *notes])
+            jpeg = None if tables else lambda row: as_jpeg(open_picture(new.raw[row]))
+            show_predictions(table, len(new.rows.columns), _classes(model), jpeg)

@@ -15,19 +15,24 @@ from tlcore.pipeline.shift.columns import WORD
 from tlcore.pipeline.shift.findings import HEADINGS, LEVEL, ShiftReport
 from tlcore.plots import figure
 from tlcore.plots.bars import bar_chart, grouped_bars, histograms
-from tlcore.ui.charts import chart, chart_row, load_chart_library
+from tlcore.ui import layout
+from tlcore.ui.charts import chart, chart_grid, load_chart_library
 from tlcore.ui.controls.data import offer_download
 from tlcore.ui.controls.task import Sidebar, choose_outcome, choose_task
 from tlcore.ui.forms import Form
 from tlcore.ui.headings import show_title
 from tlcore.ui.literal import literal, show_notes
 from tlcore.ui.page_table import open_settings
-from tlcore.ui.results.predictions import has_pictures, picture
-from tlcore.ui.results.tabs import download
 from tlcore.ui.running.progress import follow
 from tlcore.ui.visitor import current_visitor
+from tlcore.views.pictures import has_pictures, picture
 
-RANKED, DRAWN, EXAMPLES, CLASSES, LISTED = 10, 3, 6, 20, 500  # the most that are shown
+# The most that are shown.
+RANKED = 10
+DRAWN = 3
+EXAMPLES = 6
+CLASSES = 20
+LISTED = 500
 COLOURS = {"sources": figure.BASELINE, "target": figure.METHOD}
 HELP = {
     "auc": "How often a classifier, on rows it has not seen, ranks a target row above a source row.",
@@ -36,17 +41,11 @@ HELP = {
     "coverage": "The share of the target's rows near a source row; for words, of those that the sources use.",
     "effect": "The share of the rows that must move for the two histograms to match, less what chance gives.",
 }
-FORMATS = {
-    "auc": "%.2f",
-    "proxy_a_distance": "%.2f",
-    "p_value": "%.3f",
-    "coverage": "%.2f",
-    "effect": "%.2f",
-}
 
 
 def show() -> None:
-    form, visitor = Form("shift"), current_visitor()
+    form = Form("shift")
+    visitor = current_visitor()
     show_title("Shift", "See what changed between the sources and the target. No target label is used.")
     kind = choose_outcome(form, sidebar := Sidebar())
     task = choose_task(form, sidebar, ("digits",), kind=kind)
@@ -60,13 +59,13 @@ def show() -> None:
         if task.problem:
             raise task.problem
         if not job or job.work.settings != task.settings or job.work.user_data is not data:
-            visitor.start(form.page, ShiftStudy(task.settings, data, kind))
+            job = visitor.start(form.page, ShiftStudy(task.settings, data, kind))
     except InputError as error:
         visitor.drop(form.page)
         form.complain(error)
         return
-    job = visitor.jobs[form.page]
-    follow(job, lambda study: None)
+
+    follow(job)
     if job.is_done and job.work.report:
         _show_report(job.work.report, job.work.task.data, task.settings)
     elif job.is_stopped:
@@ -77,9 +76,6 @@ def _show_report(report: ShiftReport, data: DomainSet, settings: RunSettings) ->
     with st.container(horizontal=True):
         st.metric("Shift", "Yes" if report.shifted else "None found")
         st.metric("Domain classifier's AUC", f"{report.auc:.2f}", help=HELP["auc"])
-        st.metric(
-            HEADINGS["proxy_a_distance"], f"{report.test.proxy_a_distance:.2f}", help=HELP["proxy_a_distance"]
-        )
         st.metric(HEADINGS["coverage"], f"{report.coverage:.0%}", help=HELP["coverage"])
     st.markdown("\n".join(f"- {literal(paragraph)}" for paragraph in report.paragraphs))
     if st.button(
@@ -99,7 +95,7 @@ def _show_report(report: ShiftReport, data: DomainSet, settings: RunSettings) ->
     if not report.columns.empty:
         with st.expander("The full ranking"):
             _show_table(report.columns.head(LISTED))
-            download("Download the ranking", "columns.csv", lambda: report.columns)
+            layout.download("Download the ranking", "columns.csv", lambda: report.columns)
     st.subheader("Each source, and the classes" if report.shares else "Each source", anchor=False)
     left, right = st.columns(2) if report.shares else (st.container(), st.container())
     with left:
@@ -114,25 +110,23 @@ def _show_report(report: ShiftReport, data: DomainSet, settings: RunSettings) ->
 
 
 def _show_columns(report: ShiftReport, columns: pd.DataFrame) -> None:
-    top = columns.head(RANKED)
-    ranking = bar_chart(
-        "Largest effects (grey: within chance)",
-        top["column"].tolist(),
-        top["effect"].tolist(),
-        "Effect: the share of rows that moved",
-        number_format=".0%",
-        colours=[figure.METHOD if p_value < LEVEL else figure.BASELINE for p_value in top["p_value"]],
-    )
-    names, left, right = columns["column"].tolist(), *st.columns(2)
+    by_name = columns.set_index("column")
+    top = by_name.head(RANKED)
+    colours = [figure.METHOD if p_value < LEVEL else figure.BASELINE for p_value in top["p_value"]]
+    title = "Largest effects (grey: within chance)"
+    ranking = bar_chart(title, top["effect"], "Effect: the share of rows that moved", ".0%", colours)
+
+    left, right = st.columns(2)
     with left:
-        chart(ranking, "ranking", 90 + figure.row_height(top["column"]) * len(top))
-    drawn = right.multiselect("Columns to draw", names, names[:DRAWN], max_selections=3 * DRAWN)
+        chart(ranking, "ranking", ranking.layout.height)
+    drawn = right.multiselect(
+        "Columns to draw", by_name.index, by_name.index[:DRAWN].tolist(), max_selections=3 * DRAWN
+    )
     for name in drawn:
-        right.caption(literal(f"{name}: {columns['change'].iloc[names.index(name)]}."))
-    figures = [_histograms(report, name, columns["kind"].iloc[names.index(name)]) for name in drawn]
-    for start in range(0, len(figures), DRAWN):
-        row = [*figures[start : start + DRAWN], None, None][:DRAWN]
-        chart_row({f"histograms {start + place}": each for place, each in enumerate(row)}, 330)
+        right.caption(literal(f"{name}: {by_name['change'][name]}."))
+    chart_grid(
+        {f"histograms {name}": _histograms(report, name, by_name["kind"][name]) for name in drawn}, 330
+    )
 
 
 def _histograms(report: ShiftReport, name: str, kind: str) -> Any:
@@ -156,7 +150,7 @@ def _show_words(report: ShiftReport, words: pd.DataFrame) -> None:
         for title, each in sides.items()
         if len(each)
     }
-    chart_row(figures, 110 + 36 * min(RANKED, max(map(len, sides.values()))))
+    chart_grid(figures)
 
 
 def _show_shares(report: ShiftReport) -> None:
@@ -188,6 +182,7 @@ def _groups(shares: pd.DataFrame) -> dict[str, Any]:
 
 def _show_table(table: pd.DataFrame) -> None:
     config: dict[str, Any] = dict(HEADINGS)
-    for name, number_format in FORMATS.items():
-        config[name] = st.column_config.NumberColumn(HEADINGS[name], help=HELP[name], format=number_format)
+    for name, help in HELP.items():
+        number_format = "%.3f" if name == "p_value" else "%.2f"
+        config[name] = st.column_config.NumberColumn(HEADINGS[name], help=help, format=number_format)
     st.dataframe(table, hide_index=True, placeholder="", column_config=config)

@@ -37,6 +37,7 @@ class Upload:
 class Stage:
     """A method page's run in view."""
 
+    page: str
     playback: Playback
     asked: RunSettings  # what the controls said; a refit adds labels to that
     upload: Upload | None
@@ -46,6 +47,23 @@ class Stage:
     ghost: Run | None = None  # the run that a change of the controls replaced
     before_refit: Any = None  # the predictions of the run that a refit replaced
     answers: TargetAnswers | None = None
+
+    @property
+    def run(self) -> Run:
+        return self.playback.run
+
+    @property
+    def trial(self) -> Any:
+        return self.playback.trial
+
+    @property
+    def task(self) -> Any:
+        return self.trial.task
+
+    @property
+    def model(self) -> Any:
+        """The fitted pipeline, or recommender."""
+        return self.trial.fitted[self.asked.method]
 
 
 class Visitor:
@@ -74,13 +92,13 @@ class Visitor:
             self.files.pop(slot, None)
 
     def offer(self, upload: Upload, replaced: type) -> None:
-        """In place of any upload of that class or a subclass, such as the same files read as numbers."""
+        """Offer an upload in place of any of the class `replaced`, such as the same files read as numbers."""
         if type(upload.data) not in self.uploads:
             self.withdraw(replaced)
         self.uploads[type(upload.data)] = upload
 
     def upload_of(self, data: type) -> Upload | None:
-        """Of that class or a subclass."""
+        """Find the upload of that class of data, or of a subclass."""
         return next((each for each in self.uploads.values() if isinstance(each.data, data)), None)
 
     def withdraw(self, data: type) -> None:
@@ -92,17 +110,23 @@ class Visitor:
 
     def answers_for(self, stage: Stage) -> TargetAnswers:
         if stage.answers is None:
-            stage.answers = TargetAnswers(self.answers, stage.playback.trial.task, stage.playback.settings)
+            stage.answers = TargetAnswers(self.answers, stage.task)
         return stage.answers
 
-    def stage(self, page: str, stage: Stage) -> None:
+    def start_run(
+        self, page: str, asked: RunSettings, upload: Upload | None, refitted: RunSettings | None = None
+    ) -> Stage:
+        """Start a run in place of the page's last. `refitted` is `asked` with the visitor's labels."""
+        playback = Playback(refitted or asked, upload.data if upload else None, pace=0)
         self._clear(page)
-        self.stages[page] = stage
+        self.stages[page] = Stage(page, playback, asked, upload)
+        return self.stages[page]
 
-    def start(self, name: str, work: Any) -> None:
-        """In place of the earlier job of that name."""
+    def start(self, name: str, work: Any) -> Job[Any]:
+        """Start a job in place of the last of that name."""
         self.drop(name)
         self.jobs[name] = Job(work)
+        return self.jobs[name]
 
     def drop(self, name: str) -> None:
         if name in self.jobs:
@@ -130,7 +154,8 @@ class Visitor:
 
     def _save(self, stage: Stage) -> None:
         """A run that was saved while it played, and then stopped, replaces its earlier self."""
-        run, earlier = stage.playback.run, stage.saved_as
+        run = stage.run
+        earlier = stage.saved_as
         if stage.saved is run or stage.playback.job.error or not run.history:
             return
         stage.saved = run

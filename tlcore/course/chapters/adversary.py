@@ -31,7 +31,8 @@ def measure(epoch: int, reversal: float, seed: int = 0) -> Stage:
 
 def scene(epoch: int, reversal: float) -> Scene:
     stage = measure(epoch, reversal)
-    boundary, query = stage.boundary, {"method": "dann", "reversal": reversal, "epochs": EPOCHS}
+    boundary = stage.boundary
+    query = {"method": "dann", "reversal": reversal, "epochs": EPOCHS}
     inputs = stage._replace(
         title="The inputs, and the network's boundary", looks={"margins": boundary.margins}
     )

@@ -18,7 +18,7 @@ def scene(flipped: str, beta: float) -> Scene:
     return Scene(
         [[source, weight_chart(trial)], [target_chart(trial)]],
         reading(trial),
-        link_to("adaptation_machine", trial.run.settings, labels_per_class=0, view="Boundary"),
+        link_to("adaptation_machine", trial.run.settings, labels_per_class=0),
     )
 
 

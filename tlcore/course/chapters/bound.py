@@ -4,16 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tlcore.course.boundaries import Boundary, fit_plane
 from tlcore.course.chapter import Chapter, Scene, Slider, percent, steps
 from tlcore.course.mechanisms import playground_link
-from tlcore.course.plane import make_plane, shift_of
+from tlcore.course.plane import Boundary, fit_plane, make_plane, shift_of
 from tlcore.methods.registry import BASELINE
 from tlcore.plots import figure
 from tlcore.plots.mechanism import stacked_shares
 
 KINDS = ("moved", "covariate", "label", "concept")
-ANGLES, OFFSETS = np.radians(np.arange(0, 180, 5)), np.linspace(-2, 2, 33)  # of the lines
+# of the lines
+ANGLES = np.radians(np.arange(0, 180, 5))
+OFFSETS = np.linspace(-2, 2, 33)
 
 
 class Result(NamedTuple):
@@ -29,16 +30,16 @@ class Result(NamedTuple):
 
 def measure(kind: str, amount: float, seed: int = 0) -> Result:
     plane = make_plane(seed=seed, **shift_of(kind, amount))
-    boundary, sources, target = fit_plane(BASELINE, plane, False).at(), plane.sources, plane.target
+    boundary = fit_plane(BASELINE, plane, False).at()
+    sources = plane.sources
+    target = plane.target
     xy = np.vstack([sources.xy, target.xy])
     sides = (np.column_stack([np.cos(ANGLES), np.sin(ANGLES)]) @ xy.T)[:, None] > OFFSETS[:, None]
     # Lines x points, the fitted line first. Each line also stands for its opposite.
     says = np.vstack([boundary.scorer.scores(xy).argmax(axis=1), sides.reshape(-1, len(xy))])
     on_sources, on_target = np.split(says, [len(sources.xy)], axis=1)
-    source_errors, target_errors = (
-        (on_sources != sources.codes).mean(axis=1),
-        (on_target != target.codes).mean(axis=1),
-    )
+    source_errors = (on_sources != sources.codes).mean(axis=1)
+    target_errors = (on_target != target.codes).mean(axis=1)
     both = source_errors + target_errors
     distance = np.abs(_disagreements(on_sources) - _disagreements(on_target)).max()
     return Result(boundary, source_errors[0], float(distance), np.minimum(both, 2 - both).min())

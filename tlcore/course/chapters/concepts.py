@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,21 +19,24 @@ KINDS = {  # of words, by the concept that they were planted in
     "alike: astronomy": "astronomy: star",
     "identical: science": "any science: study",
 }
-IDENTICAL, IN_SOURCE, IN_TARGET = "Identical", "Alike, in the source", "Alike, in the target"
+IDENTICAL = "Identical"
+IN_SOURCE = "Alike, in the source"
+IN_TARGET = "Alike, in the target"
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     run: Run
     for_sport: pd.DataFrame  # kinds of words x blocks of concepts: the mean share that goes to sport
 
 
 def measure(iterations: int, shift: float, seed: int = 0) -> Result:
-    parameters, sources = {"max_iter": iterations}, ("football / astronomy",)
+    parameters = {"max_iter": iterations}
+    sources = ("football / astronomy",)
     trial = classify(
         RunSettings("synthetic-text", "psf", parameters, {"shift": shift}, sources=sources, seed=seed)
     )
-    (factors,), words = trial.model.factors_, trial.task.data.feature_names
+    (factors,) = trial.model.factors_
+    words = trial.task.data.feature_names
     identical, alike = np.split(factors.associations.T, [trial.model.k1], axis=1)
     profiles = {  # science and sport x words
         IDENTICAL: identical @ factors.identical,

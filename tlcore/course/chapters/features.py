@@ -26,7 +26,8 @@ def measure(documents: int, seed: int = 0) -> dict[str, float]:
 
 
 def scene(documents: int) -> Scene:
-    words, learned = measure(0), measure(documents)
+    words = measure(0)
+    learned = measure(documents)
     groups = {
         "On words": (list(words.values()), figure.BASELINE),
         "On learned features": (list(learned.values()), figure.METHOD),
@@ -37,7 +38,7 @@ def scene(documents: int) -> Scene:
         [[chart]],
         f"On words, the methods get {_spread(words)}. On features learned from {documents:,} documents they "
         f"get **{_spread(learned)}**, and no transfer gets {learned[BASELINE]:.0%}.",
-        link_to("experiments", _settings(documents), methods=list(METHODS), seeds=1),
+        link_to("experiments", _settings(documents), methods=list(METHODS), seeds=1, in_turn=False),
     )
 
 

@@ -27,22 +27,24 @@ def measure(count: int, seed: int = 0) -> dict[str, float]:
 
 
 def scene(labels: int) -> Scene:
-    counts, sources = [count for count in COUNTS if count <= labels], measure(0)[BASELINE]
+    counts = [count for count in COUNTS if count <= labels]
+    sources = measure(0)[BASELINE]
     lines = [
         Line("Sources and target labels", counts, [measure(count)[BASELINE] for count in counts]),
         Line("Target labels alone", counts, [measure(count)[ALONE] for count in counts], figure.PINNED),
-        level("Sources alone", sources, (COUNTS[0], COUNTS[-1]), figure.BASELINE),
+        level("Sources alone", sources, (COUNTS[0], COUNTS[-1])),
     ]
     chart = line_chart(
         "What the labels buy", lines, "Target labels a class", "Accuracy", y_format=".0%", log_x=True
     )
-    chart.layout.xaxis.tickvals, chart.layout.yaxis.range = COUNTS, (0.45, 1.01)
+    chart.layout.xaxis.tickvals = COUNTS
+    chart.layout.yaxis.range = (0.45, 1.01)
     return Scene(
         [[chart]],
         f"With {labels} a class, the target's labels alone get **{measure(labels)[ALONE]:.0%}** right. "
         f"Added to the sources they get **{measure(labels)[BASELINE]:.0%}**. The sources alone get "
         f"{sources:.0%}.",
-        link_to("experiments", _settings(labels), methods=[BASELINE, ALONE], seeds=1),
+        link_to("experiments", _settings(labels), methods=[BASELINE, ALONE], seeds=1, in_turn=False),
     )
 
 

@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -52,8 +53,7 @@ LARGER = {
 SEED = 7  # a start whose concepts are easy to read; most others give the same labels
 
 
-@dataclass(frozen=True)
-class Update:
+class Update(NamedTuple):
     factor: str
     equation: str
     words: str
@@ -69,7 +69,8 @@ def _both(symbol: str, term: str) -> str:
     return _rule(symbol, term.replace("#", "X"), term.replace("#", r"\hat X"))
 
 
-_WORDS, _CLASSES = range(len(WORDS)), range(2)
+_WORDS = range(len(WORDS))
+_CLASSES = range(2)
 UPDATES = (  # Eqs. 14-19
     Update(
         "F",
@@ -152,7 +153,8 @@ def state_after(updates: int) -> State:
 
 
 def scene(update: int, subset: str) -> Scene:
-    state, place = state_after(update), SUBSETS.index(subset)
+    state = state_after(update)
+    place = SUBSETS.index(subset)
     last = UPDATES[(update - 1) % len(UPDATES)]
     outline = {last.factor: last.block} if update else {}
     shown = np.isin(DOMAINS, [*subset.split(" + "), "T"])

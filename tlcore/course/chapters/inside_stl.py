@@ -1,6 +1,5 @@
-from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,16 +16,14 @@ ROUNDS = 3
 PARTS = ["Averages", "Own ratings", "All clicks", "Round 1's picks", "Round 2's picks"]
 
 
-@dataclass(frozen=True)
-class Moment:
+class Moment(NamedTuple):
     scores: np.ndarray  # of the viewer's clicks
     sets: np.ndarray  # for each click, the round that it is picked for, or 0
     parts: np.ndarray  # of the unseen film's predicted rating, as in PARTS
     predicted: float
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     loved: str
     films: list[str]  # clicked
     unseen: str  # a film of the loved genre
@@ -36,17 +33,17 @@ class Result:
 @cache
 def measure(r0: float, seed: int = 0) -> Result:
     settings = film_settings(seed, r0=r0)
-    task, model = film_task(settings), build_model(settings)
-    viewer, titles = task.unlabeled["user"].iloc[0], task.data.titles
+    task = film_task(settings)
+    model = build_model(settings)
+    viewer = task.unlabeled["user"].iloc[0]
+    titles = task.data.titles
     loved = viewer.split("loves ")[1].split(",")[0]
     clicks = np.sort(task.unlabeled["item"][task.unlabeled["user"] == viewer])
     watched = set(task.data.ratings["item"][task.data.ratings["user"] == viewer])
     unseen = next(item for item, title in titles.items() if f"({loved})" in title and item not in watched)
-    pairs, sets, moments = (
-        pd.DataFrame({"user": viewer, "item": [*clicks, unseen]}),
-        np.zeros(len(clicks), int),
-        [],
-    )
+    pairs = pd.DataFrame({"user": viewer, "item": [*clicks, unseen]})
+    sets = np.zeros(len(clicks), int)
+    moments = []
     for step in model.iter_fit(task.labelled, task.unlabeled):
         if step.phase == TRAIN:
             if step.metrics["epoch"] == EPOCHS:
@@ -63,11 +60,9 @@ def measure(r0: float, seed: int = 0) -> Result:
 def _parts(model: Any, viewer: str, film: int, clicks: np.ndarray, sets: np.ndarray) -> np.ndarray:
     """The terms of the prediction rule. A round's model has a W for each set so far."""
     mean, user_bias, item_bias, U, V, W = model.factors_
-    user, item, clicked = (
-        model.users_.get_loc(viewer),
-        model.items_.get_loc(film),
-        model.items_.get_indexer(clicks),
-    )
+    user = model.users_.get_loc(viewer)
+    item = model.items_.get_loc(film)
+    clicked = model.items_.get_indexer(clicks)
     parts = np.zeros(len(PARTS))
     parts[:2] = mean[0] + user_bias[user] + item_bias[item], U[user] @ V[item]
     for number, vectors in enumerate(W):
@@ -84,12 +79,7 @@ def scene(epoch: int, r0: float) -> Scene:
     )
     colours = [BASELINE, BASELINE, BASELINE, METHOD, RIVAL]
     parts = bar_chart(
-        "What one prediction adds up from",
-        PARTS,
-        moment.parts.tolist(),
-        "Stars",
-        number_format=".2f",
-        colours=colours,
+        "What one prediction adds up from", pd.Series(moment.parts, PARTS), "Stars", ".2f", colours
     )
     parts.layout.xaxis.range = (-1.2, 3.6)  # a negative bar's number needs the room on a phone
     picked = [film for film, number in zip(result.films, moment.sets, strict=True) if number]

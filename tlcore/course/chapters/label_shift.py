@@ -1,7 +1,6 @@
-from tlcore.course.boundaries import Boundary, fit_plane
 from tlcore.course.chapter import Chapter, Scene, Slider, percent, steps
 from tlcore.course.mechanisms import playground_link, shares_stage
-from tlcore.course.plane import make_plane
+from tlcore.course.plane import Boundary, fit_plane, make_plane
 
 METHOD = "label-shift"
 LAST_STEP = 12

@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from tlcore.course.chapter import Chapter, Scene, Slider, steps
 from tlcore.course.runs import film_settings, film_task, fitted, link_to
@@ -10,8 +10,7 @@ from tlcore.plots.figure import BASELINE, METHOD, RIVAL
 LISTERS = {"stl": "sTL: best rating", "popularity": "Most watched", "ease": "Watched together"}
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     settings: RunSettings
     rmse: float  # of sTL
     averages_rmse: float
@@ -37,21 +36,20 @@ def scene(fame: float) -> Scene:
     result = measure(fame)
     errors = bar_chart(
         "Predicting the rating",
-        ["sTL", "Averages only"],
-        [result.rmse, result.averages_rmse],
+        {"sTL": result.rmse, "Averages only": result.averages_rmse},
         "RMSE; lower is better",
-        number_format=".2f",
-        colours=[METHOD, BASELINE],
+        ".2f",
+        [METHOD, BASELINE],
     )
     lists = bar_chart(
         "Filling a top ten",
-        list(LISTERS.values()),
-        list(result.ndcg.values()),
+        {LISTERS[method]: ndcg for method, ndcg in result.ndcg.items()},
         "NDCG; higher is better",
-        number_format=".2f",
-        colours=[METHOD, BASELINE, RIVAL],
+        ".2f",
+        [METHOD, BASELINE, RIVAL],
     )
-    errors.layout.xaxis.range, lists.layout.xaxis.range = (0, 1.25), (0, 0.7)
+    errors.layout.xaxis.range = (0, 1.25)
+    lists.layout.xaxis.range = (0, 0.7)
     return Scene(
         [[errors], [lists]],
         f"sTL's error is {result.rmse:.2f} stars. Its lists score **{result.ndcg['stl']:.2f}**, and a list "

@@ -2,7 +2,6 @@ from tlcore.course.chapter import Chapter, Scene, Slider, percent, steps
 from tlcore.course.runs import accuracy, beside_no_transfer, classify, link_to
 from tlcore.experiments.settings import RunSettings
 from tlcore.methods.registry import BASELINE
-from tlcore.plots import figure
 from tlcore.plots.curves import Line, level, line_chart
 
 ITERATIONS = 100
@@ -17,11 +16,12 @@ def settings(distraction: float, seed: int = 0) -> RunSettings:
 def scene(distraction: float) -> Scene:
     run = classify(settings(distraction)).run
     history = run.history_table()
-    iterations, objective = history["iteration"].tolist(), history["rescaled_objective"]
+    iterations = history["iteration"].tolist()
+    objective = history["rescaled_objective"]
     falling = [Line("Objective", iterations, objective.tolist())]
     lines = [
         Line("PSF-MSTL", iterations, history["accuracy"].tolist()),
-        level("No transfer", accuracy(run, BASELINE), (0, ITERATIONS), figure.BASELINE),
+        level("No transfer", accuracy(run, BASELINE), (0, ITERATIONS)),
     ]
     hidden = line_chart("What only labels can show", lines, "Iteration", "Target accuracy", y_format=".0%")
     hidden.layout.yaxis.range = (0.35, 1.02)

@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,7 @@ from tlcore.plots.figure import METHOD
 PER_DOMAIN = 100
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     on_sources: float  # accuracy on documents that it was not trained on
     on_target: float
     leanings: dict[str, float]  # each word's weight; above 0 is sport
@@ -24,7 +23,8 @@ class Result:
 
 def measure(shift: float, seed: int = 0) -> Result:
     trial = classify(_settings(shift, seed))
-    data, weights = trial.task.data, trial.model.regression_.weights
+    data = trial.task.data
+    weights = trial.model.regression_.weights
     fresh = make_text(shift=shift, per_domain=40, seed=seed + 1)
     fresh = fresh.take(np.flatnonzero(fresh.domains != trial.task.target))
     texts = data.rows["text"]
@@ -44,11 +44,10 @@ def scene(shift: float) -> Scene:
     result = measure(shift)
     bars = bar_chart(
         "Documents that it gets right",
-        ["New source documents", "Target documents"],
-        [result.on_sources, result.on_target],
+        {"New source documents": result.on_sources, "Target documents": result.on_target},
         "Accuracy; a coin would get 50%",
-        number_format=".0%",
-        colours=[GREY, METHOD],
+        ".0%",
+        [GREY, METHOD],
     )
     bars.layout.xaxis.range = (0, 1)
     passage = [

@@ -1,13 +1,14 @@
 from functools import cache
 
 from tlcore.course.chapter import Chapter, Scene, Slider
-from tlcore.course.runs import accuracy, classify, link_to
+from tlcore.course.runs import accuracy, link_to
 from tlcore.experiments.run import Run
 from tlcore.experiments.settings import RunSettings
 from tlcore.methods.registry import BASELINE
 from tlcore.plots import figure
 from tlcore.plots.curves import Line, level, line_chart
 from tlcore.plots.subsets import subset_scores
+from tlcore.views import record
 
 ITERATIONS = 40
 CONCEPTS = (2, 3, 5, 10)
@@ -22,25 +23,28 @@ def settings(concepts: int, seed: int = 0) -> RunSettings:
 
 @cache
 def measure(concepts: int, seed: int = 0) -> Run:
-    return classify(settings(concepts, seed), record_charts=True).run
+    return record(settings(concepts, seed)).run
 
 
 def scene(iteration: int, concepts: int, sample: int) -> Scene:
     run = measure(concepts, sample - 1)
-    row, baseline, so_far = run.history[iteration], accuracy(run, BASELINE), range(iteration + 1)
+    row = run.history[iteration]
+    baseline = accuracy(run, BASELINE)
+    so_far = range(iteration + 1)
     alone = [curve[iteration] for curve in run.facts.alone]
     merged = run.facts.alone[-1]  # the last subset holds every source
     lines = [
         Line("Power set", so_far, [run.history[step]["accuracy"] for step in so_far]),
         Line("Sources merged", so_far, merged[: iteration + 1], figure.PINNED),
-        level("No transfer", baseline, (0, ITERATIONS), figure.BASELINE),
+        level("No transfer", baseline, (0, ITERATIONS)),
     ]
     race = line_chart(
         "Power set against merged sources", lines, "Iteration", "Target accuracy", y_format=".0%"
     )
     colours = {source: figure.colour(index) for index, source in enumerate(run.facts.sources)}
     by_subset = subset_scores("Accuracy", run.facts.subsets, row["joint"], alone, baseline, colours)
-    race.layout.yaxis.range, by_subset.layout.yaxis.range = (0.4, 1.02), (-0.06, 1.06)
+    race.layout.yaxis.range = (0.4, 1.02)
+    by_subset.layout.yaxis.range = (-0.06, 1.06)
     return Scene(
         [[race], [by_subset]],
         f"The power set gets **{row['accuracy']:.0%}**, the merged sources **{merged[iteration]:.0%}**, "

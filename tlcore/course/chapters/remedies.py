@@ -2,10 +2,9 @@ from functools import cache
 
 import pandas as pd
 
-from tlcore.course.boundaries import fit_plane
 from tlcore.course.chapter import Chapter, Scene, Slider
 from tlcore.course.mechanisms import MECHANISMS, playground_link
-from tlcore.course.plane import make_plane, shift_of
+from tlcore.course.plane import fit_plane, make_plane, shift_of
 from tlcore.methods.registry import BASELINE
 from tlcore.plots.grids import heat_map
 
@@ -34,7 +33,8 @@ def scene(kind: str) -> Scene:
         "Points of accuracy gained", points, "Kind of shift", "", number_format="+", around_zero=True
     )
     table.update_traces(zmin=-40, zmax=40, textfont_size=15)
-    shift, gains = shift_of(kind, AMOUNT), points[kind]
+    shift = shift_of(kind, AMOUNT)
+    gains = points[kind]
     line = fit_plane(BASELINE, make_plane(seed=0, **shift), False).at()
     return Scene(
         [[table], [line.chart(f"{kind.capitalize()}, with no transfer")]],

@@ -2,10 +2,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tlcore.course.boundaries import Boundary
 from tlcore.course.chapter import Chapter, Scene, Slider, percent, steps
 from tlcore.course.mechanisms import MECHANISMS, Stage, playground_link
-from tlcore.course.plane import make_plane
+from tlcore.course.plane import Boundary, make_plane
 
 METHOD = "importance-weighting"
 
@@ -26,7 +25,8 @@ def _on_sources(boundary: Boundary) -> float:
 
 
 def scene(power: float, crowd: float) -> Scene:
-    (stage, on_sources), plain = measure(power, crowd), measure(0.0, crowd)
+    (stage, on_sources) = measure(power, crowd)
+    plain = measure(0.0, crowd)
     before = f" Without weights it got {plain.stage.boundary.accuracy:.0%} and {plain.on_sources:.0%}."
     return Scene(
         [[stage.chart()], [stage.boundary.chart("The target's true classes, and the line")]],

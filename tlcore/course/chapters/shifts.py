@@ -1,9 +1,8 @@
 import numpy as np
 
-from tlcore.course.boundaries import Boundary, fit_plane
 from tlcore.course.chapter import Chapter, Scene, Slider, percent, steps
 from tlcore.course.mechanisms import playground_link
-from tlcore.course.plane import make_plane, shift_of
+from tlcore.course.plane import Boundary, fit_plane, make_plane, shift_of
 from tlcore.data.builtin.moons import CLASSES
 from tlcore.methods.registry import BASELINE
 from tlcore.plots.plane import UNKNOWN, plane_chart
@@ -20,8 +19,10 @@ def measure(kind: str, amount: float, seed: int = 0) -> Boundary:
 
 
 def scene(kind: str, amount: float) -> Scene:
-    line, before = measure(kind, amount), measure(kind, 0).accuracy
-    xy, right = line.plane.target.xy, f"The line gets **{line.accuracy:.0%}** right"
+    line = measure(kind, amount)
+    before = measure(kind, 0).accuracy
+    xy = line.plane.target.xy
+    right = f"The line gets **{line.accuracy:.0%}** right"
     seen = plane_chart("The target as you get it", xy, np.full(len(xy), UNKNOWN), CLASSES)
     reading = f"{KINDS[kind]} {right}, against {before:.0%} with no shift" if amount else f"No shift. {right}"
     return Scene(

@@ -21,7 +21,8 @@ def measure(beta: float, flipped: str | None = None, seed: int = 0) -> Classific
 
 def source_chart(trial: Classification, source: str) -> Any:
     data = trial.task.data
-    rows, title = data.domains == source, f"The {source} source, as labelled"
+    rows = data.domains == source
+    title = f"The {source} source, as labelled"
     classes = trial.model.classes_[::-1]
     return plane_chart(
         title, data.rows[rows].to_numpy(), (data.labels[rows] == classes[1]).astype(int), classes
@@ -29,7 +30,8 @@ def source_chart(trial: Classification, source: str) -> Any:
 
 
 def target_chart(trial: Classification) -> Any:
-    task, classes = trial.task, trial.model.classes_[::-1]
+    task = trial.task
+    classes = trial.model.classes_[::-1]
     grid = trial.pipeline.inputs_.transform(pd.DataFrame(GRID, columns=task.data.rows.columns))
     return plane_chart(
         "The target, and DAM's boundary",
@@ -48,12 +50,7 @@ def weight_chart(trial: Classification) -> Any:
     ]
     colours = [colour(index) for index in range(len(names))]
     chart = bar_chart(
-        "Sources (and distances)",
-        names,
-        model.source_weights_.tolist(),
-        "Weight",
-        number_format=".0%",
-        colours=colours,
+        "Sources (and distances)", pd.Series(model.source_weights_, names), "Weight", ".0%", colours
     )
     chart.layout.xaxis.range = (0, 1)
     return chart
@@ -72,7 +69,7 @@ def scene(beta: float, source: str) -> Scene:
     return Scene(
         [[source_chart(trial, source), weight_chart(trial)], [target_chart(trial)]],
         reading(trial),
-        link_to("adaptation_machine", trial.run.settings, labels_per_class=0, view="Boundary"),
+        link_to("adaptation_machine", trial.run.settings, labels_per_class=0),
     )
 
 

@@ -1,5 +1,6 @@
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -15,8 +16,7 @@ LIKED_ABOVE = 3.5  # stars; fixed, so that every r0 is judged alike
 MODELS = {"stl": "With picks (sTL)", "svd++": "With clicks alone", "mf": "Ratings alone"}
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     settings: RunSettings
     clicks: pd.DataFrame  # each one's hidden `rating`, and the `score` that it is picked by
     picks: int
@@ -36,7 +36,8 @@ def _without_picks(reg: float, seed: int) -> tuple[pd.DataFrame, dict[str, float
 
 def measure(r0: float, reg: float, seed: int = 0) -> Result:
     settings = film_settings(seed, r0=r0, reg=reg, n_rounds=1)
-    task, (clicks, errors) = film_task(settings), _without_picks(reg, seed)
+    task = film_task(settings)
+    (clicks, errors) = _without_picks(reg, seed)
     model = fitted(settings, task)
     picks = with_hidden(model.likely_positive_, task)["rating"]
     errors = {"stl": rating_errors(model, task.test)["rmse"], **errors}
@@ -45,15 +46,16 @@ def measure(r0: float, reg: float, seed: int = 0) -> Result:
 
 def scene(r0: float, reg: float) -> Scene:
     result = measure(r0, reg)
-    clicks, quality, rmse = result.clicks, result.quality, result.rmse
+    clicks = result.clicks
+    quality = result.quality
+    rmse = result.rmse
     picks = click_histogram(clicks["score"].to_numpy(), clicks["rating"].to_numpy() > LIKED_ABOVE, r0)
     error = bar_chart(
         "The error of predicted ratings",
-        list(MODELS.values()),
-        list(rmse.values()),
+        pd.Series(rmse).rename(MODELS),
         "RMSE; lower is better",
-        number_format=".2f",
-        colours=[METHOD, RIVAL, BASELINE],
+        ".2f",
+        [METHOD, RIVAL, BASELINE],
     )
     error.layout.xaxis.range = (0, 1.25)
     right = f", and **{quality['precision']:.0%}** of them were liked" if result.picks else ""

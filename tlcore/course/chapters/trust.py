@@ -1,6 +1,5 @@
-from dataclasses import dataclass
 from functools import cache
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -15,8 +14,7 @@ from tlcore.plots.figure import BASELINE, METHOD, RIVAL
 from tlcore.plots.mechanism import Range, range_chart
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     estimate: Range
     sample: Range
     truth: float
@@ -44,7 +42,9 @@ def measure(swapped: float, checked: int, seed: int = 0) -> Result:
 
 def scene(swapped: float, checked: int) -> Scene:
     result = measure(swapped, checked)
-    estimate, sample, truth = result.estimate, result.sample, result.truth
+    estimate = result.estimate
+    sample = result.sample
+    truth = result.truth
     rows = {
         "Estimate without labels": (estimate, METHOD),
         f"From {checked} random labels": (sample, RIVAL),
@@ -55,7 +55,7 @@ def scene(swapped: float, checked: int) -> Scene:
         [[range_chart("How accurate is it on the target?", rows, "Accuracy, with its range")]],
         f"The true accuracy is **{truth:.0%}**. The estimate's range, {estimate.low:.0%} to "
         f"{estimate.high:.0%}, {holds} it. The {checked} labels say {sample.low:.0%} to {sample.high:.0%}.",
-        link_to("power_set", _settings(swapped), view="Label a sample"),
+        link_to("power_set", _settings(swapped), view="The choice"),
     )
 
 

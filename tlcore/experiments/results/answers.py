@@ -9,8 +9,8 @@ import pandas as pd
 
 from tlcore.data.domains import DomainTask
 from tlcore.experiments.results.checking import Answers, with_answers, with_sample
-from tlcore.experiments.settings import OWN, RunSettings
-from tlcore.features.registry import FEATURES, PICTURES, feature_parameters
+from tlcore.experiments.settings import RunSettings
+from tlcore.features.registry import PICTURES
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +28,11 @@ class AllAnswers:
 
 
 class TargetAnswers:
-    """Those that belong to one task's target, by place among its rows."""
+    """The answers that belong to one task's target, by place among its rows."""
 
-    def __init__(self, kept: AllAnswers, task: DomainTask, settings: RunSettings) -> None:
-        self._kept, self._ids = kept, pd.Index(_row_ids(task, settings))
+    def __init__(self, kept: AllAnswers, task: DomainTask) -> None:
+        self._kept = kept
+        self._ids = pd.Index(_row_ids(task))
         self._target = int(self._ids.to_numpy().sum())  # the same in any order
         self._classes = set(task.data.labels) - {None}
 
@@ -39,7 +40,7 @@ class TargetAnswers:
         return self._by_place(self._kept.given)
 
     def of_sample(self, is_sample: bool) -> dict[int, str]:
-        """Those of this target's random sample, or else all the others."""
+        """Get the answers of this target's random sample, or else all the others."""
         latest = self.all()
         return {place: latest[place] for place in self._by_place(self._entries(is_sample))}
 
@@ -65,7 +66,7 @@ class TargetAnswers:
         self._kept.in_fit.difference_update(self._ids.tolist())
 
     def as_refitted(self, settings: RunSettings) -> RunSettings:
-        """With the labels that earlier refits have learned from."""
+        """Add to `settings` the labels that earlier refits have learned from."""
         told = self._by_place(each for each in self._kept.given if each.row in self._kept.in_fit)
         sample = {place: label for place, label in self.of_sample(True).items() if place in told}
         return with_answers(with_sample(settings, sample, sorted(self._classes)), told)
@@ -78,16 +79,11 @@ class TargetAnswers:
         return {int(self._ids.get_loc(each.row)): each.label for each in usable}
 
 
-def _row_ids(task: DomainTask, settings: RunSettings) -> np.ndarray:
-    """Rows that are alike in every cell are told apart by their order."""
-    data, rows = task.data, task.target_rows
-    if settings.data != OWN:  # a built-in set's rows are decided by its settings
-        features = feature_parameters(*FEATURES)
-        options = {name: value for name, value in settings.data_options.items() if name not in features}
-        skew = {"first_class_share": settings.split.get("first_class_share")}
-        key = RunSettings(settings.data, "", {}, options, skew, seed=settings.seed).key
-        cells = pd.DataFrame({"settings": key}, rows)
-    elif data.kind == PICTURES:
+def _row_ids(task: DomainTask) -> np.ndarray:
+    """Hash each target row's content. Rows that are alike in every cell are told apart by their order."""
+    data = task.data
+    rows = task.target_rows
+    if data.kind == PICTURES:
         cells = pd.DataFrame({"picture": [hashlib.sha256(each).hexdigest() for each in data.raw[rows]]})
     else:
         cells = data.rows.iloc[rows].drop(columns=data.roles.label if data.roles else [], errors="ignore")

@@ -23,18 +23,19 @@ ASSUMPTION = (
 
 
 def unseen(trial: Classification, answers: Answers) -> Answers:
-    """Those that the fit was not told, and that can therefore measure it."""
+    """Keep the answers that the fit was not told, and that can therefore measure it."""
     told = dict(trial.settings.given_labels)
     return {place: label for place, label in answers.items() if place not in told}
 
 
 def sample_order(trial: Classification) -> list[int]:
-    """Any first part of it is a random sample of the rows whose labels the fit did not see."""
+    """Shuffle the rows whose labels the fit did not see, so that any first part is a random sample."""
     return np.random.default_rng([trial.settings.seed, 1]).permutation(trial.unlabelled_rows).tolist()
 
 
 def sample_accuracy(trial: Classification, answers: Answers) -> pd.DataFrame:
-    places, labels = list(answers), np.array(list(answers.values()), dtype=object)
+    places = list(answers)
+    labels = np.array(list(answers.values()), dtype=object)
     candidates = {
         method_title(trial.settings.method): trial.predictions,
         "No transfer": trial.baseline_predictions,
@@ -63,24 +64,25 @@ def with_answers(settings: RunSettings, answers: Answers) -> RunSettings:
 
 def with_sample(settings: RunSettings, sample: Answers, classes: Iterable[str]) -> RunSettings:
     """The same run, told a random sample's labels and its class shares. Reviewed rows would bias those."""
-    parameters, labels = dict(settings.parameters), list(sample.values())
+    parameters = dict(settings.parameters)
+    labels = list(sample.values())
     if len(labels) >= FEWEST_FOR_SHARES and "class_prior" in find_method(settings.method).parameters:
         # One is added, so that a class which a small sample missed is not ruled out.
         parameters["class_prior"] = {str(c): labels.count(c) + 1 for c in classes}
     return replace(with_answers(settings, sample), parameters=parameters)
 
 
-def describe_refit(trial: Classification, before: np.ndarray) -> str:
-    """`before` holds the earlier predictions. Only the rows that neither fit was told can compare the two."""
-    rows, scored, truth = trial.unlabelled_rows, trial.task.scored, trial.task.truth
-    changed = int(np.sum(trial.predictions[rows] != before[rows]))
-    told = (
-        f"Refitted with your {counted(len(trial.settings.given_labels), 'label')}. "
-        f"That changed {changed:,} of the other {counted(len(rows), 'prediction')}."
-    )
-    if not (changed and scored.any()):
+def describe_refit(trial: Classification, before: np.ndarray | None) -> str:
+    """Say what a user's labels changed since the predictions `before`, on rows that no fit was told."""
+    told = f"Refitted with your {counted(len(trial.settings.given_labels), 'label')}."
+    if before is None:
         return told
-    then, now = (np.mean(each[scored] == truth[scored]) for each in (before, trial.predictions))
+    rows = trial.unlabelled_rows
+    changed = int(np.sum(trial.predictions[rows] != before[rows]))
+    told += f" That changed {changed:,} of the other {counted(len(rows), 'prediction')}."
+    if not (changed and trial.run.facts.has_truth):
+        return told
+    then, now = (trial.match(each[rows], rows) for each in (before, trial.predictions))
     return f"{told} Their accuracy went from {then:.1%} to {now:.1%}."
 
 

@@ -30,7 +30,8 @@ def recommendation_tables(
 def recommendations_table(trial: Recommendation, users: Any, n: int, exclude_clicked: bool) -> pd.DataFrame:
     """Where clicked items stay in the lists, the column `clicked` marks them."""
     tables = recommendation_tables(trial, users, n, exclude_clicked)
-    lists, clicks = pd.concat([table for _, table in tables], ignore_index=True), trial.task.data.unlabeled
+    lists = pd.concat([table for _, table in tables], ignore_index=True)
+    clicks = trial.task.data.unlabeled
     if exclude_clicked or clicks is None:
         return lists
     listed, clicked = (pd.MultiIndex.from_frame(table[["user", "item"]]) for table in (lists, clicks))
@@ -52,7 +53,8 @@ def with_titles(table: pd.DataFrame, trial: Recommendation) -> pd.DataFrame:
 
 def pick_groups(trial: Recommendation) -> pd.DataFrame:
     """The picks against the hidden ratings: by their probability if they have one, or else by round."""
-    picks, r0 = with_hidden(trial.model.likely_positive_, trial.task), trial.run.facts.r0
+    picks = with_hidden(trial.model.likely_positive_, trial.task)
+    r0 = trial.run.facts.r0
     if "probability" in picks:
         bands = picks.groupby(pd.cut(picks["probability"], BANDS), observed=True)
         groups = [(f"{band.left:.0%} to {band.right:.0%} sure", group) for band, group in bands]

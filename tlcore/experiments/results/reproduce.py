@@ -13,7 +13,8 @@ from tlcore.experiments.settings import OWN, RunSettings
 
 def python_for(run: Run, reading: str = "") -> str:
     """It prints the run's score. `reading` is the code that reads a user's own files into `data`."""
-    settings, kind = run.settings, KINDS[run.facts.kind]
+    settings = run.settings
+    kind = KINDS[run.facts.kind]
     if settings.data != OWN:
         options = arguments({**settings.data_options, "seed": settings.seed})
         reading = (

@@ -15,7 +15,8 @@ def predictions_table(trial: Classification, answers: Mapping[int, str] | None =
 
     A person's label stands as the prediction, with a confidence of 1. `answers` came after the fit.
     """
-    task, model = trial.task, trial.model
+    task = trial.task
+    model = trial.model
     given = task.data.labels[task.target_rows]
     for place, label in (answers or {}).items():
         given[place] = label

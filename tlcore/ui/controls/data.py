@@ -13,9 +13,9 @@ from tlcore.experiments.trial import Kind
 from tlcore.features.pretrained import hub
 from tlcore.features.registry import encoders_for
 from tlcore.home import is_classroom
-from tlcore.progress import reporting
 from tlcore.ui.forms import Form
 from tlcore.ui.literal import literal, show_error
+from tlcore.ui.running.progress import progress_bar
 from tlcore.ui.visitor import current_visitor
 
 
@@ -23,7 +23,7 @@ def choose_data(form: Form, kind: Kind, preferred: Sequence[str]) -> str:
     """Opens on the visitor's own data, or else on the first of `preferred` that is at hand."""
     upload = current_visitor().uploads.get(kind.data)
     if not upload and form.recall("data", None, str) == OWN:
-        form.forget("data")
+        form.take("data")
         message = (
             "These settings are for an upload that was removed, or that a reload or a new tab left behind."
         )
@@ -70,12 +70,11 @@ def offer_download(key: str) -> None:
 
 
 def _download(file: DataFile) -> None:
-    bar = st.empty()
+
     try:
-        with reporting(lambda _, done: bar.progress(done, f"Downloading {literal(file.name)}")):
+        with progress_bar(f"Downloading {literal(file.name)}"):
             file.download()
     except InputError as error:
-        bar.empty()
         show_error(error)
         if isinstance(error, ChangedFile):
             st.session_state[f"changed {file.name}"] = True

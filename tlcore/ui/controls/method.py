@@ -1,16 +1,17 @@
 """The controls of a method's settings."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from tlcore.methods.lookup import find_method
+from tlcore.experiments.labels import shown_value
+from tlcore.methods.lookup import find_method, is_method
 from tlcore.methods.shared.goals import ACCURACY, F1, GOAL_TITLES
 from tlcore.parameters import Parameter, decode
 from tlcore.ui.controls.task import Sidebar
-from tlcore.ui.forms import Form, shown_value
+from tlcore.ui.forms import Form
 from tlcore.ui.literal import literal
 
 MOST_MAIN = 4
@@ -18,6 +19,13 @@ GIVEN = "your own"
 GOAL = ("goal", "positive")
 RAREST = "(the rarest)"
 THREADS = "n_jobs"  # a server's cores are not a visitor's to share out
+
+
+def offered_methods(form: Form, name: str, keys: Iterable[str], base: type) -> list[str]:
+    """List those of `keys`, and of the methods that the link gives as `name`, that are of that base class."""
+    linked = form.recall(name, [], decode)
+    keys = dict.fromkeys(map(str, [*keys, *(linked if isinstance(linked, list) else [linked])]))
+    return [key for key in keys if is_method(key) and issubclass(find_method(key).estimator, base)]
 
 
 def choose_parameters(
@@ -28,14 +36,13 @@ def choose_parameters(
     classes: Sequence[str],
     suited: Mapping[str, Any],
 ) -> dict[str, Any]:
-    """Those that differ from the method's own defaults. `main` ones are in sight, and `suited` are preset."""
+    """Get the parameters that differ from their defaults. `main` ones are in sight, and `suited` preset."""
     method = find_method(key)
     usual = method.defaults
     defaults = usual | {name: value for name, value in suited.items() if name in method.estimator.PARAMETERS}
     described = {
-        name: replace(each, also=())
-        if object in each.also
-        else each  # a visitor gets no more than its control
+        # A visitor gets no more than its control.
+        name: replace(each, also=()) if object in each.also else each
         for name, each in method.parameters.items()
         if name not in (THREADS, *GOAL, *method.ignored)
     }

@@ -9,6 +9,7 @@ from typing import Any, cast
 import pandas as pd
 import streamlit as st
 
+from tlcore.data.builtin.newsgroups import GROUPS, REC, SCI, domain_names, paper_tasks
 from tlcore.data.catalog import DATASETS, KEPT_CLASSES
 from tlcore.data.domains import DomainSet, default_target, labelled_domains
 from tlcore.data.office import OFFICE_CLASSES
@@ -22,7 +23,6 @@ from tlcore.experiments.trial import Kind
 from tlcore.features.registry import TEXT
 from tlcore.parameters import decode
 from tlcore.ui.controls.data import choose_data, choose_seed, data_options
-from tlcore.ui.controls.newsgroups import choose_groups, choose_paper_task
 from tlcore.ui.forms import Form, Span
 from tlcore.ui.visitor import current_visitor
 
@@ -46,7 +46,8 @@ class Sidebar:
     """The task's controls, then the page's own, then two folded groups."""
 
     def __init__(self) -> None:
-        self.task, self.method = st.sidebar.container(), st.sidebar.container()
+        self.task = st.sidebar.container()
+        self.method = st.sidebar.container()
 
     @cached_property
     def data(self) -> Any:
@@ -94,7 +95,8 @@ def choose_task(
         if in_turn := in_turn and len(scorable) > 1:
             help = "Each is the target in turn, with its labels hidden, and the other domains as its sources."
             targets = form.choices("targets", "Targets", scorable, scorable, help=help)
-            target, sources = scorable[-1], labelled
+            target = scorable[-1]
+            sources = labelled
         else:
             help = (
                 "The domain to predict. Its labels, if it has them all, are hidden and only score the result."
@@ -123,10 +125,6 @@ def choose_task(
     return TaskChoice(settings, problem, data.classes, TEXT_DEFAULTS if data.kind == TEXT else {}, targets)
 
 
-def choose_values(form: Form, sidebar: Sidebar, preferred: Sequence[str] = (), *_: Any) -> TaskChoice:
-    return choose_task(form, sidebar, preferred, 0, REGRESSION)
-
-
 def choose_outcome(form: Form, sidebar: Sidebar) -> Kind:
     """For a page that no one method ties to a kind of task. It opens on that of the visitor's upload."""
     default = "number" if REGRESSION.data in current_visitor().uploads else "class"
@@ -139,7 +137,8 @@ def choose_ratings(form: Form, sidebar: Sidebar, *_: Any) -> TaskChoice:
         key = choose_data(form, RATINGS, ("ml-latest-small", "ml-100k", "ml-1m", "synthetic-ratings"))
     with sidebar.data:
         defaults = {**RATINGS.split_defaults, **(RATINGS.user_split if key == OWN else {})}
-        split, options = form.controls(RATINGS.split, defaults), data_options(form, key)
+        split = form.controls(RATINGS.split, defaults)
+        options = data_options(form, key)
     with sidebar.advanced:
         settings = RunSettings(key, "", {}, options, split, seed=choose_seed(form))
     if key != OWN and not DATASETS[key].is_at_hand:
@@ -168,3 +167,56 @@ def _special_options(form: Form, key: str) -> dict[str, Any]:
         )
         return {} if set(kept) == set(OFFICE_CLASSES) else {"classes": kept}
     return {}
+
+
+DEFAULT = [list(REC), list(SCI)]
+MOST_CLASSES = 5
+
+
+def choose_groups(form: Form) -> dict[str, Any]:
+    groups = form.recall("groups", DEFAULT, _read)
+    count = st.number_input("Classes", 2, MOST_CLASSES, len(groups), key=form.key("class count"))
+    help = "The first groups of all classes form one domain, the second groups the next, and so on."
+    groups = [
+        st.multiselect(
+            f"Groups of class {n + 1}", GROUPS, members, key=form.key(f"groups {n}"), help=help, wrap=True
+        )
+        for n, members in enumerate((groups + [[]] * MOST_CLASSES)[:count])
+    ]
+    form.leave_room("groups")
+    return {} if form.keep("groups", groups, DEFAULT) == DEFAULT else {"groups": groups}
+
+
+def choose_paper_task(
+    form: Form, slot: Any, options: dict[str, Any], target: str | None, sources: list[str]
+) -> None:
+    """Drawn after the controls that it sums up, into a `slot` above them."""
+    tasks = paper_tasks()
+    task = (options.get("groups", DEFAULT), target or "")
+    is_the_papers = task in tasks and len(sources) == len(domain_names(task[0])) - 1
+    number = tasks.index(task) if is_the_papers else None
+    key = form.key("paper task", number)
+
+    def pick() -> None:
+        if st.session_state[key] is not None:
+            groups, name = tasks[st.session_state[key]]
+            form.set(groups=groups, target=name, sources=[d for d in domain_names(groups) if d != name])
+
+    slot.selectbox(
+        "The paper's task",
+        range(len(tasks)),
+        number,
+        lambda index: f"{index + 1}: to {tasks[index][1]}",
+        key,
+        "Each of 24 pairings of the rec and sci groups, with each pair as the target.",
+        on_change=pick,
+        placeholder="Your own task",
+    )
+
+
+def _read(text: str) -> list[list[str]]:
+    groups = decode(text)
+    is_listed = isinstance(groups, list) and 2 <= len(groups) <= MOST_CLASSES
+    if not (is_listed and all(isinstance(each, list) and all(g in GROUPS for g in each) for each in groups)):
+        raise InputError(f"groups must list the newsgroups of 2 to {MOST_CLASSES} classes.", "groups")
+    return groups

@@ -1,153 +1,127 @@
-"""A recommender's picks and scores."""
+"""A recommender's tabs: its likely-positive items, and its lists for a user or for a new viewer."""
 
-from typing import Any, cast
+from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from tlcore.errors import InputError
-from tlcore.experiments.recommendation import Recommendation
 from tlcore.experiments.results import lists
-from tlcore.experiments.results.convergence import ThresholdStudy
-from tlcore.experiments.results.lists import choices_in_words, list_standard
-from tlcore.experiments.settings import AVERAGES, method_title
-from tlcore.plots import figure
-from tlcore.plots.curves import Line, level, line_chart
-from tlcore.ui.charts import chart_row
-from tlcore.ui.literal import show_error, show_notes
-from tlcore.ui.live.generic import rating_rivals
-from tlcore.ui.results.tabs import MOST_ROWS, download, only_if, show_table
-from tlcore.ui.running.progress import follow
-from tlcore.ui.summaries import number_column, percentages, show_scores
+from tlcore.methods.ranking.estimator import Recommender
+from tlcore.methods.registry import DEFAULT_RECOMMENDER
+from tlcore.pipeline.file import to_bytes
+from tlcore.pipeline.recommender import saved
+from tlcore.ui.layout import download, show, tell_of_the_rest
+from tlcore.ui.literal import show_error
+from tlcore.ui.navigation import go_to
 from tlcore.ui.visitor import Stage, current_visitor
+from tlcore.views.recommender import item_name, items_table, pick_scores
 from tlcore.wording import counted
 
-
-def trial_of(stage: Stage) -> Recommendation:
-    return cast(Recommendation, stage.playback.trial)
-
-
-def item_name(item: Any, trial: Recommendation) -> str:
-    return str(trial.task.data.titles.get(item, item))
+MOST_USERS = 10_000  # in the list; any other id can be typed
+MOST_ITEMS = 5000  # that a new viewer can pick from: the most popular
+MOST_ROWS = 1000  # of a table of items on screen
 
 
-def show_items(table: pd.DataFrame, trial: Recommendation) -> None:
-    """Any table of items, with each item's title, or its id if it has none."""
-    number = st.column_config.NumberColumn
-    columns = {
-        "rank": number("Place", width=60),
-        "item": "Item",
-        "clicked": "Already clicked",
-        "user": "User",
-        "rating": "Rating",
-        "score": number("Predicted rating", format="%.2f")
-        if trial.model.predicts_ratings_
-        else number("Score", format="%.3g"),
-        "probability": number("Chance above r0", format="%.0f%%"),
-        "round": "Round",
-        "hidden_rating": "Hidden rating",
-        "because": "Because of" if trial.task.labelled.empty else "Because you liked",
-    }
-    shown = table.head(MOST_ROWS)[[name for name in columns if name in table]]
-    for name in {"item", "because"} & set(shown):
-        shown[name] = ["" if item is None else item_name(item, trial) for item in shown[name]]
-    if "because" in shown and not any(shown["because"]):
-        del shown["because"]
-    if "probability" in shown:
-        shown["probability"] = 100 * shown["probability"]
-    show_table(shown, len(table), column_config=columns)
+def _show_items(stage: Stage, table: pd.DataFrame) -> None:
+    show(items_table(stage.model, stage.task, table.head(MOST_ROWS)))
+    tell_of_the_rest(MOST_ROWS, len(table))
 
 
-@only_if(lambda stage: "r0" in trial_of(stage).model.choices_ and trial_of(stage).model.predicts_ratings_)
-def show_picks(stage: Stage) -> None:
-    trial = trial_of(stage)
-    picks, facts = lists.picks_table(trial), trial.run.facts
-    if picks.empty:
+def picks(stage: Stage) -> None:
+    table = lists.picks_table(stage.trial)
+    if table.empty:
         st.info(
             "Nothing is picked. That takes unlabelled pairs predicted above r0, and in sTL a round after 0."
         )
         return
-    groups = lists.pick_groups(trial)
-    if facts.base_rate is not None:
-        control = {"group": "Averages only", "picks": len(picks), **trial.run.scores[AVERAGES]}
-        groups = pd.concat(
-            [groups, pd.DataFrame([control, {"group": "By chance", "precision": facts.base_rate}])]
-        )
-        shares = groups.reindex(columns=["precision", "recall"]).apply(percentages)
-        groups = groups[["group", "picks"]].assign(**shares)
-    columns = {name: number_column(name) for name in ("precision", "recall")}
-    columns |= {"group": "Picked", "picks": st.column_config.NumberColumn("Picks", format="%,d")}
-    show_table(groups, column_config=columns, width="content")
-    if facts.base_rate is not None:
-        st.caption(
-            f"A pick is right if its hidden rating is above r0 = {facts.r0:.3g}. Averages only is the "
-            "control: it picks as many, from each user's and each item's average rating alone."
-        )
-    else:
-        st.caption("No ratings are hidden behind the unlabelled pairs, so the picks cannot be checked.")
-    download(f"Download {counted(len(picks), 'likely-positive item')}", "likely_positive.csv", lambda: picks)
-    show_items(picks, trial)
+    show(*pick_scores(stage.run, lists.pick_groups(stage.trial)))
+    download(f"Download {counted(len(table), 'likely-positive item')}", "likely_positive.csv", lambda: table)
+    _show_items(stage, table)
 
 
-def show_errors(stage: Stage) -> None:
-    run = stage.playback.run
-    show_scores(run, hidden=("precision", "recall"))
-    facts = run.facts
-    schedule = (
-        f"Step size {facts.learning_rate:.3g}, {counted(facts.n_epochs, 'epoch')} a round, "
-        f"λ = {facts.reg:.3g}, "
-        f"L = {facts.n_rounds}, r0 = {facts.r0:.3g}."
-    )
-    in_use = choices_in_words(facts) or [schedule] * bool(facts.learning_rate)
-    st.caption(
-        f"{counted(facts.labelled, 'labelled rating')}, {counted(facts.unlabelled, 'unlabelled pair')} and "
-        f"{facts.test:,} held out for the test. {' '.join(in_use)}"
-    )
-    if facts.test:
-        st.caption(
-            f"{list_standard(facts)} Precision is the share of a list that it should find, recall the "
-            "share of those that it has found, and NDCG also rewards early places. Coverage is the share of "
-            "all items that are in some list. Item-kNN lists items with similar users; EASE learns how much "
-            "each item speaks for each other."
-        )
-    show_notes(facts.notes)
-
-
-@only_if(lambda stage: stage.playback.run.facts.n_rounds)
-def show_threshold(stage: Stage) -> None:
-    trial, visitor = trial_of(stage), current_visitor()
-    if trial.run.facts.base_rate is None:
-        st.info("This needs hidden ratings to check the picks against.")
+def recommendations(stage: Stage) -> None:
+    model = stage.model
+    task = stage.task
+    names = model.users_.astype(str)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox("User", names[:MOST_USERS], accept_new_options=len(names) > MOST_USERS, width=420)
+        help = "Items that a user rated are always left out, also when the rating was hidden or held out."
+        skips = st.toggle("Leave out clicked items", True, help=help, disabled=task.data.unlabeled is None)
+        list_for = partial(lists.recommendations_table, stage.trial, n=task.top, exclude_clicked=skips)
+        label = f"Download {task.top} for each of {counted(len(names), 'user')}"
+        download(label, "recommendations.csv", lambda: list_for(model.users_), type="primary")
+        if isinstance(model, Recommender):
+            help = "For `tlcore.load` and `tlcore predict`. It holds who rated or clicked what."
+            download("Model", "recommender.tlcore", lambda: to_bytes(saved(model)), help=help)
+    if name not in names:
+        show_error(InputError(f"There is no user {name!r}."))
         return
-    page = st.session_state["page"]
-    st.markdown(
-        f"sTL is fitted again at each r0. A pick is right if its hidden rating is above "
-        f"{trial.run.facts.r0:.3g}. "
-        "This view uses held-out ratings: to choose r0 without them, turn on tuning under Advanced."
-    )
-    if page not in visitor.jobs:
-        try:
-            visitor.start(page, ThresholdStudy(trial))
-        except InputError as error:
-            show_error(error)
-            return
-    follow(visitor.jobs[page], lambda study: _draw_thresholds(study.table(), trial))
+    user = model.users_[names.get_loc(name)]
+    listed = list_for([user])
+    shown = {"Recommended": model.explain(listed) if isinstance(model, Recommender) else listed}
+    if task.labelled.empty:
+        shown["Their clicks"] = task.unlabeled
+    else:
+        shown["Their ratings"] = task.labelled[task.labelled["user"] == user].sort_values(
+            "rating", ascending=False
+        )
+    if hasattr(model, "likely_positive_") and len(picked := lists.picks_table(stage.trial)):
+        shown["Their likely-positive items"] = picked
+    places = [st.container(), *st.columns(len(shown) - 1)]
+    for place, (title, table) in zip(places, shown.items(), strict=True):
+        own = table[table["user"] == user].drop(columns="user")
+        with place:
+            st.markdown(f"**{title}**")
+            if own.empty:
+                st.caption("None.")
+            else:
+                _show_items(stage, own)
 
 
-def _draw_thresholds(table: pd.DataFrame, trial: Recommendation) -> None:
-    r0 = table["r0"].tolist()
-    extent = (min(r0, default=0), max(r0, default=0))
-    quality = [
-        Line("Precision", r0, table["precision"].tolist()),
-        Line("Recall", r0, table["recall"].tolist(), figure.PINNED),
-        level("Base rate", trial.run.facts.base_rate or 0, extent, figure.BASELINE),
-    ]
-    errors = [Line("sTL", r0, table["rmse"].tolist())]
-    if "rmse" in (scores := trial.run.scores.get(rival := rating_rivals(trial.run)[-1], {})):
-        errors.append(level(method_title(rival), scores["rmse"], extent, figure.RIVAL))
-    chart_row(
-        {
-            "quality": line_chart("The picks as r0 moves", quality, "r0", "Share", y_format=".0%"),
-            "errors": line_chart("The error as r0 moves", errors, "r0", "Test RMSE"),
-        }
+def new_viewer(stage: Stage) -> None:
+    model = stage.model
+    task = stage.task
+    if not isinstance(model, Recommender):
+        st.info("This method must be fitted again for each new viewer. The Recommender answers at once.")
+        if st.button("Run the Recommender", type="primary"):
+            go_to(stage.page, {**st.query_params, "method": DEFAULT_RECOMMENDER, "run": 1})
+        return
+    popular = current_visitor().remember(
+        "popular items",
+        stage.trial,
+        lambda: (
+            pd.concat([task.labelled["item"], task.unlabeled["item"]])
+            .value_counts()
+            .index[:MOST_ITEMS]
+            .tolist()
+        ),
     )
+
+    def pick(label: str) -> list[Any]:
+        return st.multiselect(
+            label,
+            popular,
+            format_func=partial(item_name, task),
+            key=f"viewer {stage.run.facts.data} {len(popular)} {label}",
+            placeholder="Type or pick a few",
+            persist_state="session",
+            wrap=True,
+        )
+
+    ratings = task.labelled["rating"]
+    controls, result = st.columns([1, 2.6])
+    with controls:
+        given = dict.fromkeys(pick("You liked"), ratings.max())
+        if model.predicts_ratings_:
+            given |= dict.fromkeys(pick("You did not like"), ratings.min())
+            st.caption(
+                f"These count as ratings of {ratings.max():g} and {ratings.min():g}, and an item in both "
+                "lists as not liked. Nothing is refitted."
+            )
+    with result:
+        st.markdown("**For you**" if given else "**For someone of whom nothing is known**")
+        _show_items(
+            stage, model.recommend_for(pd.DataFrame(given.items(), columns=["item", "rating"]), task.top)
+        )

@@ -1,71 +1,99 @@
-"""The tabs under a run's charts. Only the open one is computed."""
+"""The tabs under a run's headline: which a run gets, and those that every run has."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from tlcore.data.export import to_csv
-from tlcore.experiments.results.reproduce import files_needed, python_for
+from tlcore.experiments.classification import Classification
+from tlcore.experiments.recommendation import Recommendation
+from tlcore.experiments.results.reproduce import python_for
+from tlcore.methods.auto import AutoTransfer
+from tlcore.methods.dam.estimator import DomainAdaptationMachine
+from tlcore.methods.psf.estimator import PSFMSTL
+from tlcore.methods.regression.blend import BlendedRegressor
+from tlcore.methods.stl.estimator import SelfTransferLearning
+from tlcore.pipeline.labelling import takes_one_text
 from tlcore.ui.forms import Form
+from tlcore.ui.layout import download, show
+from tlcore.ui.literal import show_notes
+from tlcore.ui.results import classes, ratings, studies
+from tlcore.ui.results.predictions import predictions
 from tlcore.ui.visitor import Stage
+from tlcore.views import classifier, psf, recommender, regression
+from tlcore.views.base import scores_table
+from tlcore.views.pictures import has_pictures
 
-View = Callable[[Stage], None]
-MOST_ROWS = 5000  # on screen; a download has them all
-
-
-def only_if(applies: Callable[[Stage], object]) -> Callable[[View], View]:
-    """Marks a view that not every run of its method can fill."""
-
-    def mark(view: View) -> View:
-        vars(view)["applies"] = applies
-        return view
-
-    return mark
+Tab = Callable[[Stage], None]
 
 
-def show_tabs(form: Form, stage: Stage, views: Mapping[str, View]) -> None:
-    names = [name for name, view in views.items() if getattr(view, "applies", bool)(stage)]
-    opened, key = form.recall("view", names[0], str), form.key("view", names)
+def tabs_of(stage: Stage) -> dict[str, Tab]:
+    """Collect the tabs that a run can fill. On a user's data, the predictions come first."""
+    tabs: dict[str, Tab] = {}
+    method = stage.trial.model
+    if isinstance(stage.trial, Recommendation):
+        if recommender.picks_items(method):
+            tabs["Likely positive"] = ratings.picks
+        tabs |= {
+            "Recommendations": ratings.recommendations,
+            "New viewer": ratings.new_viewer,
+            "Scores": scores,
+        }
+    elif stage.upload:
+        tabs |= {"Predictions": predictions, "Scores": scores}
+    else:
+        tabs |= {"Scores": scores, "Predictions": predictions}
+    match method:
+        case PSFMSTL():
+            tabs["Concepts"] = classes.concepts
+            tabs["Sources"] = lambda stage: show(*psf.contributions(stage.run))
+        case DomainAdaptationMachine():
+            tabs["Ranking"] = classes.ranking
+            if has_pictures(stage.task.data):
+                tabs["Gallery"] = classes.gallery
+        case SelfTransferLearning() if stage.run.facts.n_rounds:
+            tabs["Threshold"] = studies.thresholds
+        case AutoTransfer():
+            tabs["The choice"] = lambda stage: show(*classifier.choice(stage.run, stage.model, stage.task))
+        case BlendedRegressor():
+            tabs["The choice"] = lambda stage: show(*regression.choice(stage.run, stage.model, stage.task))
+    if stage.run.facts.convergence.has_verdict:
+        tabs["Convergence"] = studies.convergence
+    if isinstance(stage.trial, Classification):
+        if takes_one_text(stage.model.inputs_):
+            tabs["Try a document"] = classes.try_document
+        elif studies.has_columns(stage):
+            tabs["Reasons"] = studies.reasons
+    return tabs | {"Reproduce": reproduce}
+
+
+def show_tabs(form: Form, stage: Stage, tabs: Mapping[str, Tab]) -> None:
+    """Show the tabs. Only the open one is computed."""
+    names = list(tabs)
+    opened = form.recall("view", names[0], str)
+    key = form.key("view", names)
     # Not through `default`: a new default would make new tabs, and lose the next click.
     st.session_state.setdefault(key, opened if opened in names else names[0])
-    tabs = st.tabs(names, key=key, on_change="rerun")
-    for name, tab in zip(names, tabs, strict=True):
+    for name, tab in zip(names, st.tabs(names, key=key, on_change="rerun"), strict=True):
         if tab.open:
             form.keep("view", name, names[0])
             form.publish()
             with tab:
-                views[name](stage)
+                tabs[name](stage)
 
 
-def download(label: str, file_name: str, make: Callable[[], pd.DataFrame], **look: Any) -> None:
-    """The table is made on the click."""
-    st.download_button(
-        label,
-        lambda: to_csv(make()),
-        file_name,
-        "text/csv",
-        on_click="ignore",
-        icon=":material/download:",
-        **look,
-    )
-
-
-def show_table(table: pd.DataFrame, total: int | None = None, **options: Any) -> None:
-    """`total` counts the rows, if `table` is only the first of them."""
-    shown, total = table.head(MOST_ROWS), total or len(table)
-    st.dataframe(shown, hide_index=True, placeholder="", **options)
-    if total > len(shown):
-        st.caption(f"The first {len(shown):,} of {total:,} rows. The download has them all.")
+def scores(stage: Stage) -> None:
+    show(scores_table(stage.run))
+    if isinstance(stage.trial, Classification):
+        show(*classifier.confusion(stage.task, stage.trial.predictions))
+    elif isinstance(stage.trial, Recommendation):
+        show(*recommender.about_scores(stage.run))
+    show_notes(note for note in stage.run.facts.notes if not note.is_warning)
 
 
 def reproduce(stage: Stage) -> None:
-    run = stage.playback.run
-    download("History", "history.csv", run.history_table)
-    st.markdown(f"This Python repeats the run, and prints its score. {files_needed(run.settings)}")
-    code = python_for(run, stage.upload.reading if stage.upload else "")
+    code = python_for(stage.run, stage.upload.reading if stage.upload else "")
+    with st.container(horizontal=True):
+        download("History", "history.csv", stage.run.history_table)
+        download("Script", "repeat_run.py", lambda: code)
+    st.markdown("This Python repeats the run, and prints its score.")
     st.code(code, wrap_lines=True)
-    st.download_button(
-        "Script", code, "repeat_run.py", "text/x-python", on_click="ignore", icon=":material/download:"
-    )

@@ -2,9 +2,11 @@
 
 import logging
 import time
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
-from threading import Condition, Event, Thread
+from threading import Event, Lock
 from typing import Generic, Protocol, TypeVar
 
 from joblib import cpu_count
@@ -23,42 +25,27 @@ AnyWork = TypeVar("AnyWork", bound=Work)
 
 
 class Queue:
+    """A pool of threads that lets only `capacity` jobs wait, and can tell each its place."""
+
     def __init__(self, workers: int, capacity: int) -> None:
-        self._free, self._capacity = workers, capacity
-        self._waiting: list[Event] = []
-        self._changed = Condition()
+        self._workers = workers
+        self._capacity = capacity
+        self._pool = ThreadPoolExecutor(workers, "tlcore job")
+        self._futures: list[Future[None]] = []
+        self._lock = Lock()
 
-    def join(self, stop: Event) -> None:
-        with self._changed:
-            if len(self._waiting) >= self._capacity:
+    def submit(self, work: Callable[[], None]) -> Future[None]:
+        with self._lock:
+            if len(self.waiting()) >= self._capacity:
                 raise InputError("The server's queue is full. Try again in a minute.")
-            self._waiting.append(stop)
+            self._futures = [*self._unfinished(), self._pool.submit(work)]
+            return self._futures[-1]
 
-    def wait_for_turn(self, stop: Event) -> bool:
-        """False if stopped first. After True, the caller owes a `leave`."""
-        with self._changed:
-            self._changed.wait_for(lambda: stop.is_set() or (self._free and self._waiting[0] is stop))
-            self._waiting.remove(stop)
-            self._changed.notify_all()
-            if stop.is_set():
-                return False
-            self._free -= 1
-            return True
+    def waiting(self) -> list[Future[None]]:
+        return self._unfinished()[self._workers :]
 
-    def leave(self) -> None:
-        with self._changed:
-            self._free += 1
-            self._changed.notify_all()
-
-    def cancel(self, stop: Event) -> None:
-        with self._changed:
-            stop.set()
-            self._changed.notify_all()
-
-    def place(self, stop: Event) -> int:
-        """From 1; 0 for one who does not have to wait."""
-        with self._changed:
-            return max(0, self._waiting.index(stop) + 1 - self._free) if stop in self._waiting else 0
+    def _unfinished(self) -> list[Future[None]]:
+        return [future for future in self._futures if not future.done()]
 
 
 @cache
@@ -67,7 +54,7 @@ def shared_queue() -> Queue:
 
 
 class Job(Generic[AnyWork]):
-    """Starts at once. Pages poll `phase`, `done`, `place`, `error` and `is_done`."""
+    """Work that joins the queue at once. Pages poll `phase`, `done`, `place`, `error` and `is_done`."""
 
     def __init__(self, work: AnyWork, queue: Queue | None = None) -> None:
         self.work = work
@@ -75,17 +62,19 @@ class Job(Generic[AnyWork]):
         self.done = 0.0
         self.error: InputError | None = None
         self.ran_out_of_time = False
-        self._queue, self._stop, self._done = queue or shared_queue(), Event(), Event()
-        self._queue.join(self._stop)
-        Thread(target=self._serve, name="tlcore job", daemon=True).start()
+        self._stop = Event()
+        self._queue = queue or shared_queue()
+        self._future = self._queue.submit(self._serve)
 
     @property
     def place(self) -> int:
-        return self._queue.place(self._stop)
+        """Its place in the queue, from 1; 0 if it does not have to wait."""
+        waiting = self._queue.waiting()
+        return waiting.index(self._future) + 1 if self._future in waiting else 0
 
     @property
     def is_done(self) -> bool:
-        return self._done.is_set()
+        return self._future.done()
 
     @property
     def is_stopped(self) -> bool:
@@ -93,28 +82,17 @@ class Job(Generic[AnyWork]):
 
     def stop(self) -> None:
         if not self.is_done:
-            self._queue.cancel(self._stop)
+            self._stop.set()
+            self._future.cancel()
 
     def wait(self, seconds: float | None = None) -> bool:
-        return self._done.wait(seconds)
+        with suppress(TimeoutError, CancelledError):
+            self._future.exception(seconds)
+        return self.is_done
 
     def _serve(self) -> None:
-        if self._queue.wait_for_turn(self._stop):
-            try:
-                self._drain()
-            except InputError as error:
-                self.error = InputError(str(error), error.setting)  # without the frames, which hold the data
-            except Exception as error:  # a thread has no caller to raise to
-                logging.getLogger("tlcore").exception("A job failed")
-                self.error = InputError(
-                    f"The run failed ({type(error).__name__}). The server's log has more."
-                )
-            finally:
-                self._queue.leave()
-        self._done.set()
-
-    def _drain(self) -> None:
-        start, allowed = time.monotonic(), limits().run_seconds
+        start = time.monotonic()
+        allowed = limits().run_seconds
 
         def show(phase: str, done: float) -> None:
             self.phase = phase
@@ -123,5 +101,11 @@ class Job(Generic[AnyWork]):
                 self.ran_out_of_time = True
                 self._stop.set()
 
-        with reporting(show, self._stop), suppress(Stopped):
-            self.work.execute()
+        try:
+            with reporting(show, self._stop), suppress(Stopped):
+                self.work.execute()
+        except InputError as error:
+            self.error = InputError(str(error), error.setting)  # without the frames, which hold the data
+        except Exception as error:  # a thread has no caller to raise to
+            logging.getLogger("tlcore").exception("A job failed")
+            self.error = InputError(f"The run failed ({type(error).__name__}). The server's log has more.")

@@ -13,12 +13,14 @@ from weakref import WeakKeyDictionary, WeakSet
 from tlcore.data.catalog import DATASETS
 from tlcore.data.domains import DomainSet, DomainTask
 from tlcore.errors import InputError
+from tlcore.experiments.facts import ClassFacts
 from tlcore.experiments.run import Run
 from tlcore.experiments.runner import build_task, kind_of, make_trial
 from tlcore.experiments.settings import OWN, Data, RunSettings
 from tlcore.experiments.trial import Trial
 from tlcore.ui.limits import limits
 from tlcore.ui.running.jobs import Job
+from tlcore.views import view_for
 
 TrialJob = Job[Trial[Any]]
 HEAD_START = 0.7  # seconds
@@ -64,10 +66,15 @@ class Playback:
         pace: float = math.inf,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self.settings, self.pace = settings, pace  # steps a second
+        # steps a second
+        self.settings = settings
+        self.pace = pace
         self.is_paused = self.is_stopped = False
-        self._user_data, self.task, self._clock = user_data, shared_task(settings), clock
-        self._position, self._looked = 1.0, clock()
+        self._user_data = user_data
+        self.task = shared_task(settings)
+        self._clock = clock
+        self._position = 1.0
+        self._looked = clock()
         self._head_start_ends = self._looked + HEAD_START
         self.job = self._watch(None)
         self._first_run = self.job.work.run
@@ -87,7 +94,8 @@ class Playback:
 
     def shown(self) -> int:
         """How many steps the view has reached."""
-        now, available = self._clock(), len(self.run.history)
+        now = self._clock()
+        available = len(self.run.history)
         if self.is_stopped:
             return available if self.trial.last_step is None else min(available, self.trial.last_step)
         if not self.is_paused and available:
@@ -103,7 +111,9 @@ class Playback:
 
     def _has_a_point(self) -> bool:
         facts = self.run.facts
-        return bool(self.shown() or facts.get("classifiers") or facts.get("first_guess"))
+        return bool(
+            self.shown() or (isinstance(facts, ClassFacts) and (facts.classifiers or facts.first_guess))
+        )
 
     def pause(self, paused: bool = True) -> None:
         self.shown()
@@ -117,14 +127,17 @@ class Playback:
         """End at the step in view. If the fit is past it, fit again that far: a fit is deterministic."""
         if self.is_stopped:
             return
-        shown, self.is_stopped, self.is_paused = self.shown(), True, False
+        shown = self.shown()
+        self.is_stopped = True
+        self.is_paused = False
         with _lock:
             is_alone = len(_watchers[self.job]) == 1
         is_level = shown == len(self.run.history)
         if is_level and (is_alone or self.job.is_done):
             self.job.stop()
         else:
-            earlier, self.job = self.job, self._watch(shown)
+            earlier = self.job
+            self.job = self._watch(shown)
             self._leave(earlier)
 
     def close(self) -> None:
@@ -138,7 +151,7 @@ class Playback:
                     self.settings,
                     self._user_data,
                     task=self.task,
-                    record_charts=True,
+                    recorders=view_for(self.settings.method).recorders,
                     last_step=last_step,
                     budget=limits().budget,
                 )

@@ -1,10 +1,12 @@
 """Showing background work while it goes on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
 
+from tlcore.progress import reporting
 from tlcore.ui.limits import is_classroom, limits
 from tlcore.ui.literal import literal, show_error
 from tlcore.ui.running.jobs import AnyWork, Job
@@ -27,8 +29,8 @@ def show_time_limit() -> None:
     )
 
 
-def follow(job: Job[AnyWork], draw: Callable[[AnyWork], None]) -> None:
-    """Draws the work again and again, until it is done."""
+def follow(job: Job[AnyWork], draw: Callable[[AnyWork], None] = lambda work: None) -> None:
+    """Show a job's progress, and `draw` its work again and again, until it is done."""
     was_done = job.is_done
 
     @st.fragment(run_every=None if was_done else 3 * poll_seconds())
@@ -47,3 +49,18 @@ def follow(job: Job[AnyWork], draw: Callable[[AnyWork], None]) -> None:
         draw(job.work)
 
     view()
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[None]:
+    """Show the progress of work that the page itself waits for."""
+    bar = st.progress(0.0, label)
+
+    def move(phase: str, done: float) -> None:
+        bar.progress(done, label)
+
+    try:
+        with reporting(move):
+            yield
+    finally:
+        bar.empty()

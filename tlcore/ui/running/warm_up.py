@@ -10,6 +10,7 @@ from tlcore.errors import InputError
 # Compiling holds the GIL for seconds, so it lets the first page after Home, and its charts, go first.
 has_left_home = Event()
 FIRST_PAGE = 2.0  # seconds
+WARMED_UP = {"psf": "synthetic-text", "stl": "synthetic-ratings", "recommender": "synthetic-ratings"}
 
 
 @cache
@@ -23,19 +24,18 @@ def warm_up() -> Event:
 def _work(imported: Event) -> None:
     try:
         from tlcore.course.chapters import power_set, remedies
-        from tlcore.data.catalog import DATASETS, load_dataset
-        from tlcore.experiments.runner import run_trial
+        from tlcore.data.catalog import load_dataset
         from tlcore.experiments.settings import RunSettings
-        from tlcore.ui.page_table import WARMED_UP
+        from tlcore.views import record
     finally:
         imported.set()
     has_left_home.wait()
     time.sleep(FIRST_PAGE)
     for method, data in WARMED_UP.items():
-        small: dict[str, int] = {
-            name: 20 for name in ("per_domain", "n_users") if name in DATASETS[data].options
-        }
-        run_trial(RunSettings(data, method, data_options=small), record_charts=True, last_step=2)
+        record(
+            RunSettings(data, method, data_options={"per_domain" if method == "psf" else "n_users": 20}),
+            last_step=2,
+        )
     for key in ("newsgroups", "ml-latest-small"):
         with suppress(InputError):  # its page says what is wrong with it
             load_dataset(key)

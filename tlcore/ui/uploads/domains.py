@@ -1,17 +1,22 @@
 """Uploaded tables or pictures, as domains to classify."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from tlcore.data.catalog import KEPT_CLASSES
+from tlcore.data.domains import DomainSet
 from tlcore.data.images import image_classes, read_images
 from tlcore.data.readers import Cuts, DomainColumns, read_domains, read_value_domains, suggest_cuts
 from tlcore.data.readers.archives import is_zip
 from tlcore.errors import InputError
 from tlcore.experiments.results.reproduce import arguments, python_reading
+from tlcore.features.pretrained.hub import is_at_hand
+from tlcore.features.registry import FEATURES, encoders_for, feature_parameters
 from tlcore.features.words import TEXT_PARAMETERS, TextSettings
-from tlcore.progress import reporting
+from tlcore.ui.controls.data import encoder_title, offer_encoder
+from tlcore.ui.running.progress import progress_bar
 from tlcore.ui.uploads.files import kept, members_of, show_tables, take_files
 from tlcore.ui.uploads.roles import choose_columns, forget_choices
 from tlcore.ui.visitor import File, Upload, current_visitor
@@ -42,7 +47,8 @@ def _holds_pictures(file: File) -> bool:
 
 
 def _from_tables(files: list[File]) -> Upload:
-    visitor, shown = current_visitor(), show_tables("domains", files)
+    visitor = current_visitor()
+    shown = show_tables("domains", files)
     tables = [table for table, _ in shown]
     columns = choose_columns(shown)
     offer = visitor.remember("cuts", (tables, columns), lambda: suggest_cuts(tables, columns))
@@ -98,10 +104,10 @@ def _from_pictures(file: File) -> Upload:
     }
 
     def read() -> Upload:
-        bar = st.empty()
-        with reporting(lambda _, done: bar.progress(done, "Reading the pictures…")):
+
+        with progress_bar("Reading the pictures…"):
             data = read_images(file.content, **options)
-        bar.empty()
+
         code = (
             f"from tlcore.data.images import read_images\n\ndata = read_images({file.name!r}, "
             f"{arguments(options)})"
@@ -109,3 +115,41 @@ def _from_pictures(file: File) -> Upload:
         return Upload(data, code)
 
     return visitor.remember("domains", (file, options), read)
+
+
+def choose_features(upload: Upload) -> Upload:
+    """Pretrained ones are the default once an encoder is at hand."""
+    data = upload.data
+    if not isinstance(data, DomainSet) or not FEATURES[data.kind]:
+        return upload
+    names = list(FEATURES[data.kind])
+    encoders = encoders_for(data.kind)
+    described = feature_parameters(data.kind)
+    at_hand = [name for name in encoders if is_at_hand(name)]
+    row = st.container(horizontal=True)
+    chosen = {
+        "features": row.selectbox(
+            described["features"].label,
+            names,
+            names.index("pretrained") if at_hand else 0,
+            str.capitalize,
+            help=described["features"].help,
+            width=220,
+            **kept("feature kind", data.kind),
+        )
+    }
+    if chosen["features"] != "pretrained":
+        st.caption("Pretrained features usually do much better.")
+    else:
+        index = encoders.index(at_hand[0]) if at_hand else 0
+        chosen["model"] = row.selectbox(
+            described["model"].label, encoders, index, encoder_title, width=420, **kept("encoder", data.kind)
+        )
+        offer_encoder(chosen["model"])
+
+    def changed() -> Upload:
+        reading = f"{upload.reading}\ndata = data.with_features({arguments(chosen)})"
+        return replace(upload, data=data.with_features(**chosen), reading=reading)
+
+    is_default = chosen["features"] == names[0]
+    return upload if is_default else current_visitor().remember("features", (data, chosen), changed)

@@ -19,14 +19,17 @@ from tlcore.ui.literal import literal
 from tlcore.ui.visitor import File, current_visitor
 from tlcore.wording import counted
 
-PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 40
+PREVIEW_ROWS = 5
+PREVIEW_COLUMNS = 40
 GUESS = "Guess"
 
 
 def take_files(slot: str, label: str, many: bool = False) -> list[File]:
     """The uploader hands its files over and empties itself, so that each can be removed alone."""
-    files, state = current_visitor().files.setdefault(slot, []), st.session_state
-    key, namesakes = f"upload {slot} {state.get('uploads', 0)}", state.setdefault(f"namesakes {slot}", [])
+    files = current_visitor().files.setdefault(slot, [])
+    state = st.session_state
+    key = f"upload {slot} {state.get('uploads', 0)}"
+    namesakes = state.setdefault(f"namesakes {slot}", [])
 
     def add() -> None:
         state["uploads"] = state.get("uploads", 0) + 1
@@ -52,7 +55,8 @@ def take_files(slot: str, label: str, many: bool = False) -> list[File]:
 
 def _ask_about(namesakes: list[File], files: list[File]) -> None:
     """A file with a known name may be a correction, or come from another folder."""
-    new, names = namesakes[0], [file.name for file in files]
+    new = namesakes[0]
+    names = [file.name for file in files]
 
     def settle(keep_both: bool) -> None:
         namesakes.remove(new)
@@ -88,14 +92,16 @@ def read_tables(slot: str, files: list[File], read: Reader) -> list[Table]:
 def show_tables(slot: str, files: list[File], read: Reader = readers.read_tables) -> list[tuple[Table, Any]]:
     """Each table, with a place above its preview. A file at fault hides no other, and not its options."""
     tabs = st.tabs([literal(file.name) for file in files]) if len(files) > 1 else [st.container()]
-    shown, faults = [], []
+    shown = []
+    faults = []
     results: dict[str, tuple[TableOptions, list[Table]]] = current_visitor().remember(
         f"tables {slot}", read, dict
     )
     for gone in results.keys() - {file.id for file in files}:
         del results[gone]
     for file, tab in zip(files, tabs, strict=True):
-        previews, format_ = tab.container(), tab.expander(f"Format of {literal(file.name)}")
+        previews = tab.container()
+        format_ = tab.expander(f"Format of {literal(file.name)}")
         try:
             options = _options(format_.container(horizontal=True), file)
             if file.id not in results or results[file.id][0] != options:

@@ -39,12 +39,12 @@ def upload_ratings() -> Upload | None:
             files[slot] = take_files(slot, label)
     if not files["ratings"]:
         return None
-    visitor, tables, places = current_visitor(), {}, {}
+    visitor = current_visitor()
+    tables = {}
+    places = {}
     for slot in filter(files.get, SLOTS):
-        tables[slot], places[slot] = (
-            read_tables(slot, files[slot], _one_table)[0],
-            st.columns([1, 1, 1, 1, 1.6]),
-        )
+        tables[slot] = read_tables(slot, files[slot], _one_table)[0]
+        places[slot] = st.columns([1, 1, 1, 1, 1.6])
     source = files, [table.options for table in tables.values()]
     guess = visitor.remember(
         "rating guess",

@@ -6,14 +6,15 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from tlcore.data.readers import DomainColumns, Table, guess_domain_columns
 from tlcore.data.readers.alignment import own_columns
 from tlcore.data.readers.domain_columns import ROLES, lead_table
-from tlcore.data.readers.domains import file_domains
+from tlcore.data.readers.domains import file_domains, read_schema
 from tlcore.errors import InputError
-from tlcore.ui.uploads.kinds import edit_kinds
+from tlcore.features.schema import DOMAIN, FEATURE, IDS, KINDS, LABEL, ONE_VALUE, Column
 from tlcore.ui.visitor import current_visitor
 
 CHOICES = "column choices"  # by a table's name, or SHARED, and then by role
@@ -25,7 +26,8 @@ def forget_choices() -> None:
 
 
 def choose_columns(shown: Sequence[tuple[Table, Any]]) -> DomainColumns:
-    tables, choices = [table for table, _ in shown], st.session_state.setdefault(CHOICES, {})
+    tables = [table for table, _ in shown]
+    choices = st.session_state.setdefault(CHOICES, {})
     files = {table.name: own for table in tables if (own := _still_valid(choices.get(table.name, {}), table))}
     chosen_kinds = choices.setdefault(SHARED, {}).setdefault("kinds", {})
     kinds = {c: kind for c, kind in chosen_kinds.items() if any(c in table.columns for table in tables)}
@@ -35,7 +37,8 @@ def choose_columns(shown: Sequence[tuple[Table, Any]]) -> DomainColumns:
         row = place.container(horizontal=True)
         no_domain = "None: the file is a domain" if len(tables) > 1 else "None: blank labels mark the target"
         for role in ROLES:
-            options, none = ["", *table.columns], no_domain if role == "domain" else "None"
+            options = ["", *table.columns]
+            none = no_domain if role == "domain" else "None"
             row.selectbox(
                 f"{role.capitalize()} column",
                 options,
@@ -78,9 +81,63 @@ def _stored(owner: str, role: str, *shown: Any) -> dict[str, Any]:
     key = f"role {hash(repr((owner, role, shown)))}"
 
     def store() -> None:
-        own, value = st.session_state[CHOICES].setdefault(owner, {}), st.session_state[key]
+        own = st.session_state[CHOICES].setdefault(owner, {})
+        value = st.session_state[key]
         for other in [each for each in ROLES if role in ROLES and value and own.get(each) == value]:
             del own[other]  # a column has one role
         own[role] = value
 
     return {"key": key, "on_change": store}
+
+
+HELP = (
+    "A number is a quantity, and a category a name or a code. A date gives its time, weekday, month and "
+    "hour. Text gives its words. An id is not learned from."
+)
+
+
+def edit_kinds(tables: Sequence[Table], columns: DomainColumns, chosen: dict[str, str]) -> None:
+    """A change goes into `chosen`, by column."""
+    try:
+        rows = current_visitor().remember("kinds", (tables, columns), lambda: _rows(tables, columns))
+    except InputError:  # reading the data set reports it
+        return
+    if not chosen and rows["Column"].tolist() in ([], [columns.text]):
+        return
+    key = f"kinds {hash(repr(rows.to_numpy().tolist()))}"
+
+    def store() -> None:
+        for row, change in st.session_state[key]["edited_rows"].items():
+            chosen[rows["Column"].iloc[int(row)]] = change["Kind"]
+
+    with st.expander("Kinds of column", expanded=True):
+        st.caption(f"Double-click a kind to change it. {HELP}")
+        st.data_editor(
+            rows,
+            key=key,
+            on_change=store,
+            hide_index=True,
+            disabled=["Column", "Use", "First values"],
+            column_config={"Kind": st.column_config.SelectboxColumn(options=KINDS, required=True)},
+        )
+        if chosen:
+            st.button("Guess the kinds again", icon=":material/undo:", on_click=chosen.clear)
+
+
+def _rows(tables: Sequence[Table], columns: DomainColumns) -> pd.DataFrame:
+    def examples(name: str) -> str:
+        cells = next((table.frame[name] for table in tables if name in table.frame), pd.Series([]))
+        return ", ".join(cell[:30] for cell in list(dict.fromkeys(filter(None, cells.iloc[:20])))[:3])
+
+    rows = [
+        (name, column.kind, _use(column), examples(name))
+        for name, column in read_schema(tables, columns).columns.items()
+        if column.role not in (LABEL, DOMAIN)
+    ]
+    return pd.DataFrame(rows, columns=["Column", "Kind", "Use", "First values"])
+
+
+def _use(column: Column) -> str:
+    if column.role == FEATURE:
+        return "feature"
+    return {IDS: "left out: hardly repeats", ONE_VALUE: "left out: one value"}.get(column.reason, "left out")

@@ -1,0 +1,121 @@
+"""The views, which need no page."""
+
+import json
+from dataclasses import replace
+from functools import cache
+
+import pytest
+
+from tlcore.experiments.runner import make_trial
+from tlcore.experiments.settings import RunSettings
+from tlcore.experiments.store import export_run, import_run
+from tlcore.progress import reporting
+from tlcore.views import classifier, psf, record, view_for, view_of
+from tlcore.views.base import Finding, Frame, scores_table
+
+TEXT = {"per_domain": 40}
+RATINGS = {"n_users": 40}
+SETTINGS = {
+    "psf": RunSettings("synthetic-text", "psf", {"max_iter": 4, "k1": 2, "k2": 2, "n_init": 2}, TEXT),
+    "rival": RunSettings("synthetic-text", "rcd-plsa", {"max_iter": 3, "refine_iter": 2}, TEXT),
+    "auto": RunSettings("synthetic-text", "auto", {}, TEXT),
+    "coral": RunSettings("toy", "coral"),
+    "dam": RunSettings("toy", "dam", {"trace": True}),
+    "ridge": RunSettings("homes", "ridge"),
+    "stl": RunSettings("synthetic-ratings", "stl", {"n_epochs": 2}, RATINGS),
+    "recommender": RunSettings("synthetic-ratings", "recommender", {"n_sweeps": 4}, RATINGS),
+    "ease": RunSettings("synthetic-ratings", "ease", {}, RATINGS),
+}
+NAMES = {
+    "psf": {"objective", "accuracy", "subsets", "start_objectives"},
+    "rival": {"objective", "accuracy", "map"},
+    "auto": {"accuracy", "map"},
+    "coral": {"accuracy", "map", "adapted"},
+    "dam": {"objective", "weights", "distances"},
+    "ridge": {"predicted", "scores"},
+    "stl": {"objective", "rmse", "likely_positive"},
+    "recommender": {"objective", "rmse", "likely_positive"},
+    "ease": {"lists"},
+}
+
+
+@cache
+def trial_of(name):
+    return record(SETTINGS[name])
+
+
+def drawn(frame):
+    view = view_of(frame.run)
+    figures = view.figures(frame) | (view.more_figures(frame) if view.more_figures else {})
+    return {
+        name: json.loads(each.to_json(validate=False)) for name, each in figures.items() if each is not None
+    }
+
+
+@pytest.mark.parametrize("name", SETTINGS)
+def test_every_step_draws_and_a_saved_run_draws_the_same(name):
+    run = trial_of(name).run
+    saved, _ = import_run(export_run(run, name))
+    view = view_of(run)
+    for steps in range(len(run.history) + 1):
+        frame = Frame(run, run.history[:steps], pinned=run)
+        figures = drawn(frame)
+        assert all(str(metric) != "nan" for metric in view.headline(frame))
+        assert not steps or view.verdict(frame)
+    assert NAMES[name] <= set(figures)
+    assert figures == drawn(Frame(saved, saved.history, pinned=saved))
+    assert len(scores_table(run).data) == len(run.scores)
+
+
+def test_a_run_of_a_method_that_is_gone_gets_the_view_of_its_kind():
+    run = trial_of("rival").run
+    assert view_of(replace(run, settings=replace(run.settings, method="gone"))) is classifier.VIEW
+
+
+@pytest.mark.parametrize(
+    ("method", "data"), [("psf", "synthetic-text"), ("dam", "toy"), ("stl", "synthetic-ratings")]
+)
+def test_transfer_helps_on_each_papers_demonstration(method, data):
+    split = {"labels_per_class": 3} if method == "dam" else {}
+    run = record(RunSettings(data, method, split=split), side_fits=method == "stl").run
+    findings = [each for each in view_of(run).verdict(Frame(run, run.history)) if isinstance(each, Finding)]
+    assert findings[0].tone == "good"
+
+
+def test_an_estimate_is_a_headline_beside_the_truth_and_the_choice_lists_its_evidence():
+    trial = trial_of("auto")
+    run = trial.run
+    numbers = {metric.label: metric.value for metric in classifier.headline(Frame(run, run.history))}
+    assert numbers["Estimated accuracy"] == trial.model.estimated_accuracy_
+    assert numbers["No transfer"] == run.scores["pooled-lr"]["accuracy"]
+    evidence, sources = (
+        part.data for part in classifier.choice(run, trial.pipeline, trial.task) if hasattr(part, "data")
+    )
+    assert len(evidence) == len(trial.model.evidence_)
+    assert sources["Used"].tolist() == ["Yes"] * 3
+
+
+def test_the_sources_gains_stand_beside_no_transfer():
+    run = trial_of("psf").run
+    finding, figures, _ = psf.contributions(run)
+    assert f"{run.scores['pooled-lr']['accuracy']:.1%}" in finding.text
+    assert figures["contributions"].data[0].x == pytest.approx(
+        [100 * gain for gain in run.facts.contributions.values()]
+    )
+
+
+def test_the_starting_accuracy_is_known_before_the_concepts_and_is_that_of_step_0():
+    trial = make_trial(
+        replace(SETTINGS["psf"], parameters={"max_iter": 1}), recorders=view_for("psf").recorders
+    )
+    known = {}
+    with reporting(lambda phase, done: known.setdefault(phase, trial.run.facts.first_guess)):
+        trial.execute()
+    assert {guess for phase, guess in known.items() if "starting concepts" in phase} == {
+        trial.run.history[0]["accuracy"]
+    }
+
+
+def test_a_ratings_run_that_ends_at_its_first_step_has_its_baselines():
+    run = record(SETTINGS["stl"], last_step=1, side_fits=False).run
+    assert (len(run.history), set(run.scores)) == (1, {"stl", "mf", "popularity"})

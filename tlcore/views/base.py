@@ -1,0 +1,236 @@
+"""What a view is made of, and the curves and tables that any method's run can fill."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any, Literal, NamedTuple
+
+import pandas as pd
+from pandas.io.formats.style import Styler
+from plotly.graph_objects import Figure
+
+from tlcore.experiments.run import STOPPED, Row, Run
+from tlcore.experiments.scoring import MEASURES
+from tlcore.experiments.settings import method_title
+from tlcore.experiments.store.runs import headline
+from tlcore.experiments.trial import Recorder
+from tlcore.methods.lookup import find_method
+from tlcore.methods.registry import BASELINE as NO_TRANSFER
+from tlcore.plots.bars import bar_chart
+from tlcore.plots.curves import Line, level, line_chart
+from tlcore.plots.figure import BASELINE, METHOD, PINNED, colour
+
+NOT_METRICS = {*MEASURES, "iteration", "objective", "rescaled_objective", "flips", "starts_agree"}
+MOST_METRICS = 6
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One moment of a run."""
+
+    run: Run
+    history: list[Row]  # up to the step in view
+    pinned: Run | None = None  # a run to draw beside it
+    pinned_as: str = "Pinned"  # its name in legends
+
+    @property
+    def row(self) -> Row:
+        """The step in view; empty before the first."""
+        return self.history[-1] if self.history else {}
+
+    @property
+    def is_last(self) -> bool:
+        """Whether the fit has ended, and its last step is in view."""
+        return len(self.history) == len(self.run.history) and self.run.settings.method in self.run.scores
+
+    @property
+    def is_single(self) -> bool:
+        """Whether the whole fit was one step, so that there is no curve to draw."""
+        return self.is_last and len(self.history) == 1
+
+    @property
+    def scores(self) -> Row:
+        """The measures of the step in view. The last step has all of the run's."""
+        return self.row | self.run.scores[self.run.settings.method] if self.is_last else self.row
+
+
+class Metric(NamedTuple):
+    """A headline number."""
+
+    label: str
+    value: float | None  # None until it is known
+    format: str = ".1%"
+    help: str | None = None
+
+    def __str__(self) -> str:
+        return "–" if self.value is None else format(self.value, self.format)
+
+
+class Finding(NamedTuple):
+    """A sentence whose first words stand out."""
+
+    lead: str
+    text: str
+    tone: Literal["good", "bad", "doubtful", "neutral"] = "neutral"
+
+
+class Caption(str):
+    """Small print."""
+
+
+# All text is plain, and may hold a user's: whoever shows it escapes it.
+Sentences = list[str | Finding]
+Figures = dict[str, Figure | None]  # None for one that this run, or this step, cannot fill
+Report = list[str | Finding | list[Metric] | Figures | pd.DataFrame | Styler]  # from top to bottom
+
+
+@dataclass(frozen=True)
+class View:
+    """How the runs of an estimator, and of its subclasses, are recorded and shown."""
+
+    estimator: type
+    recorders: Sequence[type[Recorder]]
+    headline: Callable[[Frame], list[Metric]]
+    verdict: Callable[[Frame], Sentences]  # needs a first step
+    figures: Callable[[Frame], Figures]  # those in sight
+    more_figures: Callable[[Frame], Figures] | None = None
+    caption: str = ""  # under the figures
+    equations: Sequence[tuple[str, str]] = ()  # LaTeX, and what it says in Markdown
+    origin: str = ""  # of the method, where that needs saying
+    main: Sequence[str] = ()  # the parameters in sight; without any, its first few
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # where a watched run departs from the method's
+    steps_a_second: float = 20
+
+
+def curve(name: str, history: Sequence[Row], column: str, colour: str = METHOD, dash: str = "solid") -> Line:
+    """Make a line of one column of a history, without the steps that lack it."""
+    rows = [row for row in history if row.get(column) is not None]
+    return Line(name, [row["iteration"] for row in rows], [row[column] for row in rows], colour, dash)
+
+
+def objective_of(run: Run) -> str:
+    """Name the column of the history that the fit should lower."""
+    return "rescaled_objective" if run.history and "rescaled_objective" in run.history[0] else "objective"
+
+
+def title_of(column: str) -> str:
+    return column.replace("_", " ").capitalize()
+
+
+def with_pinned(frame: Frame, column: str, name: str = "This run") -> list[Line]:
+    """Make the run's curve, and the pinned run's if it has the same steps and units, or else its score."""
+    lines = [curve(name, frame.history, column)]
+    pinned = frame.pinned
+    if not pinned:
+        return lines
+    if _pinned_history(frame) and (column in MEASURES or objective_of(pinned) == objective_of(frame.run)):
+        lines.append(curve(frame.pinned_as, pinned.history, column, PINNED, "dot"))
+    elif column in (scores := pinned.scores.get(pinned.settings.method, {})):
+        lines.append(level(frame.pinned_as, scores[column], span(frame), PINNED, "dot"))
+    return lines
+
+
+def overlaid(frame: Frame, column: str, end: int) -> list[Line]:
+    """Make the other methods' curves, as far as the replay has got. One that ends early keeps its score."""
+    reached = len(frame.history) if len(frame.history) < len(frame.run.history) else None
+    lines = []
+    for index, (method, history) in enumerate(dict(frame.run.rivals).items(), 1):
+        held = [*history, history[-1] | {"iteration": end}][: reached if len(history) > 1 else None]
+        lines.append(curve(method_title(method), held, column, colour(index)))
+    return [line for line in lines if line.x]
+
+
+def span(frame: Frame, planned: int = 1) -> tuple[int, int]:
+    """Find the first and last iteration of the run and of those beside it; `planned` until it has ended."""
+    run = frame.run
+    ends = [
+        each[-1]["iteration"] for each in (run.history, *run.rivals.values(), _pinned_history(frame)) if each
+    ]
+    first = run.history[0]["iteration"] if run.history else 0
+    return min(first, 1), max(2, 0 if run.settings.method in run.scores else planned, *ends)
+
+
+def _pinned_history(frame: Frame) -> list[Row]:
+    """Get the pinned run's history, if its steps mean the same as the run's."""
+    pinned = frame.pinned
+    estimator = find_method(frame.run.settings.method).estimator if pinned else None
+    return pinned.history if pinned and find_method(pinned.settings.method).estimator is estimator else []
+
+
+def own_columns(frame: Frame) -> list[str]:
+    """List the numbers that a method reports of its own accord."""
+    columns = [
+        name for name, value in frame.row.items() if isinstance(value, Real) and name not in NOT_METRICS
+    ]
+    return columns[:MOST_METRICS]
+
+
+def own_metrics(frame: Frame) -> list[Metric]:
+    """Give those numbers as headlines, for a fit that has no curve to draw them on."""
+    return [Metric(title_of(name), frame.row[name], ",.4g") for name in own_columns(frame) if frame.is_single]
+
+
+def own_curves(frame: Frame) -> Figures:
+    """Draw the objective, and each of those numbers."""
+    columns = {"objective": objective_of(frame.run)} | {name: name for name in own_columns(frame)}
+    return {
+        name: line_chart(
+            title_of(column), with_pinned(frame, column), "Step", title_of(column), span=span(frame)
+        )
+        for name, column in columns.items()
+        if frame.row.get(column) is not None and not frame.is_single
+    }
+
+
+def score_bars(frame: Frame, measure: str, title: str, x_title: str, number_format: str) -> Figure | None:
+    """Draw a bar for each method that has the measure, once the run's own has it."""
+    own = frame.run.settings.method
+    found = {method: each[measure] for method, each in dict(frame.run.scores).items() if measure in each}
+    if not frame.is_last or own not in found:
+        return None
+    methods = sorted(found, key=lambda method: -found[method])
+    return bar_chart(
+        title,
+        {
+            "No transfer" if method == NO_TRANSFER else method_title(method): found[method]
+            for method in methods
+        },
+        x_title,
+        number_format,
+        [METHOD if method == own else BASELINE for method in methods],
+    )
+
+
+def scores_table(run: Run) -> Styler:
+    """Tabulate every measure: the run's method first, then its baselines and rivals."""
+    methods = sorted(run.scores, key=lambda method: method != run.settings.method)
+    scores = pd.DataFrame([run.scores[method] for method in methods])
+    columns = {
+        name: (measure.title, measure.format_for(scores[name]))
+        for name, measure in MEASURES.items()
+        if name in scores
+    }
+    return in_words(
+        scores.assign(method=list(map(method_title, methods))), {"method": ("Method", "")} | columns
+    )
+
+
+def in_words(table: pd.DataFrame, columns: Mapping[str, tuple[str, str]]) -> Styler:
+    """Keep those of `columns` that the table has, each with its heading and its number format."""
+    shown = pd.DataFrame({heading: table[name] for name, (heading, _) in columns.items() if name in table})
+    formats: dict[Any, Any] = {heading: f"{{:{spec}}}" for heading, spec in columns.values()}
+    return shown.reset_index(drop=True).style.format(formats, na_rep="")
+
+
+def shown_score(score: float | None, measure: str) -> str:
+    return format(score, MEASURES[measure].format_for(score))
+
+
+def describe_score(run: Run) -> str:
+    """Give a run's main score, beside that of no transfer."""
+    measure, score, baseline = headline(run)
+    if measure is None:
+        return "no score"
+    beside = "" if baseline is None else f" (no transfer {shown_score(baseline, measure)})"
+    words = f"{MEASURES[measure].title} {shown_score(score, measure)}{beside}"
+    return f"{words}, stopped early" if run.status == STOPPED else words

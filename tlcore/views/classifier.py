@@ -1,0 +1,312 @@
+"""What every classifier shows, a stranger's too: its score against the baseline, and a map of the target."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from plotly.graph_objects import Figure
+
+from tlcore.data.domains import DomainTask
+from tlcore.data.maps import map_rows
+from tlcore.experiments import scoring
+from tlcore.experiments.classification import LARGE_DISAGREEMENT
+from tlcore.experiments.facts import Map
+from tlcore.experiments.results.checking import ASSUMPTION
+from tlcore.experiments.results.explanations import explain_document
+from tlcore.experiments.run import Row, Run, plain
+from tlcore.experiments.runner import baseline_score
+from tlcore.experiments.settings import load_data
+from tlcore.experiments.trial import Recorder
+from tlcore.methods.classifier import DomainClassifier
+from tlcore.methods.registry import TABLE_BASELINE
+from tlcore.methods.shared.goals import ACCURACY, GOAL_TITLES
+from tlcore.methods.steps import Step
+from tlcore.pipeline.reasons import BY_COLUMNS, class_effects, named_value, top_reasons
+from tlcore.plots.bars import bar_chart
+from tlcore.plots.curves import level, line_chart
+from tlcore.plots.figure import HARM, METHOD, colour
+from tlcore.plots.grids import heat_map
+from tlcore.plots.points import point_chart, rings
+from tlcore.views.base import (
+    Caption,
+    Figures,
+    Finding,
+    Frame,
+    Metric,
+    Report,
+    Sentences,
+    View,
+    in_words,
+    overlaid,
+    own_curves,
+    own_metrics,
+    score_bars,
+    span,
+    title_of,
+    with_pinned,
+)
+from tlcore.wording import counted
+
+MAP_TARGET_ROWS = 400
+MAP_SOURCE_ROWS = 200
+NO_DIFFERENCE = 0.5  # points of accuracy
+MOST_BARS = 12  # of words, or of columns
+EVIDENCE = {
+    "candidate": ("Method", ""),
+    "accuracy": ("Validation accuracy", ".1%"),
+    "balanced_accuracy": ("Validation balanced accuracy", ".1%"),
+    "f1": ("Validation F1", ".1%"),
+    "with uneven classes": ("With uneven classes", ".1%"),
+    "on your labels": ("On your labels", ".1%"),
+    "gain": ("Gain", "+.1%"),
+    "error": ("Margin of error", ".1%"),
+    "verdict": ("Verdict", ""),
+}
+SOURCES = {
+    "source": ("Source", ""),
+    "rows": ("Labelled rows", ","),
+    "accuracy": ("Accuracy on the other sources", ".1%"),
+    "agreement": ("Agrees on the target", ".1%"),
+    "used": ("Used", ""),
+}
+
+
+class MapRecorder(Recorder):
+    """Records some rows of the sources and the target on a plane, and the target's labels at each step."""
+
+    def __init__(self, trial: Any) -> None:
+        super().__init__(trial)
+        data: Any = load_data(trial.settings, trial.user_data)
+        self.facts.domains = data.domain_names  # a domain's colour follows its place among all domains
+        task = self._task = trial.task
+        taught = np.setdiff1d(np.flatnonzero(pd.notna(task.data.labels)), task.target_rows)
+        self._target = trial.sample(trial.unlabelled_rows, MAP_TARGET_ROWS)
+        self._rows = np.append(task.target_rows[self._target], trial.sample(taught, MAP_SOURCE_ROWS))
+
+    def observe(self, step: Step) -> Row:
+        if step.predictions is None:
+            return {}
+        classes = self.trial.model.classes_
+        self.facts.classes = plain(classes)
+        if self.trial.run.history:  # after the first point, which must not wait for it
+            self._place()
+        return {"shown": pd.Index(classes).get_indexer(step.predictions[self._target])}
+
+    def finish(self) -> None:
+        self._place()
+        if hasattr(self.trial.model, "adapted_rows"):
+            X = self.trial.pipeline.inputs_.join([self._task.data.X[self._rows]])
+            is_target = np.arange(len(self._rows)) < len(self._target)
+            self.facts.adapted_maps = self._maps(self.trial.model.adapted_rows(X, is_target))
+
+    def _place(self) -> None:
+        if self.facts.map is None:
+            self.facts.map, self.facts.source_map = self._maps(self._task.data.X[self._rows])
+
+    def _maps(self, X: Any) -> list[Map]:
+        """Map the target's rows and the sources' on one plane."""
+        count = len(self._target)
+        points = map_rows(X).round(4).tolist()
+        target = Map(points[:count], self._task.truth[self._target].tolist())
+        return [target, Map(points[count:], self._task.data.labels[self._rows[count:]].tolist())]
+
+
+def measure_of(run: Run) -> str:
+    """Name the column that scores a step. Without true labels, that is the agreement with no transfer."""
+    return "accuracy" if run.facts.has_truth else "agreement"
+
+
+def domain_colours(run: Run) -> dict[str, str]:
+    """Give each source the colour that it has on every page."""
+    domains = run.facts.domains or run.facts.sources
+    return {source: colour(domains.index(source)) for source in run.facts.sources}
+
+
+def class_colours(classes: list[str]) -> dict[str, str]:
+    """Colour the classes from further along the palette, so that few share a colour with a domain."""
+    return {label: colour(index) for index, label in enumerate(classes, 4)}
+
+
+def headline(frame: Frame) -> list[Metric]:
+    facts = frame.run.facts
+    if facts.has_truth:
+        pooled = "Logistic regression on all labelled rows, pooled."
+        metrics = [
+            Metric("Target accuracy", frame.row.get("accuracy")),
+            Metric("No transfer", baseline_score(frame.run, "accuracy"), help=pooled),
+            Metric("Majority class", facts.majority, help="Always the largest class."),
+        ]
+    else:
+        metrics = [
+            Metric("Agreement with no transfer", frame.row.get("agreement")),
+            Metric("Target rows", facts.target_rows, ","),
+        ]
+    if facts.estimate and frame.is_last:
+        metrics.append(Metric("Estimated accuracy", facts.estimate.accuracy, help=ASSUMPTION))
+    return metrics + own_metrics(frame)
+
+
+def verdict(frame: Frame) -> Sentences:
+    estimate = frame.run.facts.estimate
+    accuracy = frame.row.get("accuracy")
+    sentences = _without_truth(frame) if accuracy is None else _against_baseline(frame.run, accuracy)
+    if choice := frame.run.facts.choice:
+        sentences.append(f"AutoTransfer chose: {choice}.")
+    if estimate and frame.is_last:
+        sentences.append(str(estimate))
+        if accuracy is not None and not estimate.low <= accuracy <= estimate.high:
+            sentences.append(Finding("The true accuracy is outside that range.", "", "bad"))
+    return sentences
+
+
+def _without_truth(frame: Frame) -> Sentences:
+    known = "can only be estimated" if frame.run.facts.estimate else "is unknown"
+    share = 1 - frame.row["agreement"]
+    differ = f"{share:.0%} of the predictions differ from no transfer."
+    return [
+        f"The target has no held-out labels, so its accuracy {known}.",
+        Finding(differ, "Label some rows on the Predict page.", "doubtful")
+        if share > LARGE_DISAGREEMENT
+        else differ,
+    ]
+
+
+def _against_baseline(run: Run, accuracy: float) -> Sentences:
+    goal = run.settings.parameters.get("goal", ACCURACY)
+    own = run.scores.get(run.settings.method, {})
+    if goal != ACCURACY and goal in own:  # which gives up accuracy on purpose
+        best = max(each.get(goal, 0) for each in run.scores.values() if each is not own)
+        rest = f"against {best:.1%} at best for the other methods, which aim at accuracy."
+        return [Finding(f"The goal, {GOAL_TITLES[goal]}, is {own[goal]:.1%},", rest)]
+    baseline = baseline_score(run, "accuracy") or 0
+    rival = "simply pooling the sources"
+    if TABLE_BASELINE in run.scores and run.settings.method != TABLE_BASELINE:  # trees are no transfer either
+        trees = run.scores[TABLE_BASELINE]["accuracy"]
+        rival = f"the better of plain regression ({baseline:.1%}) and plain trees ({trees:.1%})"
+        baseline = max(baseline, trees)
+    gain = round(100 * accuracy, 1) - round(100 * baseline, 1)  # of the numbers as they are shown
+    if abs(gain) < NO_DIFFERENCE:
+        return [Finding("Transfer makes no difference here:", f"{rival} does as well.")]
+    if gain > 0:
+        return [Finding("Transfer helps:", f"{gain:.1f} points above {rival}.", "good")]
+    return [Finding("Transfer hurts:", f"{-gain:.1f} points below {rival}.", "bad")]
+
+
+def figures(frame: Frame) -> Figures:
+    if not frame.history:
+        return {}
+    maps = {"map": class_map(frame), "adapted": class_map(frame, adapted=True)}
+    if not frame.is_single:
+        return {"objective": None, "accuracy": accuracy_chart(frame), **maps, **own_curves(frame)}
+    counts = pd.Series(frame.run.facts.predicted)
+    colours = list(class_colours(list(counts.index)).values())
+    return {
+        "accuracy": score_bars(frame, "accuracy", "Target accuracy", "Accuracy", ".1%"),
+        "classes": bar_chart("Predicted classes", counts, "Target rows", ",d", colours),
+        **maps,
+    }
+
+
+def accuracy_chart(frame: Frame, x_title: str = "Step", planned: int = 1, **options: Any) -> Figure:
+    facts = frame.run.facts
+    column = measure_of(frame.run)
+    extent = span(frame, planned)
+    lines = with_pinned(frame, column) + overlaid(frame, column, extent[1])
+    if not frame.history and facts.first_guess is not None:
+        lines[0] = replace(lines[0], x=[0], y=[facts.first_guess])
+    if (baseline := baseline_score(frame.run, "accuracy")) is not None and facts.majority is not None:
+        lines.append(level("No transfer", baseline, extent))
+        lines.append(level("Majority", facts.majority, extent, dash="dot"))
+    title = "Target accuracy" if facts.has_truth else "Agreement with no transfer"
+    return line_chart(title, lines, x_title, title_of(column), span=extent, y_format=".0%", **options)
+
+
+def class_map(frame: Frame, adapted: bool = False) -> Figure | None:
+    """Draw the target's rows by their predicted class, over the sources' by their true one."""
+    facts = frame.run.facts
+    target, sources = (facts.adapted_maps or (None, None)) if adapted else (facts.map, facts.source_map)
+    if target is None or not frame.history:
+        return None
+    predicted = [facts.classes[code] for code in frame.row["shown"]]
+    colours = class_colours(facts.classes)
+    wrong = [truth not in (None, label) for truth, label in zip(target.truth, predicted, strict=True)]
+    title = "Sources ○ and target ●, × wrong" if facts.has_truth else "Sources ○ and target ●"
+    under = (
+        [rings(sources.points, [colours[label] for label in sources.truth], "A source row")]
+        if sources
+        else []
+    )
+    return point_chart(
+        "After adaptation" if adapted else title, target.points, predicted, colours, wrong=wrong, under=under
+    )
+
+
+VIEW = View(DomainClassifier, [MapRecorder], headline, verdict, figures)
+
+
+def confusion(task: DomainTask, predictions: np.ndarray) -> Report:
+    """Show which classes are taken for which, if the target has held-out labels."""
+    if not task.scored.any():
+        return []
+    table = scoring.confusion(task, predictions)
+    rows = counted(task.scored.sum(), "target row whose label", "target rows whose labels")
+    matrix = heat_map("Confusion matrix", table, "Predicted", "True", number_format="d")
+    matrix.layout.height = min(700, 220 + 25 * len(table))
+    return [Caption(f"Scored on {rows} no method saw."), {"confusion": matrix}]
+
+
+def choice(run: Run, model: Any, task: DomainTask) -> Report:
+    """Show what AutoTransfer chose, what it rejected, and how well each source does alone."""
+    auto = model.method_
+    used = [
+        f"No: {auto.left_out_[name]}" if name in auto.left_out_ else "Yes" for name in auto.sources_["source"]
+    ]
+    return [
+        *auto.explanation_.split("\n\n"),
+        in_words(auto.evidence_, EVIDENCE),
+        Caption(
+            f"The gain is over the baseline, which here is: {auto.learner_}. The more the winner's gain "
+            "exceeds its margin of error, the more of the baseline's labels it may change."
+        ),
+        in_words(auto.sources_.assign(used=used).dropna(axis="columns", how="all"), SOURCES),
+        Caption(
+            "A regression learns from each source alone. It is scored on the other sources, whose labels "
+            "are known, and compared with the final predictions for the target."
+        ),
+    ]
+
+
+def document_reasons(model: Any, baseline: Any, document: str) -> Report:
+    """Classify a text, and show the words behind its class."""
+    label, pulls = explain_document(model, document)
+    x_title = "Loss of lead without the word (the strongest is 1)"
+    return [
+        Finding(f"Prediction: {label}.", f"With no transfer: {baseline.predict([document])[0]}."),
+        {"words": _effect_bars(f"Words for and against {label}", pulls, x_title)},
+    ]
+
+
+def column_reasons(model: Any, task: DomainTask, effects: pd.DataFrame, place: int) -> Report:
+    """Show which columns matter: by their `effects` on a sample of the target, and for the row at `place`."""
+    saved = model.model()
+    target = task.data.raw.iloc[task.target_rows]
+    row = target.iloc[[place]]
+    own = class_effects(saved, row, target)
+    label = saved.classes[saved.goal.decide(model.method_.target_scores_[[place]])[0]]
+    why = top_reasons(row, own)[0] or "no column speaks for it more than typical values would"
+    by_value = own.iloc[0].rename(lambda name: named_value(name, row[name].astype(object).iloc[0]))
+    overall = f"Mean size of the effect, on {len(effects):,} rows"
+    return [
+        Finding(f"The model predicts {label}:", f"{why}."),
+        {
+            "row": _effect_bars(f"For and against {label}", by_value, "Effect, in log-odds"),
+            "columns": _effect_bars("Which columns matter", effects.abs().mean(), overall),
+        },
+        Caption(BY_COLUMNS),
+    ]
+
+
+def _effect_bars(title: str, effects: pd.Series, x_title: str) -> Figure:
+    largest = effects.sort_values(key=abs, ascending=False).head(MOST_BARS).sort_values(ascending=False)
+    return bar_chart(title, largest, x_title, ".2f", np.where(largest >= 0, METHOD, HARM).tolist())

@@ -1,0 +1,122 @@
+"""The Domain Adaptation Machine: its sources' weights, its solver, and how it ranks the target's rows."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import precision_recall_curve
+
+from tlcore.data.domains import DomainTask
+from tlcore.experiments.facts import Voter
+from tlcore.experiments.run import Row, Run, plain
+from tlcore.experiments.settings import method_title
+from tlcore.experiments.trial import Recorder
+from tlcore.methods.dam.estimator import AdaptationStep, DomainAdaptationMachine
+from tlcore.methods.registry import BASELINE as NO_TRANSFER
+from tlcore.methods.steps import Step
+from tlcore.plots.bars import bar_chart
+from tlcore.plots.curves import Line, line_chart
+from tlcore.plots.figure import BASELINE, METHOD, RIVAL, colour
+from tlcore.plots.points import point_chart
+from tlcore.views import classifier
+from tlcore.views.base import Figures, Frame, curve, with_pinned
+from tlcore.wording import counted
+
+STEPS = "Solver steps"
+MOST_POINTS = 1500
+ADAPTATION_MACHINE = [
+    (
+        r"\gamma_s \propto \exp(-\beta\, \mathrm{MMD}_s^{\,\rho})",
+        "Each source has a classifier $f_s$. Its weight falls with the distance between its rows and the "
+        "target's. That distance looks at features only, so it cannot see wrong labels.",
+    ),
+    (
+        r"\tilde y(x) = \sum_s \gamma_s f_s(x)",
+        "An unlabelled target row gets the weighted vote as its **virtual label**. A labelled one keeps ±1.",
+    ),
+    (
+        r"\min\; \tfrac12 \lVert w \rVert^2 + C \sum_i \ell_\varepsilon\big(w \cdot \phi(x_i) + b - f_i\big) "
+        r"\\+ \tfrac{\theta}{2} \Big( \lVert f_l - y_l \rVert^2 + \sum_s \gamma_s \lVert f_u - f^s_u "
+        r"\rVert^2 \Big)",
+        "A new classifier learns those labels on target rows alone. Errors under $\\varepsilon$ are free, so "
+        "few rows remain as support vectors, and no source is needed to predict. The solver is done when "
+        "this primal meets its dual.",
+    ),
+]
+
+
+class VoterRecorder(Recorder):
+    """Records the sources' classifiers as they are trained."""
+
+    def observe(self, step: Step) -> Row:
+        if isinstance(step, AdaptationStep):
+            self.facts.classifiers = [Voter(**plain(vars(each))) for each in step.classifiers]
+            self.facts.n_classifiers = step.n_classifiers
+        return {}
+
+
+def figures(frame: Frame) -> Figures:
+    facts = frame.run.facts
+    colours = list(classifier.domain_colours(frame.run).values())
+    trained = pd.DataFrame(list(map(vars, facts.classifiers)), columns=["source", "distance", "weight"])
+    sources = trained.groupby("source").agg({"distance": "first", "weight": "sum"}).reindex(facts.sources)
+    total = counted(facts.n_classifiers, "classifier") if facts.n_classifiers else "…"
+    closing = [*with_pinned(frame, "objective", "Primal"), curve("Dual", frame.history, "dual", RIVAL)]
+    return {
+        "distances": bar_chart("Distance from the target", sources["distance"], "MMD", ".3~g", colours),
+        "weights": bar_chart(
+            f"Weights: {len(trained)} of {total} trained", sources["weight"], "Weight γ", ".0%", colours
+        ),
+        "objective": line_chart("Primal and dual", closing, STEPS, "Objective", log_x=True),
+    }
+
+
+def more_figures(frame: Frame) -> Figures:
+    vectors = with_pinned(frame, "support_vectors")
+    return {
+        "accuracy": classifier.accuracy_chart(frame, STEPS, log_x=True),
+        "map": classifier.class_map(frame),
+        "support_vectors": line_chart("Support vectors", vectors, STEPS, "Mean a class", log_x=True),
+    }
+
+
+VIEW = replace(
+    classifier.VIEW,
+    estimator=DomainAdaptationMachine,
+    recorders=[classifier.MapRecorder, VoterRecorder],
+    figures=figures,
+    more_figures=more_figures,
+    caption="MMD is the distance between two domains' mean rows. The primal is the objective, and the dual a "
+    "floor that rises to meet it.",
+    equations=ADAPTATION_MACHINE,
+    main=("kernel", "C", "theta", "epsilon", "beta"),
+    defaults={"trace": True},
+    steps_a_second=4,
+)
+
+
+def ranking(run: Run, model: Any, task: DomainTask, column: int, rivals: Mapping[str, Any]) -> Figures:
+    """Show how the rows are ranked for the class in `column`: against the sources' vote, and the `rivals`."""
+    dam = model.method_
+    is_class = task.truth == dam.classes_[column]
+    rows = np.flatnonzero(pd.isna(task.data.labels[task.target_rows]))[:MOST_POINTS]
+    points = np.column_stack([dam.virtual_labels_[rows, column], dam.target_scores_[rows, column]])
+    other = "Another class" if run.facts.has_truth else "A target row"
+    groups = np.where(is_class[rows], "Truly this class", other).tolist()
+    axes = ("Virtual label: the sources' vote", "Final score")
+    colours = {other: BASELINE, "Truly this class": METHOD}
+    virtual = point_chart("Virtual labels against final scores", points, groups, colours, axes=axes)
+    if not is_class.any():  # precision and recall need held-out labels
+        return {"virtual": virtual}
+    looks = {NO_TRANSFER: ("No transfer", BASELINE), run.settings.method: ("DAM", METHOD)}
+    lines = []
+    for index, (key, each) in enumerate(rivals.items()):
+        precision, recall, _ = precision_recall_curve(
+            is_class[task.scored], each.target_scores_[task.scored, column]
+        )
+        name, tint = looks.get(key, (method_title(key), colour(index - 1)))
+        lines.append(Line(name, recall.tolist(), precision.tolist(), tint, width=2))
+    curves = line_chart("Precision and recall", lines, "Recall", "Precision", y_format=".0%")
+    return {"virtual": virtual, "precision": curves}

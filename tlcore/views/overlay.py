@@ -1,0 +1,95 @@
+"""Several saved runs on the same charts, and the settings that set them apart."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+from plotly.graph_objects import Figure
+
+from tlcore.experiments.convergence import Convergence
+from tlcore.experiments.labels import Labels, every_setting, shown_value
+from tlcore.experiments.run import Run
+from tlcore.experiments.runner import baseline_score
+from tlcore.experiments.scoring import MEASURES
+from tlcore.experiments.settings import method_title
+from tlcore.experiments.store.runs import default_name
+from tlcore.plots.curves import Line, level, line_chart
+from tlcore.plots.figure import colour
+from tlcore.views.base import Figures, curve, objective_of
+from tlcore.views.convergence import residual_charts
+
+FINGERPRINT = "Data fingerprint"
+MOST_NAMED = 3  # settings in a legend
+CURVES = {
+    "rescaled_objective": "Rescaled objective",
+    "objective": "Objective",
+    "accuracy": "Target accuracy",
+    "rmse": "Test RMSE",
+}
+
+
+def differences(runs: Mapping[str, Run]) -> pd.DataFrame:
+    """Tabulate the settings in which runs differ. Each key is a run's number and name, as in "3: mine"."""
+    settings = pd.DataFrame({name: _settings(run) for name, run in runs.items()}).T
+    return settings.loc[:, settings.nunique(dropna=False) > 1]
+
+
+def overlay(runs: Mapping[str, Run]) -> list[Figures]:
+    """Draw the runs' curves together, and then their residuals, a row for each measure of convergence."""
+    differing = differences(runs)
+    named = [
+        (_legend_name(name, run, differing), run, colour(index))
+        for index, (name, run) in enumerate(runs.items())
+    ]
+    by_measure: dict[str, list[tuple[str, Convergence, str]]] = {}
+    for name, run, tint in named:
+        if (fit := run.facts.convergence).has_verdict:
+            by_measure.setdefault(fit.measure, []).append((name, fit, tint))
+    curves = {column: _curves(named, column) for column in CURVES}
+    return [curves, *(residual_charts(fits, []) for fits in by_measure.values())]
+
+
+def _curves(named: list[tuple[str, Run, str]], column: str) -> Figure | None:
+    lines = []
+    sharing: dict[float, list[Line]] = {}  # the runs' lines, by the score of their baseline
+    for name, run, tint in named:
+        line = curve(name, run.history, column, tint)
+        if line.x and (column in MEASURES or column == objective_of(run)):
+            lines.append(line)
+            if (baseline := baseline_score(run, column)) is not None:
+                sharing.setdefault(baseline, []).append(line)
+    if not lines:
+        return None
+    extent = (0, max(1, *(line.x[-1] for line in lines)))
+    for baseline, own in sharing.items():
+        if len(sharing) == 1:
+            lines.append(level("No transfer", baseline, extent))
+        else:
+            numbers = ", ".join(line.name.partition(":")[0] for line in own)
+            lines.append(level(f"{numbers}: no transfer", baseline, extent, own[0].colour))
+    y_format = ".0%" if column == "accuracy" else ""
+    return line_chart(CURVES[column], lines, "Step", CURVES[column], y_format=y_format, names_all=True)
+
+
+def _legend_name(name: str, run: Run, differing: pd.DataFrame) -> str:
+    """Give the user's own name for the run, or else what sets it apart."""
+    number, _, given = name.partition(": ")
+    values = differing.loc[name].dropna().drop(FINGERPRINT, errors="ignore")
+    if values.empty or given != default_name(run):
+        return name
+    if "Method" in values:  # whose parameters would all differ too
+        values = values.reindex(["Method", "Data", "Target", "Seed"]).dropna()
+    shown = [value if label in ("Method", "Data") else f"{label}: {value}" for label, value in values.items()]
+    return f"{number}: {'; '.join(shown[:MOST_NAMED])}"
+
+
+def _settings(run: Run) -> dict[str, str]:
+    values = every_setting(run.settings) | {
+        "data": run.facts.data,
+        "method": method_title(run.settings.method),
+        "against": list(map(method_title, run.settings.against)) or None,
+        "your_labels": len(run.settings.given_labels),
+        "status": run.status,
+        "data_fingerprint": run.fingerprint,
+    }
+    labels = Labels.of(run.settings)
+    return {labels[name]: shown_value(value, name) for name, value in values.items()}

@@ -1,0 +1,357 @@
+"""PSF-MSTL: its subsets while it runs, its concepts, and what each source adds."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from plotly.graph_objects import Figure
+from sklearn.base import clone
+from sklearn.preprocessing import normalize
+
+from tlcore.data.builtin.synthetic_text import planted_concept
+from tlcore.data.domains import DomainSet, DomainTask
+from tlcore.experiments.run import Row, Run, plain
+from tlcore.experiments.runner import baseline_score
+from tlcore.experiments.settings import build_model
+from tlcore.experiments.trial import Recorder
+from tlcore.features.registry import PICTURES, TEXT, is_pretrained
+from tlcore.methods.contributions import estimated_worth, shapley_values
+from tlcore.methods.psf.estimator import PSFMSTL, GuessStep, PowerSetStep
+from tlcore.methods.steps import Step
+from tlcore.pipeline.estimator import TransferPipeline
+from tlcore.plots.bars import bar_chart
+from tlcore.plots.curves import Line, line_chart
+from tlcore.plots.figure import METHOD, colour
+from tlcore.plots.grids import pixel_maps
+from tlcore.plots.starts import Start, lowest, start_charts
+from tlcore.plots.subsets import initials, subset_scores
+from tlcore.progress import track
+from tlcore.views import classifier, convergence
+from tlcore.views.base import (
+    Caption,
+    Figures,
+    Finding,
+    Frame,
+    Report,
+    Sentences,
+    curve,
+    objective_of,
+    span,
+    title_of,
+    with_pinned,
+)
+from tlcore.views.pictures import address, picture
+
+SUBSET_ROWS = 2000  # of the target, on which each subset is scored at every step
+MOST_CURVES = 31
+MOST_EXAMPLES = 10  # concepts that are shown by pictures or by rows
+EXAMPLE_CHARACTERS = 200
+AGREEMENT = 0.95  # of the target's rows: starts that label so many alike agree
+POWER_SET = [
+    (
+        r"X \approx F\,H\,G^\top",
+        "Documents $X$ are explained by concepts $F$ (bags of words), by how much each concept serves each "
+        "class ($H$), and by each document's class ($G$). For the sources $G$ is known.",
+    ),
+    (
+        r"\min \sum_{S} \Big( \lVert X_S - [F^1_S\; F^2_S]\, H_S\, G_S^\top \rVert^2 \\"
+        r"+ \lVert X_t - [F^1_S\; F^{2t}_S]\, H_S\, G_t^\top \rVert^2 \Big)",
+        "Every subset $S$ of the sources is factorised with the target. Its **k1 identical** concepts $F^1$ "
+        "are the same on both sides. Its **k2 alike** concepts have their own words in the target "
+        "($F^{2t}$), but the same $H$, so they mean the same.",
+    ),
+    (
+        r"G_t \leftarrow G_t \odot \sqrt{\frac{\sum_S X_t^\top P_S}{\sum_S G_t\, P_S^\top P_S}} \\"
+        r"P_S = [F^1_S\; F^{2t}_S]\, H_S",
+        "All subsets share one $G_t$, the target's classes, so each corrects the others. It starts from "
+        "logistic regression, and then follows the target's own clusters: a gain if those are the classes, "
+        "and a loss if not.",
+    ),
+]
+RESCALED = (
+    "The paper's algorithm (Eq. 20) scales each word's factors to sum to 1, so the model loses the scale of "
+    "the data, and its raw objective (Eq. 5) may rise. The rescaled objective is Eq. 5 with each word at its "
+    "best scale. That measure is ours, and constraint 6 does not need it."
+)
+
+
+class SubsetRecorder(Recorder):
+    """Records each subset of the sources within the joint model, and trained alone."""
+
+    def observe(self, step: Step) -> Row:
+        trial = self.trial
+        rows = trial.unlabelled_rows
+        if isinstance(step, GuessStep) and self.facts.has_truth:
+            self.facts.first_guess = trial.match(step.guesses[rows], rows)
+        if not isinstance(step, PowerSetStep):
+            return {}
+        if not trial.run.history:
+            self._checked = trial.sample(rows, SUBSET_ROWS)
+            self._checked_X = trial.inputs(self._checked)
+            self.facts.subsets = plain(trial.model.subsets_)
+        joint = [trial.match(each, self._checked) for each in trial.model.predict_by_subset(self._checked_X)]
+        row: Row = {"subset_objectives": step.subset_objectives, "joint": joint}
+        if trial.model.n_init > 1:
+            labels = trial.model.restart_labels_[:, rows]
+            row["starts"] = [trial.match(each, rows) for each in labels]
+            row["starts_agree"] = (labels == labels[0]).all(axis=0).mean()
+        return row
+
+    def finish(self) -> None:
+        trial = self.trial
+        subsets = trial.model.subsets_
+        curves = self.facts.alone = [[] for _ in subsets]
+        last = {}
+        # Each runs exactly as long as the joint model did.
+        as_long = {"max_iter": trial.model.n_iter_, "tol": 0.0, "stopping": None, "subset_weights": None}
+        for subset, scores in track(list(zip(subsets, curves, strict=True)), "training each subset alone"):
+            alone = TransferPipeline(method=clone(trial.model).set_params(subsets=[subset], **as_long))
+            for step in trial.iter_fit(alone):
+                if step.predictions is not None:
+                    last[subset] = step.predictions
+                    scores.append(trial.match(step.predictions[self._checked], self._checked))
+        if len(subsets) == 2 ** len(trial.task.sources) - 1:
+            self.facts.contributions = plain(self._contributions(last))
+
+    def _contributions(self, predictions: dict[Any, np.ndarray]) -> dict[str, float]:
+        """Compute the sources' Shapley values. With no source at all, one can only guess."""
+        task = self.trial.task
+        rows = self.trial.unlabelled_rows
+        if self.facts.has_truth:
+            worth = {subset: self.trial.match(labels[rows], rows) for subset, labels in predictions.items()}
+        else:
+            worth = estimated_worth(
+                task.data.X, task.data.labels, task.data.domains, task.target, predictions
+            )
+        return dict(shapley_values(task.sources, worth, 1 / len(self.facts.classes)))
+
+
+def verdict(frame: Frame) -> Sentences:
+    sentences = classifier.verdict(frame)
+    if not (starts := _starts(frame)):
+        return sentences
+    if (share := frame.row.get("starts_agree")) is not None:  # older saved runs lack it
+        evidence = f"they give {share:.1%} of the target's rows the same label."
+        sentences.append(convergence.agreement(share >= AGREEMENT, evidence))
+    sentences.append("The start with the lowest objective is kept.")
+    if frame.run.facts.has_truth:
+        behind = 100 * (max(start.scores[-1] for start in starts) - lowest(starts).scores[-1])
+        if behind >= classifier.NO_DIFFERENCE:
+            sentences.append(Finding("It is not the best:", f"another is {behind:.1f} points more accurate."))
+    return sentences
+
+
+def figures(frame: Frame) -> Figures:
+    run = frame.run
+    if frame.history and "joint" not in frame.row:  # a command records no subsets
+        return classifier.figures(frame)
+    planned = build_model(run.settings).max_iter
+    name = title_of(classifier.measure_of(run))
+    column = objective_of(run)
+    title = "Objective (Eq. 5)" if column == "objective" else title_of(column)
+    step = len(frame.history) - 1
+    return {
+        "objective": line_chart(
+            title, with_pinned(frame, column), "Iteration", "Squared error", span=span(frame, planned)
+        ),
+        "accuracy": classifier.accuracy_chart(frame, "Iteration", planned),
+        "subsets": subset_scores(
+            name,
+            run.facts.subsets if frame.history else [],
+            frame.row.get("joint", []),
+            [scores[step] if 0 <= step < len(scores) else None for scores in run.facts.alone],
+            baseline_score(run, "accuracy"),
+            classifier.domain_colours(run),
+        ),
+        **start_charts(_starts(frame), "Iteration", name, ".1~%", span(frame, planned)),
+    }
+
+
+def more_figures(frame: Frame) -> Figures:
+    if "joint" not in frame.row:
+        return {}
+    run = frame.run
+    name = title_of(classifier.measure_of(run))
+
+    def chart(title: str, lines: list[Line], y_title: str = "Squared error", y_format: str = "") -> Figure:
+        return line_chart(title, lines, "Iteration", y_title, span=span(frame), y_format=y_format)
+
+    raw = chart("Raw objective (Eq. 5)", [curve("This run", frame.history, "objective")])
+    return {
+        "map": classifier.class_map(frame),
+        "joint": chart("Subsets within the joint model", _subset_lines(frame, "joint"), name, ".1~%"),
+        "flips": chart("Labels flipped a step", with_pinned(frame, "flips"), "Target rows"),
+        "subset_objectives": chart("Objective of each subset", _subset_lines(frame, "subset_objectives")),
+        "raw_objective": None if objective_of(run) == "objective" else raw,
+    }
+
+
+def _subset_lines(frame: Frame, column: str) -> list[Line]:
+    """Make a line for each subset. A single source has its domain's colour, and all together the method's."""
+    sources = frame.run.facts.sources
+    colours = {(name,): tint for name, tint in classifier.domain_colours(frame.run).items()}
+    colours[tuple(sources)] = METHOD
+    return [
+        Line(
+            initials(subset, sources),
+            [row["iteration"] for row in frame.history],
+            [row[column][index] for row in frame.history],
+            colours.get(tuple(subset), colour(index + 1)),
+            "solid" if tuple(subset) in colours else "dot",
+            1.8,
+        )
+        for index, subset in enumerate(frame.run.facts.subsets[:MOST_CURVES])
+    ]
+
+
+def _starts(frame: Frame) -> list[Start]:
+    """List the fit's starts, if it has several."""
+    paths = frame.run.facts.convergence.starts
+    rows = frame.history[: min(map(len, paths), default=0)]  # the newest step may not be measured yet
+    return [
+        Start(
+            f"Start {index + 1}",
+            [row["iteration"] for row in rows],
+            [point.objective for point in points[: len(rows)]],
+            [row["starts"][index] for row in rows],
+        )
+        for index, points in enumerate(paths)
+        if rows and len(paths) > 1
+    ]
+
+
+VIEW = replace(
+    classifier.VIEW,
+    estimator=PSFMSTL,
+    recorders=[classifier.MapRecorder, SubsetRecorder],
+    verdict=verdict,
+    figures=figures,
+    more_figures=more_figures,
+    caption=RESCALED,
+    equations=POWER_SET,
+    main=("k", "k1", "k2", "max_iter", "refine_iter"),
+)
+
+
+class Concept(NamedTuple):
+    label: Any  # the class that it serves most
+    share: float  # of its weight, which goes to that class
+    source: np.ndarray  # a weight for each feature
+    target: np.ndarray
+
+
+def concepts(run: Run, model: Any, task: DomainTask, subset: int = -1) -> Report:
+    """Show the identical and the alike concepts of one subset, the most telling first."""
+    identical, alike = rank_concepts(model.method_, subset)
+    return [
+        Finding("Identical concepts", "have the same features in the sources and the target."),
+        _concept_table(run, model, task, identical, {"Both": "source"}),
+        Finding("Alike concepts", "serve the same class on both sides, each side with its own features."),
+        _concept_table(run, model, task, alike, {"Sources": "source", "Target": "target"}),
+    ]
+
+
+def _concept_table(
+    run: Run, model: Any, task: DomainTask, found: list[Concept], sides: dict[str, str]
+) -> Any:
+    """Show concepts by their pixels, their top words, or where features have no names, their nearest rows."""
+    data = task.data
+    if not found:
+        return Caption("This run has none.")
+    by_examples = data.kind == PICTURES or is_pretrained(data.features)
+    if by_examples or data.features.pixel_shape:
+        found = found[:MOST_EXAMPLES]
+    weights = {name: np.array([getattr(each, side) for each in found]) for name, side in sides.items()}
+    if data.features.pixel_shape:
+        labels = [each.label for each in found]
+        return {" ".join(sides): pixel_maps("The most telling", weights, labels, data.features.pixel_shape)}
+    table = pd.DataFrame({"Class": [f"{each.label} ({each.share:.0%})" for each in found]})
+    names = model.input_names()
+    for name, rows in weights.items():
+        if by_examples:
+            count = (6 if data.kind == PICTURES else 2) // len(sides)
+            for rank, nearest in enumerate(_nearest_rows(model, task, name, rows)[:count], 1):
+                table[f"{name}: example {rank}"] = [_example(data, row) for row in nearest]
+            continue
+        words = [top_words(row, names) for row in rows]
+        if run.settings.data == "synthetic-text":
+            table[f"{name}: planted as"] = list(map(_main_planting, words))
+        table[f"{name}: top {'words' if data.kind == TEXT else 'features'}"] = list(map(", ".join, words))
+    return table
+
+
+def _nearest_rows(model: Any, task: DomainTask, side: str, weights: np.ndarray) -> np.ndarray:
+    """Rank one side's rows by how nearly they point the way of each concept: ranks x concepts."""
+    in_target = task.data.domains == task.target
+    among = np.flatnonzero((in_target == (side == "Target")) | (side == "Both"))
+    X = normalize(model.inputs_.join([task.data.X[among]]))
+    return among[np.argsort(-(X @ weights.T), axis=0, kind="stable")]
+
+
+def _example(data: DomainSet, row: int) -> str:
+    if data.kind == PICTURES:
+        return address(picture(data, row))
+    return data.rows[data.text_column].iloc[row][:EXAMPLE_CHARACTERS]
+
+
+def _main_planting(words: list[str]) -> str:
+    """Name the planted concept that most of these words come from. Filler is everywhere, so it comes last."""
+    planted = Counter(concept for concept in map(planted_concept, words) if concept != "filler")
+    return planted.most_common(1)[0][0] if planted else "filler"
+
+
+def rank_concepts(method: PSFMSTL, subset: int) -> tuple[list[Concept], list[Concept]]:
+    """List the identical and the alike concepts of one subset, the most telling first."""
+    factors = method.factors_[subset]
+    identical, in_sources, in_target = factors.word_distributions()
+    of_identical, of_alike = np.split(factors.associations, [len(identical)])
+
+    def ranked(source: np.ndarray, target: np.ndarray, weights: np.ndarray) -> list[Concept]:
+        order = np.argsort(weights.mean(axis=1) - weights.max(axis=1), kind="stable")
+        return [
+            Concept(
+                method.classes_[weights[j].argmax()],
+                weights[j].max() / weights[j].sum(),
+                source[j],
+                target[j],
+            )
+            for j in order
+        ]
+
+    return ranked(identical, identical, of_identical), ranked(in_sources, in_target, of_alike)
+
+
+def top_words(weights: np.ndarray, words: np.ndarray, count: int = 8) -> list[str]:
+    """List a concept's heaviest words, but none with under a fiftieth of the first one's weight."""
+    best = np.argsort(-weights, kind="stable")[:count]
+    return words[best[weights[best] >= weights[best[0]] / 50]].tolist()
+
+
+def contributions(run: Run) -> Report:
+    """Show what each source adds to the accuracy."""
+    facts = run.facts
+    if facts.contributions is None:
+        return ["Contributions need the whole power set, with each subset trained alone. Run it to the end."]
+    gains = pd.Series(facts.contributions)[facts.sources]
+    basis = "With no target labels, a label-free estimate stands in for accuracy."
+    if facts.has_truth:
+        guessing = 1 / len(facts.classes)
+        basis = (
+            f"They add up to the step from guessing ({guessing:.1%}) to all sources merged "
+            f"({guessing + gains.sum():.1%}). No transfer reaches {baseline_score(run, 'accuracy'):.1%}."
+        )
+    colours = list(classifier.domain_colours(run).values())
+    bars = bar_chart("Each source's gain over guessing", 100 * gains, "Points of accuracy", "+.1f", colours)
+    return [
+        Finding(
+            "These gains are over guessing, not over no transfer,",
+            f"so all can be positive when transfer hurts. {basis}",
+        ),
+        {"contributions": bars},
+        Caption(
+            "Exact Shapley values: a source's mean gain on joining a subset that is trained alone. One run "
+            "is noisy, since a subset alone may name the target's clusters rightly or wrongly by luck."
+        ),
+    ]

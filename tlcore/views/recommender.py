@@ -1,0 +1,252 @@
+"""What every recommender shows: its errors, its lists and its likely-positive items."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.io.formats.style import Styler
+from plotly.graph_objects import Figure
+
+from tlcore.data.ratings import RatingTask
+from tlcore.experiments.facts import ShownPairs
+from tlcore.experiments.rating_scores import with_hidden
+from tlcore.experiments.results.lists import choices_in_words, list_standard
+from tlcore.experiments.run import Row, Run, plain
+from tlcore.experiments.runner import baseline_score
+from tlcore.experiments.settings import AVERAGES, method_title
+from tlcore.experiments.trial import Recorder
+from tlcore.methods.lookup import find_method, is_method
+from tlcore.methods.ranking.base import RecommenderBase
+from tlcore.methods.registry import LIST_BASELINE, RATING_BASELINE
+from tlcore.methods.steps import TRAIN, Step
+from tlcore.plots.curves import level, line_chart
+from tlcore.plots.figure import BASELINE, RIVAL
+from tlcore.plots.preferences import crossing_chart, preference_histogram
+from tlcore.views.base import (
+    Caption,
+    Figures,
+    Finding,
+    Frame,
+    Metric,
+    Report,
+    Sentences,
+    View,
+    in_words,
+    overlaid,
+    own_curves,
+    score_bars,
+    span,
+    with_pinned,
+)
+from tlcore.wording import counted
+
+HISTOGRAM_PAIRS = 10_000
+BINS = 45
+SHOWN_PAIRS = 150
+BESIDE = (
+    "Matrix factorisation on the labelled ratings alone.",
+    "Uses all unlabelled pairs alike, with no picks.",
+)
+NDCG_IS = "NDCG, from 0 to 1, says how well and how early the lists find held-out items that users liked."
+GROUPS = {
+    "group": ("Picked", ""),
+    "picks": ("Picks", ",.0f"),
+    "precision": ("Precision of the picks", ".1%"),
+    "recall": ("Recall of the picks", ".1%"),
+}
+
+
+class PreferenceRecorder(Recorder):
+    """Records the predicted ratings of the unlabelled pairs: their histogram, and some of them by name."""
+
+    def __init__(self, trial: Any) -> None:
+        super().__init__(trial)
+        task = trial.task
+        order = np.random.default_rng(trial.settings.seed).permutation(len(task.unlabeled))
+        self._pairs = task.unlabeled.iloc[order[:HISTOGRAM_PAIRS]]
+        self.facts.edges = np.histogram_bin_edges(task.labelled["rating"], BINS).tolist()
+        if len(self._pairs):
+            shown = with_hidden(self._pairs.iloc[:SHOWN_PAIRS], task)
+            titles = [item_name(task, item) for item in shown["item"]]
+            self.facts.shown = ShownPairs(titles, plain(shown["rating"].to_numpy()))
+
+    def observe(self, step: Step) -> Row:
+        if step.phase != TRAIN or self._pairs.empty or not picks_items(self.trial.model):
+            return {}
+        scores = self.trial.model.score_pairs(self._pairs)["score"].to_numpy()
+        return {
+            "histogram": np.histogram(scores, self.facts.edges)[0],
+            "shown": scores[:SHOWN_PAIRS].round(3),
+        }
+
+
+def picks_items(model: Any) -> bool:
+    """Tell whether a recommender picks likely-positive items."""
+    return model.choices_.get("r0") is not None and model.predicts_ratings_
+
+
+def item_name(task: RatingTask, item: Any) -> str:
+    """Give an item's title, or its id if it has none."""
+    return str(task.data.titles.get(item, item))
+
+
+def rating_rivals(run: Run) -> list[str]:
+    """List the baseline of the rating errors, and the first of the method's rivals that predicts ratings."""
+    method = run.settings.method
+    rivals = find_method(method).rivals if is_method(method) else ()
+    first = [key for key in rivals if find_method(key).estimator.NEEDS_RATINGS][:1]
+    return [key for key in (RATING_BASELINE, *first) if key != method]
+
+
+def _predicts_ratings(frame: Frame) -> bool:
+    return not frame.row or any(
+        frame.row.get(name) is not None for name in ("objective", "rmse", "histogram")
+    )
+
+
+def headline(frame: Frame) -> list[Metric]:
+    run = frame.run
+    metrics = []
+    if _predicts_ratings(frame):
+        help = "The error on held-out ratings; lower is better."
+        metrics.append(Metric("Test RMSE", frame.scores.get("rmse"), ".4f", help))
+        for method, help in zip(rating_rivals(run), BESIDE, strict=False):
+            metrics.insert(
+                1, Metric(method_title(method), run.scores.get(method, {}).get("rmse"), ".4f", help)
+            )
+    if "picks" in frame.row:
+        metrics.append(Metric("Likely positive", frame.row["picks"], ","))
+    elif frame.row:
+        help = "The NDCG of listing the most popular items."
+        metrics.append(Metric(f"NDCG@{run.facts.top}", frame.scores.get("ndcg"), ".3f", NDCG_IS))
+        metrics.append(Metric("Popularity", baseline_score(run, "ndcg"), ".3f", help))
+    return metrics
+
+
+def verdict(frame: Frame) -> Sentences:
+    """Judge the lists against those of the most popular items."""
+    popular = baseline_score(frame.run, "ndcg")
+    if "ndcg" not in frame.scores or not popular or frame.run.settings.method == LIST_BASELINE:
+        return []
+    ratio = frame.scores["ndcg"] / popular
+    rest = f"listing the most popular items, with {ratio:.1f} times that score."
+    if ratio > 1.05:
+        return [Finding("Its lists beat", rest, "good")]
+    return [Finding("Its lists lose to", rest, "bad") if ratio < 0.95 else Finding("Its lists match", rest)]
+
+
+def figures(frame: Frame, objective: Figure | None = None, **axis: Any) -> Figures:
+    """Draw the objective, the error and the predicted ratings. `axis` holds `line_chart`'s for the steps."""
+    facts = frame.run.facts
+    counts = frame.row.get("histogram")
+    picks = preference_histogram(facts.edges, counts, facts.r0) if counts else None
+    if frame.is_single or not _predicts_ratings(frame):
+        errors = score_bars(frame, "rmse", "Test RMSE", "RMSE; lower is better", ".4f")
+        return {"rmse": errors, "lists": _list_bars(frame), "likely_positive": picks}
+    curves = own_curves(frame) if objective is None else {}
+    return {
+        "objective": objective,
+        "rmse": _error_chart(frame, "rmse", **axis),
+        "likely_positive": picks,
+        **curves,
+    }
+
+
+def more_figures(frame: Frame, **axis: Any) -> Figures:
+    facts = frame.run.facts
+    if frame.is_single or not _predicts_ratings(frame):
+        return {}
+    crossing = None
+    if "shown" in frame.row and facts.shown:
+        extent = (facts.edges[0], facts.edges[-1])
+        crossing = crossing_chart(
+            facts.shown.titles, frame.row["shown"], facts.shown.ratings, facts.r0, extent
+        )
+    return {"lists": _list_bars(frame), "mae": _error_chart(frame, "mae", **axis), "crossing": crossing}
+
+
+def _list_bars(frame: Frame) -> Figure | None:
+    title = f"Liked items found by the top {frame.run.facts.top}"
+    return score_bars(frame, "ndcg", title, "NDCG; higher is better", ".3f")
+
+
+def _error_chart(frame: Frame, measure: str, x_title: str = "Step", **axis: Any) -> Figure | None:
+    run = frame.run
+    if run.facts.test == 0:
+        return None
+    extent = axis.setdefault("span", span(frame))
+    lines = with_pinned(frame, measure, method_title(run.settings.method)) + overlaid(
+        frame, measure, extent[1]
+    )
+    for method, tint in zip(rating_rivals(run), (BASELINE, RIVAL), strict=False):
+        if measure in run.scores.get(method, {}) and method not in run.rivals:
+            lines.append(level(method_title(method), run.scores[method][measure], extent, tint))
+    return line_chart(f"Test {measure.upper()}", lines, x_title, measure.upper(), **axis)
+
+
+VIEW = View(
+    RecommenderBase, [PreferenceRecorder], headline, verdict, figures, more_figures, steps_a_second=25
+)
+
+
+def about_scores(run: Run) -> Report:
+    """Say what the scores were measured on, with which settings, and what they mean."""
+    facts = run.facts
+    used = choices_in_words(facts)
+    if not used and facts.learning_rate:
+        used = [
+            f"Step size {facts.learning_rate:.3g}, {counted(facts.n_epochs, 'epoch')} a round, "
+            f"λ = {facts.reg:.3g}, L = {facts.n_rounds}, r0 = {facts.r0:.3g}."
+        ]
+    sizes = (
+        f"{counted(facts.labelled, 'labelled rating')}, {counted(facts.unlabelled, 'unlabelled pair')} and "
+        f"{facts.test:,} held out for the test. {' '.join(used)}"
+    )
+    meanings = (
+        f"{list_standard(facts)} Precision is the share of a list that it should find, recall the share of "
+        "those that it has found, and NDCG also rewards early places. Coverage is the share of all items "
+        "that are in some list. Item-kNN lists items with similar users; EASE learns how much each item "
+        "speaks for each other."
+    )
+    return [Caption(sizes), Caption(meanings)] if facts.test else [Caption(sizes)]
+
+
+def pick_scores(run: Run, groups: pd.DataFrame) -> Report:
+    """Show how many of each of `pick_groups` are right, beside the control and chance."""
+    if run.facts.base_rate is None:
+        unchecked = "No ratings are hidden behind the unlabelled pairs, so the picks cannot be checked."
+        return [in_words(groups[["group", "picks"]], GROUPS), Caption(unchecked)]
+    controls = [
+        {"group": "Averages only", "picks": groups["picks"].iloc[-1], **run.scores[AVERAGES]},
+        {"group": "By chance", "precision": run.facts.base_rate},
+    ]
+    return [
+        in_words(pd.concat([groups, pd.DataFrame(controls)]), GROUPS),
+        Caption(
+            f"A pick is right if its hidden rating is above r0 = {run.facts.r0:.3g}. Averages only is the "
+            "control: it picks as many, from each user's and each item's average rating alone."
+        ),
+    ]
+
+
+def items_table(model: Any, task: RatingTask, table: pd.DataFrame) -> Styler:
+    """Put any table of items in words, with each item's title."""
+    titled = {
+        name: ["" if item is None else item_name(task, item) for item in table[name]]
+        for name in ("item", "because")
+        if name in table
+    }
+    columns = {
+        "rank": ("Place", ""),
+        "item": ("Item", ""),
+        "clicked": ("Already clicked", ""),
+        "user": ("User", ""),
+        "rating": ("Rating", "g"),
+        "score": ("Predicted rating", ".2f") if model.predicts_ratings_ else ("Score", ".3g"),
+        "probability": ("Chance above r0", ".0%"),
+        "round": ("Round", ""),
+        "hidden_rating": ("Hidden rating", "g"),
+    }
+    if any(titled.get("because", ())):
+        columns["because"] = ("Because of" if task.labelled.empty else "Because you liked", "")
+    return in_words(table.assign(**titled), columns)
