@@ -59,3 +59,13 @@ def table(source, name="data.csv", **options):
     """A table from a frame or from a file's text."""
     text = source if isinstance(source, str) else source.to_csv(index=False)
     return read_table(text.encode(), name, TableOptions(**options))
+
+
+def codes(read):
+    """The codes of the notes of a table or a data set."""
+    return [note.code for note in read.notes]
+
+
+def noted(read, code, *facts):
+    """Whether a note of that code states all these facts, such as a count or a column's name."""
+    return any(note.code == code and all(fact in note.text for fact in facts) for note in read.notes)

@@ -60,6 +60,7 @@ def test_shift_is_the_share_of_alike_words_among_topic_words(shift):
     assert (kinds[kinds != "filler"] == "alike").mean() == pytest.approx(shift, abs=0.03)
 
 
+@pytest.mark.slow
 def test_transfer_plainly_helps_on_the_default_text():
     assert accuracy(PSFMSTL, make_text()) > accuracy(PooledLogisticRegression, make_text()) + 0.1
 
@@ -81,6 +82,7 @@ def test_the_most_ratings_a_viewer_are_distinct_half_stars():
     assert set(ratings["rating"] * 2) == set(range(1, 11))
 
 
+@pytest.mark.slow
 def test_unlabelled_pairs_plainly_help_on_the_default_ratings():
     task = split_ratings(make_ratings())
     models = [

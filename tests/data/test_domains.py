@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.data.saving import noted
 from tlcore import PSFMSTL
 from tlcore.data.builtin.synthetic_text import make_text
 from tlcore.data.domains import DomainSet, default_target, make_task
@@ -79,7 +80,7 @@ def test_shuffling_the_held_out_labels_changes_no_prediction():
 def test_empty_and_stop_word_documents_are_counted_and_still_predicted():
     data = make_text(per_domain=20).with_features(stop_words=True)
     task = make_task(replace(data, raw=pd.DataFrame({"text": [*data.raw["text"][:-2], "", "the of and"]})))
-    assert "no word of the vocabulary: 2." in task.data.featured.notes[-1]
+    assert noted(task.data.featured, "no-known-word", "2")
     assert predictions(task).shape == (20, 2) and np.isfinite(predictions(task)).all()
 
 

@@ -4,12 +4,14 @@ from tests.file_server import CONTENT, SHA256
 from tlcore.data.builtin.downloads import DataFile
 from tlcore.data.folders import download_folder
 from tlcore.errors import InputError
+from tlcore.progress import reporting
 
 
 @pytest.mark.parametrize(("path", "sha256"), [("/whole", SHA256), ("/whole", None), ("/unmeasured", SHA256)])
 def test_a_download_reports_progress_and_is_then_found(served, path, sha256):
     file, shares = served(path, sha256), []
-    file.download(shares.append)
+    with reporting(lambda phase, share: shares.append(share)):
+        file.download()
     assert file.path() == download_folder() / "set.zip" and file.path().read_bytes() == CONTENT
     assert shares == sorted(shares) and shares[0] < 0.5 and shares[-1] == 1
 

@@ -7,13 +7,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from tests.data.saving import codes
 from tlcore.data import images
 from tlcore.data.domains import make_task
 from tlcore.data.images import image_classes, read_images
 from tlcore.data.office import OFFICE_CLASSES, PICTURES_FILE, SURF_FILE, load_pictures, load_surf
-from tlcore.data.readers import picture_files as image_files
+from tlcore.data.readers import archives
 from tlcore.errors import InputError
-from tlcore.features import appearance
+from tlcore.features import pictures as appearance
+from tlcore.progress import reporting
 
 
 def saved(picture, kind="PNG", **options):
@@ -62,13 +64,14 @@ def assert_same(data, expected):
 def test_a_folder_a_zip_and_its_bytes_give_the_same_set(tmp_path):
     (tmp_path / "set.zip").write_bytes(zipped(FILES))
     shares = []
-    data = read_images(str(written(FILES, tmp_path / "set")), name="Mine", progress=shares.append)
+    with reporting(lambda phase, share: shares.append(share)):
+        data = read_images(str(written(FILES, tmp_path / "set")), name="Mine")
     assert_same(read_images(tmp_path / "set.zip"), data)
     assert_same(read_images(zipped(FILES)), data)
     assert (data.name, data.X.shape, data.notes) == ("Mine", (12, 346), ())
     assert data.rows["file"].tolist() == list(FILES)
     assert Image.open(io.BytesIO(data.raw[0])).getpixel((5, 5)) == pytest.approx((0, 0, 255), abs=3)
-    assert (shares[0], shares[-1]) == (0, 1)
+    assert shares == sorted(shares) and len(shares) == len(FILES)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["set", "set.zip"]
 
 
@@ -116,7 +119,7 @@ def test_pictures_directly_in_a_domain_are_the_unlabelled_target():
 def test_merges_the_spellings_of_a_class():
     files = {name.replace("photo/red", "photo/Red"): content for name, content in FILES.items()}
     assert image_classes(zipped(files)) == ["blue", "green", "red"]
-    assert "Merged" in read(files).notes[0]
+    assert codes(read(files)) == ["spellings-merged"]
 
 
 def test_counts_what_it_leaves_out():
@@ -125,8 +128,8 @@ def test_counts_what_it_leaves_out():
         {**FILES, "cover.png": plain("red"), "art/a.txt": b"", "art/red/x.jpg": cut, "art/red/y.png": b""}
     )
     assert_same(data, read(FILES))
-    assert "no picture of a domain: 2" in data.notes[0]
-    assert "could not be read: 2, such as 'art/red/x.jpg'" in data.notes[1]
+    assert codes(data) == ["other-files", "damaged-pictures"]
+    assert all(": 2," in note.text for note in data.notes) and "art/red/x.jpg" in data.notes[1].text
 
 
 def test_pictures_come_out_upright_on_white_and_at_any_depth():
@@ -160,7 +163,9 @@ def test_a_dark_16_bit_picture_stays_dark():
 def test_16_bit_pictures_that_use_few_bits_get_a_warning(brightest, warned):
     files = {f"new/{n}.png": saved(Image.fromarray(np.full((8, 8), n, np.uint16))) for n in (300, brightest)}
     notes = read({**FILES, **files}).notes
-    assert len(notes) == len(warned) and all(bits in note for bits, note in zip(warned, notes, strict=True))
+    assert len(notes) == len(warned) and all(
+        bits in note.text for bits, note in zip(warned, notes, strict=True)
+    )
 
 
 @pytest.mark.parametrize(("level", "classes"), [(("Train", "val"), {"up", "down"}), (("a", "b"), {"a", "b"})])
@@ -168,7 +173,7 @@ def test_a_level_of_splits_is_passed_over_and_any_other_gets_a_warning(level, cl
     paths = product(("lab", "field"), level, ("up", "down"))
     data = read({f"{'/'.join(path)}/1.png": saved(Image.new("RGB", (9, 9))) for path in paths})
     assert set(data.labels) == classes
-    assert any("a level of folders too many" in note for note in data.notes) == (classes == {"a", "b"})
+    assert ("extra-level" in codes(data)) == (classes == {"a", "b"})
 
 
 def test_office_caltech_under_its_public_folder_names(tmp_path, monkeypatch):
@@ -228,12 +233,12 @@ def test_follows_linked_folders_but_not_in_a_loop(tmp_path):
         (images, "MAX_TOTAL_BYTES"),
         (images, "MAX_PICTURE_PIXELS"),
         (images, "MAX_TOTAL_PIXELS"),
-        (image_files, "MAX_ENTRIES"),
+        (archives, "MAX_ENTRIES"),
     ],
 )
 def test_checks_each_limit_before_it_decodes(module, limit, monkeypatch, tmp_path):
     monkeypatch.setattr(module, limit, 10)
-    monkeypatch.setattr(images, "content_of", lambda file: pytest.fail("a picture was decoded"))
+    monkeypatch.setattr(images, "_content_of", lambda file: pytest.fail("a picture was decoded"))
     for source in (written(FILES, tmp_path), zipped({**FILES, limit: b""})):
         with pytest.raises(InputError, match="limit"):
             read_images(source)
@@ -257,7 +262,7 @@ def with_password(archive):
         (zipped(dict.fromkeys(FILES, b"text")), {}, "could not be read: 12"),
         (zipped(FILES), {"classes": ["red", "pink"]}, "no class 'pink'"),
         (zipped(FILES), {"classes": ["red"]}, "from 2 to"),
-        (zipped(FILES), {"features": "surf"}, "features must be"),
+        (zipped(FILES), {"features": "surf"}, "no features 'surf'"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.data.saving import reviews, table
+from tests.data.saving import noted, reviews, table
 from tlcore.data.domains import make_task
 from tlcore.data.readers import (
     Cuts,
@@ -19,10 +19,6 @@ from tlcore.features.words import TextSettings
 def measurements(count=40):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(count, 3)).round(2), columns=list("abc"))
     return frame.assign(domain=np.resize(["lab", "field"], count), label=np.resize([1, 1, 2, 2], count))
-
-
-def noted(data, words):
-    return any(words in note for note in data.notes)
 
 
 def refusal(match, *tables, **arguments):
@@ -50,14 +46,14 @@ def test_spellings_of_a_label_or_a_domain_are_merged_with_a_note():
     data = read_domains([table(frame)])
     assert data.labels.tolist() == ["spam", "ham", None] * 8
     assert data.domain_names == ["books", "dvd", "kitchen"]
-    assert noted(data, "'spam', 'Spam', 'spam ' into the label 'spam'")
-    assert noted(data, "into the domain 'dvd'")
+    assert noted(data, "spellings-merged", "'Spam'", "'spam '")
+    assert noted(data, "spellings-merged", "' DVD'")
 
 
 def test_a_label_with_a_stray_full_stop_gets_a_warning():
     frame = reviews()
     frame.loc[0, "label"] = "good."
-    assert noted(read_domains([table(frame)]), "Warning: a full stop makes a separate label of 'good.'")
+    assert noted(read_domains([table(frame)]), "stray-full-stop", "'good.'")
 
 
 def test_the_targets_labels_play_no_part_in_choosing_columns():
@@ -77,14 +73,14 @@ def test_words_for_nothing_are_kept_as_text():
     frame.loc[0, "text"] = "null"
     data = read_domains([table(frame)])
     assert (*data.labels[:2], data.domains[1], data.rows.text[0]) == ("NA", "None", "null", "null")
-    assert noted(data, "Read as a class: 'NA', 'None'")
+    assert noted(data, "marker-as-class", "'NA', 'None'")
 
 
 def test_rows_keep_the_users_columns_and_order():
     frame = reviews().assign(sku=[f"{i:04}" for i in range(24)], remark="![x](y)")
     data = read_domains([table(frame)])
     pd.testing.assert_frame_equal(data.rows, frame)
-    assert noted(data, "hardly repeat: 'sku'") and noted(data, "one value: 'remark'")
+    assert noted(data, "columns-left-out", "'sku'") and noted(data, "columns-left-out", "'remark'")
 
 
 def test_stars_are_offered_cuts_and_the_neutral_band_is_dropped_or_kept():
@@ -93,11 +89,11 @@ def test_stars_are_offered_cuts_and_the_neutral_band_is_dropped_or_kept():
     ]
     offer = suggest_cuts(tables, guess_domain_columns(tables))
     assert offer == Cuts(2, 4)
-    assert noted(read_domains(tables), "cut points can join them")
+    assert noted(read_domains(tables), "numbers-as-classes")
     dropped = read_domains(tables, cuts=offer)
     assert dropped.labels[:7].tolist() == ["low", "high", None, "low", "high", None, None]
     assert dropped.X.shape[0] == len(dropped.rows) == len(dropped.domains) == 24
-    assert noted(dropped, "not learned from or scored: 4")
+    assert noted(dropped, "neutral-rows", "4")
     assert len(make_task(dropped).data.rows) == 20
     assert read_domains(tables, cuts=Cuts(2, 4, keep_neutral=True)).labels[6] == "neutral"
     assert read_domains(tables, cuts=Cuts(3, 3)).labels[[3, 6]].tolist() == ["low", "high"]
@@ -123,19 +119,17 @@ def test_a_word_among_stars_is_a_class_until_cuts_are_taken():
     refusal(f"'{word}' in the column 'stars' is not a finite number", *tables, cuts=offer)
 
 
-@pytest.mark.parametrize(
-    ("name", "start"), [("label", "Each of the 65"), ("exam", "Warning: Each of the 65")]
-)
-def test_whole_numbers_are_classes_with_an_offer_to_cut_them(name, start):
+@pytest.mark.parametrize(("name", "level"), [("label", "remark"), ("exam", "warning")])
+def test_whole_numbers_are_classes_with_an_offer_to_cut_them(name, level):
     tables = [table(reviews(390).drop(columns="label").assign(**{name: np.arange(390) % 65}))]
     data = read_domains(tables, DomainColumns("domain", name, "text"))
     assert len(set(data.labels)) == 65
-    assert data.notes[0].startswith(start) and "--cuts 26 38" in data.notes[0]
+    assert data.notes[0].level == level and noted(data, "numbers-as-classes", "--cuts 26 38")
 
 
 @pytest.mark.parametrize("cells", [["a", "b", "a;b", "b;a"], ["['a']", "['b']", "['a', 'b']", "['b']"]])
 def test_cells_of_several_labels_get_a_warning(cells):
-    assert noted(read_domains([table(reviews().assign(label=cells * 6))]), "hold several labels")
+    assert noted(read_domains([table(reviews().assign(label=cells * 6))]), "several-labels")
     assert not read_domains([table(reviews().assign(label=["Salem, OR", "Bend, OR"] * 12))]).notes
 
 
@@ -160,7 +154,7 @@ def test_a_few_rows_without_a_domain_are_left_out_with_a_note():
     frame.loc[[3, 8], "region"] = ["", " "]
     data = read_domains([table(frame)])
     assert data.X[:, 0].tolist() == data.rows.a.astype(float).tolist() and len(data.labels) == 38
-    assert noted(data, "neither learned from nor predicted: 2, first at data.csv, line 5")
+    assert noted(data, "no-domain", ": 2,", "line 5")
 
 
 @pytest.mark.parametrize("typed", ["Red  Pine", "red pine"])
@@ -178,7 +172,10 @@ def test_bad_cuts_are_refused():
 
 def test_a_source_that_lacks_a_class_works_with_a_note():
     frame = reviews().assign(label=["a", "a", "", "b", "a", "", "c", "a", "", "a", "a", ""] * 2)
-    assert noted(make_task(read_domains([table(frame)])).data, "'dvd' has no row of: b, c")
+    assert any(
+        "'dvd'" in str(note) and "b, c" in str(note)
+        for note in make_task(read_domains([table(frame)])).data.notes
+    )
 
 
 def test_empty_documents_are_counted_and_keep_their_rows():
@@ -187,7 +184,7 @@ def test_empty_documents_are_counted_and_keep_their_rows():
     data = read_domains([table(frame)], text=TextSettings(stop_words=True))
     task = make_task(data)
     assert len(task.target_rows) == 8 and np.isfinite(task.data.X.data).all()
-    assert noted(data, "empty text, which are kept: 1") and noted(task.data.featured, "vocabulary: 2")
+    assert noted(data, "empty-texts", "1") and noted(task.data.featured, "no-known-word", "2")
 
 
 def test_unspaced_and_accented_text_and_negations_give_features():
@@ -203,7 +200,7 @@ def test_a_column_is_left_out_for_its_values_and_never_for_its_name():
     frame = frame.assign(revenue=4 * 10**8 + np.arange(40) ** 5, n=range(40), site="north field")
     data = read_domains([table(frame.to_csv())])
     assert data.feature_names.tolist() == ["travel_time", "grade", "price id", "revenue"]
-    assert noted(data, "hardly repeat: 'column 1', 'n'") and noted(data, "one value: 'site'")
+    assert noted(data, "columns-left-out", "'column 1', 'n'") and noted(data, "columns-left-out", "'site'")
     assert data.kind == "table" and data.text_column is None
 
 
@@ -271,7 +268,7 @@ def test_one_file_a_domain_whose_target_has_no_label_column(header):
     assert data.domain_names == ["kitchen", "books", "dvd"]
     assert pd.isna(data.labels).tolist() == [True] * 8 + [False] * 16
     assert data.rows[data.text_column][:8].tolist() == parts["kitchen"].text.tolist()
-    assert noted(data, "kitchen.csv has no column")
+    assert noted(data, "unlabelled-file", "kitchen.csv")
 
 
 def test_tables_that_make_no_task_are_refused_with_the_cause():

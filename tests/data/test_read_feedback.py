@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.data.saving import table
+from tests.data.saving import noted, table
 from tlcore.data.ratings import PAIR, split_ratings
 from tlcore.data.readers import RatingColumns, guess_rating_columns, read_ratings
 from tlcore.errors import InputError
@@ -20,10 +20,6 @@ def read(frame, header=True, **columns):
 
 def numbers(frame):
     return frame.astype(float).to_numpy().tolist()
-
-
-def noted(data, words):
-    return any(words in note for note in data.notes)
 
 
 @pytest.mark.parametrize("key", [[f"r{row}x" for row in ROWS], ROWS * 977 % 1009])
@@ -65,7 +61,7 @@ def test_several_ratings_a_row_are_no_matrix():
 
 def test_many_zeros_far_from_the_rest_get_a_note_and_can_be_clicks():
     frame = LOG.assign(rating=np.where(ROWS % 5 < 3, 0, ROWS % 4 + 7))
-    assert noted(read(frame), "60% of the ratings are 0")
+    assert noted(read(frame), "zeros-apart", "60%")
     data = read(frame, read_as="zero-as-click")
     assert (len(data.ratings), len(data.unlabeled), data.ratings["rating"].min()) == (24, 36, 7)
     assert read(LOG.assign(rating=ROWS % 5)).notes == read(LOG.assign(rating=ROWS % 2)).notes == ()
@@ -76,7 +72,7 @@ def test_counts_are_clicks_unless_the_user_says_otherwise(name, counts):
     frame = CLICKS.assign(**{name: counts})
     data = read(frame)
     assert data.ratings.empty and numbers(data.unlabeled) == numbers(CLICKS[counts > 0])
-    assert noted(data, "holds counts")
+    assert noted(data, "counts")
     assert len(read(frame, read_as="ratings").ratings) == len(read(frame, rating=name).ratings) == 60
 
 
@@ -103,30 +99,28 @@ def test_a_value_fixed_for_each_item_or_user_is_no_rating(order, header):
     frame = CLICKS.assign(**dict(list(fixed.items())[::order]))
     data = read(frame, header)
     assert data.ratings.empty and numbers(data.unlabeled) == numbers(CLICKS)
-    assert noted(data, "fixed for each item") and noted(data, "fixed for each user")
+    assert noted(data, "passed-over", "each item") and noted(data, "passed-over", "each user")
     assert numbers(read(frame.assign(liking=LOG["rating"]), header).ratings) == numbers(LOG)
 
 
 def test_a_fixed_value_that_is_called_the_rating_gets_a_warning():
-    assert noted(read(CLICKS.assign(rating=LOG["item"] % 5)), "Warning: The column 'rating' is hardly")
+    assert noted(read(CLICKS.assign(rating=LOG["item"] % 5)), "misfit", "'rating'")
 
 
 @pytest.mark.parametrize("name", ["receipt", "product_order_id"])
 def test_a_value_that_belongs_to_one_user_is_no_item(name):
     frame = pd.DataFrame({name: 900 + ROWS // 3, "code": LOG["item"], "qty": 2, "customer": LOG["user"]})
     data = read(frame)
-    assert numbers(data.unlabeled) == numbers(CLICKS) and noted(data, "belongs to one user")
+    assert numbers(data.unlabeled) == numbers(CLICKS) and noted(data, "passed-over", "one user")
 
 
 def test_a_return_among_counts_is_left_out_with_a_note():
     data = read(CLICKS.assign(units=np.where(ROWS == 7, -2, ROWS % 4 + 1)))
-    assert len(data.unlabeled) == 59 and noted(
-        data, "negative count, as of a return: 1, first at data.csv, line 9"
-    )
+    assert len(data.unlabeled) == 59 and noted(data, "negative-counts", ": 1,", "line 9")
 
 
 def test_a_note_says_when_everyone_has_rated_everything():
-    assert noted(read(LOG.assign(item=ROWS % 6)), "everyone has rated every item")
+    assert noted(read(LOG.assign(item=ROWS % 6)), "all-rated")
 
 
 @pytest.mark.parametrize("written", [None, "%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y %H:%M", "%d %b %Y"])

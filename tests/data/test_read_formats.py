@@ -3,14 +3,14 @@
 import gzip
 import io
 import uuid
-import zipfile
 
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from tests.data.saving import ratings, reviews, rows_of, table, workbook, zipped
+from tests.data.saving import noted, ratings, reviews, rows_of, table, workbook, zipped
 from tlcore.data.readers import archives, read_table, read_tables
 from tlcore.errors import InputError
 
@@ -74,20 +74,10 @@ def test_unpacking_has_a_limit(pack, monkeypatch):
         read_table(pack(b"1,2\n" * 2**19), "packed")
 
 
-def strict_workbook():
-    with zipfile.ZipFile(io.BytesIO(workbook(data=rows_of(ratings())))) as book:
-        usual, strict = (
-            b"schemas.openxmlformats.org/officeDocument/2006",
-            b"purl.oclc.org/ooxml/officeDocument",
-        )
-        return zipped({name: book.read(name).replace(usual, strict) for name in book.namelist()})
-
-
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (strict_workbook(), "is Strict Open XML"),
-        (zipped({"mimetype": "application/vnd.oasis.opendocument.spreadsheet"}), "is an OpenDocument file"),
+        (zipped({"mimetype": "application/vnd.oasis.opendocument.spreadsheet"}), "is damaged"),
         (gzip.compress(b"a,b\n1,2\n" * 50)[:-12], "cannot be unpacked"),
         (ARFF.replace("?,clay", "?,loam").encode(), "ARFF .*loam"),
         (b"1 1:2\n0 1:x\n", "svmlight"),
@@ -114,7 +104,7 @@ def test_parquet_columns_that_are_no_text_are_left_out():
     pq.write_table(pa.table(columns), content)
     read = read_table(content.getvalue(), "data.parquet")
     assert rows_of(read.frame) == [["text"], ["one"], ["two"]]
-    assert all(name in read.notes[0] for name in ("'key'", "'blob'", "'span'"))
+    assert all(name in read.notes[0].text for name in ("'key'", "'blob'", "'span'"))
 
 
 @pytest.mark.parametrize(
@@ -160,10 +150,34 @@ def test_a_row_that_is_commented_out_is_skipped(comment):
     lines = reviews().assign(text="a few words").to_csv(index=False).split("\n")
     read = table("\n".join([*lines[:9], comment, *lines[9:]]))
     assert read.frame.domain.tolist() == reviews().domain.tolist()
-    assert "as comments: line 10" in read.notes[0]
+    assert noted(read, "rows-skipped", "line 10")
 
 
 def test_one_column_of_a_workbook_under_a_title():
     documents = [[f"remark number {n}"] for n in range(9)]
     read = read_table(workbook(data=[["Spring survey"], [], ["Comment"], *documents]), "new.xlsx")
     assert rows_of(read.frame) == [["Comment"], *documents]
+
+
+def test_an_opendocument_sheet():
+    def row(*cells):
+        texts = (
+            f'<table:table-cell office:value-type="string"><text:p>{c}</text:p></table:table-cell>'
+            for c in cells
+        )
+        return f"<table:table-row>{''.join(texts)}</table:table-row>"
+
+    rows = row("label", "text") + row("good", "007") + row("bad", "très")
+    parts = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest/>",
+        "content.xml": f'<document><table:table table:name="data">{rows}</table:table></document>',
+    }
+    assert rows_of(read_table(zipped(parts), "data.ods").frame)[1:] == [["good", "007"], ["bad", "très"]]
+
+
+def test_a_hidden_sheet_is_passed_over():
+    book = openpyxl.load_workbook(io.BytesIO(workbook(old=rows_of(ratings(90)), new=rows_of(reviews()))))
+    book["old"].sheet_state = "hidden"
+    book.save(content := io.BytesIO())
+    assert read_table(content.getvalue(), "data.xlsx").options.sheet == "new"

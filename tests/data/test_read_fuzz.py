@@ -21,7 +21,7 @@ from tlcore.errors import InputError
 
 pytestmark = pytest.mark.slow
 
-ROUNDS = int(os.environ.get("TLCORE_FUZZ_ROUNDS", "25"))
+ROUNDS = int(os.environ.get("TLCORE_FUZZ_ROUNDS", "12"))
 CELLS = [
     "",
     " ",

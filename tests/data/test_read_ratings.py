@@ -4,15 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.data.saving import ratings, table
+from tests.data.saving import noted, ratings, table
 from tlcore.data.export import to_csv
 from tlcore.data.ratings import split_ratings
-from tlcore.data.readers import RatingColumns, guess_rating_columns, read_ratings, read_table
+from tlcore.data.readers import RatingColumns, TableOptions, guess_rating_columns, read_ratings, read_table
 from tlcore.errors import InputError
-
-
-def noted(data, words):
-    return any(words in note for note in data.notes)
 
 
 def pairs(frame):
@@ -34,11 +30,8 @@ def test_ids_are_distinct_and_exact_through_to_the_export():
 def test_ids_that_a_spreadsheet_touched():
     data = read_ratings(table("user,item,rating\n196.0, a ,4\n22.0,A,3\n"), table("user,item\n196,A\n"))
     assert pairs(data.ratings) == [("196", "a"), ("22", "A")] and pairs(data.unlabeled) == [("196", "A")]
-    assert noted(data, "7.0") and noted(data, "differ only in letter case")
-    assert (
-        refusal(r"line 3: the id '1.23457E\+18'", table("user,item,rating\n1,a,4\n1.23457E+18,a,3\n"))
-        == "user"
-    )
+    assert noted(data, "whole-ids") and noted(data, "ids-differ-in-case")
+    assert refusal(r"line 3: '1.23457E\+18'", table("user,item,rating\n1,a,4\n1.23457E+18,a,3\n")) == "user"
 
 
 @pytest.mark.parametrize(("low", "high"), [(0, 1), (-1, 1), (0, 100), (0.5, 5)])
@@ -52,14 +45,14 @@ def test_any_scale_is_read_as_it_is_with_no_warning(low, high):
 def test_an_id_or_a_time_as_the_rating_is_warned_of(column):
     read = table(ratings().assign(timestamp=964982703 + np.arange(30), order=np.arange(30) * 97))
     assert guess_rating_columns(read) == RatingColumns("user", "item", "rating", time="timestamp")
-    assert noted(read_ratings(read, columns=RatingColumns(rating=column)), "looks like an id or a timestamp")
+    assert noted(read_ratings(read, columns=RatingColumns(rating=column)), "no-scale")
 
 
 def test_of_a_repeated_pair_the_last_counts_and_is_never_on_both_sides_of_a_split():
     read = table(pd.concat([ratings(), ratings()[:10].assign(rating=0.25)]))
     data = read_ratings(read, table(ratings(42)[["user", "item"]]))
     assert len(data.ratings) == 30 and (data.ratings.rating == 0.25).sum() == 10
-    assert noted(data, "a later row rates the same pair: 10")
+    assert noted(data, "rated-twice", "10")
     task = split_ratings(data)
     assert set(pairs(task.test)).isdisjoint(pairs(task.labelled) + pairs(task.unlabeled))
 
@@ -69,14 +62,13 @@ def test_every_dropped_row_is_counted():
     data = read_ratings(read, table("item,user\nx,b\nx,b\nx,a\nz,c\n", "log.csv"))
     assert pairs(data.ratings) == [("a", "x"), ("b", "y")]
     assert pairs(data.unlabeled) == [("a", "y"), ("b", "x"), ("c", "z")]
-    for words in ["item: 1, first at data.csv, line 4", "unlabelled pairs: 1", "repeats of a pair: 1"]:
-        assert noted(data, words)
-    assert noted(data, "they have a rating: 1") and noted(data, "1 of its 3 users have no rating")
+    assert noted(data, "no-user-or-item", ": 1,", "line 4") and noted(data, "unrated-rows", "1")
+    assert noted(data, "clicked-twice", "2") and noted(data, "log-strangers", "1 of its 3 users")
 
 
 def test_a_log_with_other_ids_is_refused_and_its_columns_can_be_chosen():
     read, log = table(ratings()), table("102,000\n103,001\n100,005\n", "log.csv")
-    assert refusal("No user of log.csv .* seem swapped", read, log) == "log_user"
+    assert refusal("No user of log.csv .* swapped", read, log) == "log_user"
     data = read_ratings(read, log, columns=RatingColumns(log_user="column 2"))
     assert pairs(data.unlabeled) == [("000", "102"), ("001", "103"), ("005", "100")]
     refusal("it has '1', and they have '000'", read, table("user,item\n1,100\n"))
@@ -86,7 +78,7 @@ def test_titles_are_matched_by_id():
     read, titles = table(ratings()), table("year,name,code\n1995,Heat,100\n1996,Fargo,101\n", "films.csv")
     assert refusal("No item of the ratings has a title in films.csv", read, None, titles) == "title_item"
     data = read_ratings(read, None, titles, RatingColumns(title_item="code"))
-    assert data.titles == {"100": "Heat", "101": "Fargo"} and noted(data, "no title: 5")
+    assert data.titles == {"100": "Heat", "101": "Fargo"} and noted(data, "untitled", "5")
 
 
 def test_names_beat_order_and_ids_beat_names():
@@ -109,11 +101,11 @@ LAYOUTS = {
 }
 
 
-def in_layout(name, rated, titles):
+def in_layout(name, rated, titles, encoding=None):
     separator, titles_name, pattern = LAYOUTS[name]
     lines = [separator.join(map(str, [*row, 881250949 + i * 7919 % 1000])) for i, row in enumerate(rated)]
     movies = "".join(pattern.format(item, title, title) + "\n" for item, title in titles.items())
-    titles = read_table(movies.encode("latin-1"), titles_name)
+    titles = read_table(movies.encode("latin-1"), titles_name, TableOptions(encoding=encoding))
     return read_ratings(table("\n".join(lines), name), None, titles)
 
 
@@ -138,5 +130,13 @@ def test_real_movielens_in_all_three_layouts(real_data):
     titles = {item: title for item, title in list(data.titles.items())[:3900] if max(title) <= "ÿ"}
     some = data.ratings[:3000].to_numpy().tolist()
     for name in LAYOUTS:
-        older = in_layout(name, some, titles)
+        older = in_layout(name, some, titles, "latin-1")  # its one ý fits a Turkish code page as well
         assert older.ratings.to_numpy().tolist() == some and older.titles == titles
+
+
+def test_a_log_whose_swapped_columns_match_in_part_gets_a_warning():
+    rated = pd.DataFrame(
+        {"user": np.arange(60) % 30, "item": np.arange(60) // 12, "rating": np.arange(60) % 4}
+    )
+    log = table(rated[["item", "user"]].set_axis(["user", "item"], axis=1))
+    assert noted(read_ratings(table(rated), log), "log-swapped")

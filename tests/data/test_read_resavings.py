@@ -76,16 +76,12 @@ def test_a_classification_table(saving):
 
 
 @pytest.mark.parametrize("saving", SAVINGS)
-def test_a_ratings_table(saving):
-    data = read_ratings(read_table(SAVINGS[saving](ratings()), "ratings"))
-    pd.testing.assert_frame_equal(data.ratings, ratings())
-    assert data.unlabeled is None
-
-
-@pytest.mark.parametrize("saving", SAVINGS)
-def test_the_resolved_options_read_the_same_table_again(saving):
+def test_a_ratings_table_and_that_its_resolved_options_read_it_again(saving):
     content = SAVINGS[saving](ratings())
     first = read_table(content, "ratings")
+    data = read_ratings(first)
+    pd.testing.assert_frame_equal(data.ratings, ratings())
+    assert data.unlabeled is None
     again = read_table(content, "ratings", first.options)
     pd.testing.assert_frame_equal(again.frame, first.frame)
     assert again.options == first.options

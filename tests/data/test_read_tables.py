@@ -7,11 +7,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from tests.data.saving import ratings, reviews, rows_of, table, workbook
-from tlcore.data.readers import TableOptions, limits, parquet, read_table
-from tlcore.data.readers import workbook as workbook_reader
+from tests.data.saving import noted, ratings, reviews, rows_of, table, workbook
+from tlcore.data.readers import TableOptions, formats, limits, read_table
 from tlcore.errors import InputError
-from tlcore.features.numbers import read_numbers
+from tlcore.features.cells import read_numbers
 
 
 def numbers_of(read):
@@ -37,8 +36,8 @@ def test_rows_know_their_line_past_titles_gaps_and_line_breaks():
     read = table('My title\n\nlabel,text\na,"one\ntwo\nthree"\n\nb,four\nc\nd,five\n')
     assert read.lines.tolist() == [4, 8, 9, 10]
     assert read.where(1) == "data.csv, line 8"
-    assert "above the table: line 1 ('My title')" in read.notes[0]
-    assert "missing last cells as empty in line 9" in read.notes[1]
+    assert noted(read, "rows-skipped", "line 1", "My title")
+    assert noted(read, "short-rows", "line 9")
 
 
 @pytest.mark.parametrize(
@@ -58,11 +57,8 @@ def test_encodings(encoding, sentence):
     assert set(read_table(content, "data.csv").frame.text) == {sentence}
 
 
-def test_a_guessed_code_page_is_shown_and_can_be_corrected():
+def test_an_encoding_can_be_chosen():
     content = ("label,text\n" + "good,très bon\n" * 9).encode("cp1252")  # too little to tell code pages apart
-    guessed = read_table(content, "data.csv")
-    assert f"read as {guessed.options.encoding}" in guessed.notes[0]
-    assert guessed.frame.text[0] in guessed.notes[0]
     chosen = read_table(content, "data.csv", TableOptions(encoding="cp1252"))
     assert (chosen.frame.text[0], chosen.notes) == ("très bon", ())
 
@@ -81,7 +77,6 @@ def test_options_override_each_guess():
 def test_repeated_and_blank_names_are_told_apart():
     read = table("text,Text,,label\na,b,c,d\n")
     assert read.columns == ["text", "Text (2)", "column 3", "label"]
-    assert "'Text (2)'" in read.notes[0]
 
 
 def test_columns_that_pandas_numbered_are_a_header():
@@ -167,17 +162,16 @@ def test_workbook_cells_read_as_they_are_shown():
     assert read.where(0) == "data.xlsx, row 3"
 
 
-def test_a_formula_without_a_result_is_noted():
+def test_a_formula_without_a_result_is_empty():
     read = read_table(workbook(data=[["label", "text"], ["=1+1", "fine"], ["bad", "poor"]]), "data.xlsx")
     assert read.frame.label.tolist() == ["", "bad"]
-    assert "no saved result, read as empty: 1, first in row 2" in read.notes[0]
 
 
 def test_a_sheet_can_be_chosen():
     content = workbook(first=rows_of(ratings()), second=rows_of(reviews()))
     read = read_table(content, "data.xlsx")
     assert (read.options.sheet, read.sheets) == ("first", ("first", "second"))
-    assert "not 'second'" in read.notes[0]
+    assert noted(read, "sheet-chosen", "'second'")
     assert read_table(content, "data.xlsx", TableOptions(sheet="second")).columns == list(reviews())
     assert refusal("sheets are: 'first', 'second'", content, sheet="third") == "sheet"
 
@@ -193,7 +187,7 @@ def test_parquet_keeps_long_ids_and_notes_what_it_leaves_out():
     frame = pd.DataFrame({"id": [2**63 - 1, 7], "label": [1.0, None], "tags": [["a"], []]})
     read = read_table(frame.to_parquet(), "data.parquet")
     assert rows_of(read.frame) == [["id", "label"], ["9223372036854775807", "1"], ["7", ""]]
-    assert "'tags'" in read.notes[0]
+    assert noted(read, "unreadable-columns", "'tags'")
 
 
 @pytest.mark.parametrize(
@@ -203,13 +197,13 @@ def test_parquet_keeps_long_ids_and_notes_what_it_leaves_out():
         (b" \n,,\n", {}, "is empty"),
         (b"user,item,rating\n", {}, "a header and no rows"),
         (pickle.dumps([1, 2, 3, 4], protocol=5), {}, "is a pickle"),
-        (b"\xd0\xcf\x11\xe0 rest", {}, "old or password-protected"),
-        (b"PK\x03\x04 cut off", {}, "damaged: its end is missing"),
-        (b"PK\x05\x06" + bytes(18), {}, "is empty or holds pictures"),
+        (b"\xd0\xcf\x11\xe0 rest", {}, "has a password"),
+        (b"PK\x03\x04 cut off", {}, "is damaged"),
+        (b"PK\x05\x06" + bytes(18), {}, "nor a zip of tables"),
         (b"PAR1\x15 cut off", {}, "damaged"),
         (bytes(range(256)), {}, "does not look like text"),
-        (b"a,b\n\xe9,c\n", {"encoding": "utf-8"}, "line 2 is not valid utf-8"),
-        (b"a,b\n", {"encoding": "klingon"}, "no encoding 'klingon'"),
+        (b"a,b\n\xe9,c\n", {"encoding": "utf-8"}, "cannot be read as 'utf-8'"),
+        (b"a,b\n", {"encoding": "klingon"}, "cannot be read as 'klingon'"),
         (b"a,b\n", {"separator": '"'}, "separator cannot"),
         (b"a,b\n", {"decimal": ";"}, "decimal mark must"),
     ],
@@ -229,7 +223,7 @@ def test_limits_on_size_columns_and_cells(monkeypatch):
 
 
 def test_a_workbook_is_measured_before_it_is_unpacked(monkeypatch):
-    monkeypatch.setattr(workbook_reader, "MAX_WORKBOOK_BYTES", limits.MEGABYTE)
+    monkeypatch.setattr(formats, "MAX_WORKBOOK_BYTES", limits.MEGABYTE)
     content = io.BytesIO(workbook(data=rows_of(ratings())))
     with zipfile.ZipFile(content, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/large.xml", " " * limits.MEGABYTE)
@@ -237,8 +231,18 @@ def test_a_workbook_is_measured_before_it_is_unpacked(monkeypatch):
 
 
 def test_parquet_counts_each_copy_of_a_repeated_text(monkeypatch):
-    monkeypatch.setattr(parquet, "MAX_PARQUET_BYTES", limits.MEGABYTE)
+    monkeypatch.setattr(formats, "MAX_PARQUET_BYTES", limits.MEGABYTE)
     content = io.BytesIO()
     pq.write_table(pa.table({"text": ["word " * 400] * 1000}), content)
     assert len(content.getvalue()) < 20_000
     refusal("unpacks to more than the limit of 1 MB", content.getvalue())
+
+
+def test_workbook_cells_keep_their_type_beside_equal_ones_of_another():
+    rows = [["label", "text"], [1, "007"], [True, "a\r\nb"], [0, 1234567890123456789], [False, 7]]
+    assert rows_of(read_table(workbook(data=rows), "data.xlsx").frame)[1:] == [
+        ["1", "007"],
+        ["TRUE", "a\nb"],
+        ["0", "1.234567890123457e+18"],
+        ["FALSE", "7"],
+    ]

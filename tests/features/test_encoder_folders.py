@@ -9,7 +9,6 @@ import pytest
 from tlcore.errors import InputError
 from tlcore.features.pretrained.embedding import PretrainedText, TextEmbedding
 from tlcore.features.pretrained.hub import find_encoder
-from tlcore.methods.shared.progress import finish
 
 pytestmark = pytest.mark.slow  # importing PyTorch
 TEXTS = ["a b c a b", "c", "b b a"]
@@ -19,6 +18,7 @@ TEXTS = ["a b c a b", "c", "b b a"]
 def tiny(tmp_path_factory):
     """Its folder, and the function that gives a text's tokens x width."""
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
+    pytest.importorskip("sentence_transformers")
     torch.manual_seed(0)
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a", "b", "c"]
     tokenizer = transformers.BertTokenizer(
@@ -58,7 +58,7 @@ def add_modules(folder, *kinds):
 
 def vectors(folder, embedding=None):
     encoder = find_encoder(str(folder))
-    return finish((embedding or TextEmbedding.of(encoder)).vectors(encoder, TEXTS))[0]
+    return (embedding or TextEmbedding.of(encoder)).vectors(encoder, TEXTS)[0]
 
 
 def test_every_pooling_mode_in_either_spelling(tiny, folder):
@@ -79,7 +79,11 @@ def test_dense_layers_and_a_change_of_their_weights(tiny, folder):
     from safetensors.numpy import save_file
 
     add_modules(folder, "Pooling", "Normalize", "Dense")
-    write(folder, "3_Dense/config.json", {"activation_function": "torch.nn.modules.activation.Tanh"})
+    write(
+        folder,
+        "3_Dense/config.json",
+        {"in_features": 8, "out_features": 3, "activation_function": "torch.nn.modules.activation.Tanh"},
+    )
     with pytest.raises(InputError, match="lacks its file 3_Dense/model"):
         vectors(folder)
     means, fitted = np.array([tiny[1](text).mean(axis=0) for text in TEXTS]), []
@@ -138,7 +142,7 @@ def test_a_folder_does_not_choose_the_attention(tiny, folder):
 def test_a_folders_name_gives_no_prefix(folder):
     plain, named = vectors(folder), folder.rename(folder.with_name("my-e5"))
     np.testing.assert_array_equal(vectors(named), plain)
-    assert "got no prefix" in PretrainedText(model=str(named)).fit(TEXTS).notes_[0]
+    assert PretrainedText(model=str(named)).fit(TEXTS).notes_[0].code == "no-prefix"
 
 
 def test_a_saved_model_keeps_its_recipe(tiny, folder):

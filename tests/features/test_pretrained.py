@@ -1,12 +1,15 @@
 import io
 import json
+import pickle
 import shutil
 import sqlite3
 import zipfile
 from contextlib import closing
 from pathlib import Path
+from threading import Event
 from types import SimpleNamespace
 
+import diskcache
 import numpy as np
 import pytest
 
@@ -20,6 +23,7 @@ from tlcore.features.pretrained import cache, hub
 from tlcore.features.pretrained.embedding import PretrainedPictures, PretrainedText, TextEmbedding
 from tlcore.features.pretrained.recipe import read_recipe
 from tlcore.home import home_folder
+from tlcore.progress import Stopped, reporting
 
 FILMS = [
     "A wonderful film",
@@ -43,9 +47,13 @@ def encoded(encoders, monkeypatch):
     return seen
 
 
+def database_file():
+    return home_folder() / cache.FOLDER_NAME / "cache.db"
+
+
 def rows_on_disk():
-    with closing(sqlite3.connect(home_folder() / cache.FILE_NAME)) as database:
-        return database.execute("SELECT count(*) FROM vectors").fetchone()[0]
+    with closing(sqlite3.connect(database_file())) as database:
+        return database.execute("SELECT count(*) FROM Cache").fetchone()[0]
 
 
 def test_meaning_carries_over_where_no_word_does_and_a_saved_model_keeps_it(encoders, tmp_path):
@@ -63,17 +71,18 @@ def test_a_vector_is_the_networks_own_whatever_the_batch(encoders):
     texts = [*FILMS, "good " * 600]
     features = PretrainedText()
     X = features.fit_transform(texts)
-    assert features.notes_ == ["Texts too long for the encoder, of which it read only the start: 1."]
+    assert [(note.code, note.text[-3:]) for note in features.notes_] == [("texts-cut", " 1.")]
     extract = transformers.pipeline("feature-extraction", str(hub.find_encoder(DEFAULTS[0]).folder))
     alone = np.array([np.mean(extract(f"query: {text}")[0], axis=0) for text in FILMS])
     np.testing.assert_allclose(X[:-1], features.encoding_.place(alone), atol=1e-4)
 
 
-def test_nothing_is_encoded_twice_also_after_a_stop(encoded):
-    texts = [f"{number} " + "word " * 200 for number in range(6)]
-    steps = PretrainedText().fit_steps(texts)
-    assert [next(steps), next(steps)] == [0, pytest.approx(1 / 3)]
-    steps.close()
+def test_nothing_is_encoded_twice_also_after_a_stop(encoded, monkeypatch):
+    monkeypatch.setattr("tlcore.features.pretrained.networks.BATCH_ROWS", 2)
+    texts = [f"text {number}" for number in range(6)]
+    stop = Event()
+    with pytest.raises(Stopped), reporting(lambda phase, share: phase == "encoding" and stop.set(), stop):
+        PretrainedText().fit(texts)
     encoded.clear()
     PretrainedText().fit([*texts, "new", "new"])
     assert len(encoded) == 5
@@ -88,31 +97,41 @@ def test_a_classroom_leaves_nothing_on_disk(encoded, monkeypatch):
 
 
 def test_the_cache_drops_the_longest_unused(monkeypatch):
-    monkeypatch.setattr(cache, "MOST_BYTES", 100_000)
-    for number in range(100):
-        cache.keep({bytes([number]): bytes(2000)})
+    monkeypatch.setattr(cache, "MOST_BYTES", 300_000)
+    for start in range(0, 200, 20):
+        cache.keep({bytes([number]): bytes(2000) for number in range(start, start + 20)})
         cache.find([b"\0"])
-    assert set(cache.find([b"\0", b"\1", b"c"])) == {b"\0", b"c"} and rows_on_disk() < 50
+    assert set(cache.find([b"\0", b"\1", b"\xc7"])) == {b"\0", b"\xc7"} and rows_on_disk() < 150
 
 
 @pytest.mark.parametrize(
-    "vector", ["x'00'", "''", "7", "zeroblob(10)", "(SELECT vector FROM vectors WHERE key = x'62')"]
+    "vector", ["x'00'", "''", "7", "zeroblob(10)", "(SELECT value FROM Cache WHERE key = x'62')"]
 )
 def test_a_damaged_vector_is_not_handed_out(vector):
     cache.keep({b"a": b"vector", b"b": b"others"})
-    with closing(sqlite3.connect(home_folder() / cache.FILE_NAME)) as database, database:
-        database.execute(f"UPDATE vectors SET vector = {vector} WHERE key = x'61'")
+    with closing(sqlite3.connect(database_file())) as database, database:
+        database.execute(f"UPDATE Cache SET value = {vector} WHERE key = x'61'")
     assert cache.find([b"a", b"b"]) == {b"b": b"others"}
 
 
 @pytest.mark.parametrize("spoil", [lambda whole: whole[: len(whole) // 2], lambda whole: b"damaged" * 100])
 def test_a_damaged_cache_starts_again(spoil):
-    vectors, path = {bytes([number]): bytes(2000) for number in range(50)}, home_folder() / cache.FILE_NAME
+    vectors, path = {bytes([number]): bytes(2000) for number in range(50)}, database_file()
     cache.keep(vectors)
     path.write_bytes(spoil(path.read_bytes()))
     assert cache.find(vectors) == {}
     cache.keep(vectors)
     assert cache.find(vectors) == vectors
+
+
+def test_the_cache_never_unpickles():
+    cache.keep({b"a": b"vector"})
+    with closing(sqlite3.connect(database_file())) as database, database:
+        [sealed] = database.execute("SELECT value FROM Cache").fetchone()
+        database.execute(
+            "UPDATE Cache SET mode = ?, value = ?", (diskcache.core.MODE_PICKLE, pickle.dumps(sealed))
+        )
+    assert cache.find([b"a"]) == {}
 
 
 def test_pictures(encoders):
@@ -127,18 +146,18 @@ def test_a_folder_is_an_encoder_and_a_saved_model_tells_when_it_changed(encoders
     shutil.copytree(hub.find_encoder(DEFAULTS[0]).folder, "encoder")
     Path("docs.csv").write_bytes(csv(documents()[::5]))
     tlcore("classify docs.csv --method psf --features pretrained --model encoder --out fit.csv --save model")
-    assert "Warning: the model was" not in tlcore("predict model docs.csv --out new.csv")
+    assert "The model was" not in tlcore("predict model docs.csv --out new.csv")
     assert read_recipe(hub.find_encoder("encoder")).prefix == "query: "  # under any name
     config = json.loads(original := Path("encoder/config.json").read_text())
     Path("encoder/config.json").write_text(json.dumps(config | {"layer_norm_eps": 1e-6}))
-    assert "Warning: the model was fitted with revision" in tlcore("predict model docs.csv --out new.csv")
+    assert "The model was fitted with revision" in tlcore("predict model docs.csv --out new.csv")
     with pytest.warns(UserWarning, match="revision"):
         load("model").predict(["text"])
 
     Path("encoder/config.json").write_text(original)
     Path("encoder").rename("moved")
     assert "--encoder FOLDER" in tlcore("predict model docs.csv --out new.csv", 2)
-    assert "Warning: the model was" not in tlcore("predict model docs.csv --encoder moved --out new.csv")
+    assert "The model was" not in tlcore("predict model docs.csv --encoder moved --out new.csv")
     Path("moved").rename("encoder")
 
     Path("encoder/own.py").write_text("open('ran', 'w')")
@@ -152,7 +171,7 @@ def test_a_saved_model_says_how_to_fetch_its_revision(encoders, tlcore, monkeypa
     other, fetched = "0" * 40, []
     [doubt] = TextEmbedding(DEFAULTS[0], other, np.zeros(384)).doubts()
     command = f"download {DEFAULTS[0]} --revision {other}"
-    assert doubt.endswith(command)
+    assert doubt.text.endswith(command)
     files = [
         SimpleNamespace(rfilename=name) for name in ("model.safetensors", "2_Dense/model.safetensors", "a.py")
     ]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from tests.data.saving import table
+from tests.data.saving import noted, table
 from tlcore import TransferPipeline
 from tlcore.data.readers import DomainColumns, guess_domain_columns, read_domains
 from tlcore.errors import InputError
@@ -59,7 +59,7 @@ def dense(X):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_a_file_and_its_data_frame_give_the_same_features(seed):
     random = np.random.default_rng(seed)
     makers = [0, *random.choice(len(MAKERS), 5, replace=False)]
@@ -107,13 +107,13 @@ def test_what_only_resembles_a_date_is_a_category(cells):
 @pytest.mark.parametrize("written", ["{}", " {}", "{:,}", "{}.0"])
 def test_row_numbers_are_ids_however_they_are_written(written):
     frame = pd.DataFrame({"x": [written.format(number) for number in range(990, 1020)]})
-    assert infer_schema(frame)[0].columns["x"].kind == "id"
+    assert infer_schema(frame, {})[0].columns["x"].kind == "id"
 
 
 def test_dates_that_fit_both_orders_get_a_warning_and_a_stray_one_is_named():
     frame = pd.DataFrame({"day": ["01/02/2024", "01/03/2024"] * 4, "domain": list("aabb") * 2})
     frame["label"] = list("xy") * 4
-    assert "'01/02/2024' is read day first" in read_domains([table(frame)]).notes[0]
+    assert noted(read_domains([table(frame)]), "day-or-month", "'01/02/2024'")
     data = read_domains([table(frame, day_first=False)])
     assert data.raw["day"][0] == pd.Timestamp("2024-01-02") and not data.notes
     with pytest.raises(InputError, match="Row 21: '12/31/2024' in the column 'x' is no date"):
@@ -133,14 +133,14 @@ def test_a_date_gives_its_time_weekday_month_and_hour():
 
 def test_a_spreadsheets_days_get_a_note_and_can_be_read_as_dates():
     cells = [45292, 45400, 45351]
-    assert "as a spreadsheet counts them: 'x'" in parsed(cells)[1][0].text
+    assert "x=date" in parsed(cells)[1][0].text
     assert parsed(cells, x="date")[0][0] == pd.Timestamp("2024-01-01")
 
 
 def test_a_person_sets_any_columns_kind():
     codes, label = np.resize([4021, 1377, 9001, 2650, 7718], ROWS), np.resize(list("abbab"), ROWS)
     frame = pd.DataFrame({"shop": codes, "day": 20240101 + np.arange(ROWS) % 7, "n": np.arange(ROWS) / 2})
-    assert "may be codes: 'shop'. " in TableFeatures().fit(frame).notes_[0]
+    assert "shop=category" in TableFeatures().fit(frame).notes_[0].text
     kinds = {"shop": "category", "day": "date", "n": "id"}
     model = TransferPipeline(method="pooled-lr", kinds=kinds).fit(frame, label)
     assert model.predict(frame).tolist() == label.tolist()

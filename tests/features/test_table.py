@@ -4,7 +4,8 @@ import pytest
 
 from tests.user_files import mixed_table
 from tlcore.errors import InputError
-from tlcore.features.table import TableFeatures
+from tlcore.features.schema import IDS
+from tlcore.features.table import SILENT, UNKNOWN, TableFeatures
 
 Y = np.array(["a", "b"] * 20 + [None] * 10, dtype=object)
 NOISE = np.random.default_rng(0).normal(size=50)
@@ -27,10 +28,8 @@ def test_blanks_are_filled_and_categories_encoded_with_a_note():
     X = features.transform(table)
     assert X[:, 0] == pytest.approx(np.array([-2, 0, 0, 0, 2, 0]) / np.sqrt(8 / 6))
     assert X[:, 1:].argmax(axis=1).tolist() == [2, 2, 0, 1, 1, 2]
-    assert features.notes_ == [
-        "Blanks filled with their column's median: 3 in 'size'.",
-        "Blanks read as a category of their own: 1 in 'colour'.",
-    ]
+    assert [note.code for note in features.notes_] == ["blanks-filled"] * 2
+    assert "3 in 'size'" in features.notes_[0].text and "1 in 'colour'" in features.notes_[1].text
 
 
 def test_new_rows_may_have_another_order_further_columns_and_unseen_categories():
@@ -64,8 +63,14 @@ def test_ids_and_columns_unknown_for_the_target_are_left_out_with_the_reason():
     }
     features = fitted(columns)
     assert names(features) == ["x"]
-    assert "hardly repeat: 'code', 'place'" in features.notes_[0]
-    assert "to predict: 'outcome'" in features.notes_[1]
+    assert (
+        features.encoding_.schema.columns["place"].reason == IDS
+        and "'code', 'place'" in features.notes_[0].text
+    )
+    assert (
+        features.encoding_.schema.columns["outcome"].reason == UNKNOWN
+        and "'outcome'" in features.notes_[1].text
+    )
     with pytest.raises(InputError, match="No column is left"):
         fitted({"code": columns["code"]})
 
@@ -81,7 +86,7 @@ def test_ids_and_columns_unknown_for_the_target_are_left_out_with_the_reason():
 )
 def test_a_column_that_gives_the_label_away_gets_a_warning_and_stays_in(leak):
     features = fitted({"x": NOISE, "claim": leak})
-    assert features.notes_[0].startswith("Warning: The column 'claim' alone all but tells the label")
+    assert features.notes_[0].code == "label-leak" and "'claim'" in features.notes_[0].text
     assert names(features)[-1].startswith("claim")
 
 
@@ -89,5 +94,7 @@ def test_beside_a_text_only_columns_that_tell_something_are_used():
     table, _ = mixed_table()
     features = TableFeatures().fit(table.drop(columns=["domain", "label"]), table["label"])
     assert {"age, high", "smoker = yes", "breath"} <= set(names(features))
-    assert "Columns left out because they add nothing to the text: 'income'." in features.notes_
+    assert (
+        features.encoding_.schema.columns["income"].reason == SILENT and "'income'" in features.notes_[0].text
+    )
     assert features.transform(table).min() == 0

@@ -1,5 +1,7 @@
 """Results to files that are safe to open, and never half written."""
 
+import csv
+import io
 import os
 import re
 import uuid
@@ -7,10 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from tlcore.errors import InputError
 from tlcore.features.cells import stacked
@@ -26,46 +25,26 @@ _OTHER_FORMATS = (
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
-    """CSV for spreadsheets. Text that one would run as a formula gets a leading apostrophe."""
-    header, comma = (
-        pd.DataFrame({"": [str(name) for name in frame.columns]}),
-        pa.scalar(",", pa.large_string()),
-    )
-    # All cells at once, which is several times faster than pandas' own writer.
-    cells, rows = _escaped(stacked(frame), is_alone=len(header) == 1), len(frame)
-    columns = [cells.slice(place * rows, rows) for place in range(len(header))]
-    lines = pc.binary_join_element_wise(*columns, comma).to_pylist() if columns else []
+    """Write CSV for spreadsheets. Text that one would run as a formula gets a leading apostrophe."""
+    text = io.StringIO()
+    for part in (frame.columns.to_frame().T, frame):
+        # All cells at once, which is several times faster than pandas' own writer.
+        cells = stacked(part).fillna("")
+        is_formula = _is_formula(cells)
+        cells[is_formula] = "'" + cells[is_formula]
+        csv.writer(text).writerows(cells.to_numpy().reshape(part.shape, order="F").tolist())
     # Without the byte-order mark, Excel reads UTF-8 as the local code page.
-    return "\r\n".join([",".join(_escaped(stacked(header)).to_pylist()), *lines, ""]).encode("utf-8-sig")
-
-
-def _escaped(cells: pa.ChunkedArray, is_alone: bool = False) -> pa.Array:
-    """A blank that `is_alone` on its line is quoted, or it would be no row."""
-    cells = cells.combine_chunks().fill_null("")
-    if (is_formula := _is_formula(cells)).any():
-        cells = pc.if_else(is_formula, pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
-    needs_quotes = pc.match_substring_regex(cells, '[",\r\n]' + "|^$" * is_alone)
-    if not pc.any(needs_quotes).as_py():
-        return cells
-    quoted = pc.replace_substring(cells.filter(needs_quotes), '"', '""')
-    quote, nothing = (pa.scalar(text, cells.type) for text in ('"', ""))
-    return pc.replace_with_mask(
-        cells, needs_quotes, pc.binary_join_element_wise(quote, quoted, quote, nothing)
-    )
+    return text.getvalue().encode("utf-8-sig")
 
 
 def unescaped(cells: pd.Series) -> pd.Series:
-    """Text as it was before `to_csv` gave it an apostrophe."""
-    if not cells.str.startswith("'").any():
-        return cells
-    rest = cells.str[1:]
-    return cells.mask(cells.str.startswith("'") & _is_formula(pa.array(rest.fillna(""))), rest)
+    """Take off the apostrophes that `to_csv` added."""
+    is_marked = cells.str.startswith("'")
+    return cells.mask(is_marked & _is_formula(cells.str[1:]), cells.str[1:]) if is_marked.any() else cells
 
 
-def _is_formula(cells: pa.Array) -> np.ndarray:
-    marked = np.array(pc.match_substring_regex(cells, f"^{_FORMULA}"))
-    marked[marked] = ~np.array(pc.match_substring_regex(cells.filter(marked), f"^(?:{_NUMBER})$"), bool)
-    return marked
+def _is_formula(cells: pd.Series) -> pd.Series:
+    return cells.str.match(_FORMULA) & ~cells.str.fullmatch(_NUMBER)
 
 
 def check_csv_name(path: Path) -> None:
@@ -82,17 +61,18 @@ def check_writable(path: str | Path) -> None:
 
 
 def write_whole(path: str | Path, content: Content) -> None:
-    """Afterwards the file holds all of `content`, or is as it was."""
+    """Write a file, which afterwards holds all of `content`, or is as it was."""
     write_all({Path(path): content})
 
 
 def write_all(contents: Mapping[Path, Content]) -> None:
-    """Afterwards every file holds all of its content, or every file is as it was."""
+    """Write files, which afterwards all hold their whole content, or are all as they were."""
     with ExitStack() as cleanup:
         drafts = {path: _draft(path, content, cleanup) for path, content in contents.items()}
         with ExitStack() as undo:  # Windows refuses to replace a file that a spreadsheet has open
             for number, (path, draft) in enumerate(drafts.items(), start=1):
-                target, old = _real(path), draft.with_suffix(".old")
+                target = _real(path)
+                old = draft.with_suffix(".old")
                 with _explaining(path):
                     if not target.exists():
                         undo.callback(target.unlink, missing_ok=True)
@@ -105,9 +85,17 @@ def write_all(contents: Mapping[Path, Content]) -> None:
 
 
 def _draft(path: str | Path, content: Content, cleanup: ExitStack) -> Path:
-    """A hidden file beside `path`, ready to take its place."""
+    """Write a hidden file beside `path`, ready to take its place."""
     with _explaining(path):
-        _check_target(path, target := _real(path))
+        target = _real(path)
+        if not target.parent.is_dir():
+            raise InputError(
+                f"Cannot write {path}: there is no folder {target.parent}. Create it first.", "out"
+            )
+        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+            raise InputError(
+                f"Cannot write {path}: it is a folder, a device or read-only. Name another file.", "out"
+            )
         draft = target.with_name(f".{uuid.uuid4().hex}.part")
         with draft.open("xb") as file:
             cleanup.callback(draft.unlink, missing_ok=True)
@@ -120,7 +108,7 @@ def _draft(path: str | Path, content: Content, cleanup: ExitStack) -> Path:
 
 
 def _real(path: str | Path) -> Path:
-    """To write through a link, and keep it."""
+    """Resolve links, so that writing goes through them and keeps them."""
     return Path(os.path.realpath(Path(path).expanduser()))
 
 
@@ -130,12 +118,3 @@ def _explaining(path: str | Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.", "out") from error
-
-
-def _check_target(path: str | Path, target: Path) -> None:
-    if not target.parent.is_dir():
-        raise InputError(f"Cannot write {path}: there is no folder {target.parent}. Create it first.", "out")
-    if target.exists() and not target.is_file():
-        raise InputError(f"Cannot write {path}: it is a folder or a device. Name a file.", "out")
-    if target.exists() and not os.access(target, os.W_OK):
-        raise InputError(f"Cannot write {path}: the file is read-only. Choose another name.", "out")

@@ -1,10 +1,9 @@
 """Rows on a plane, and how far domains lie apart."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.decomposition import KernelPCA
 from sklearn.metrics import pairwise_distances
 from sklearn.preprocessing import normalize
 
@@ -17,42 +16,35 @@ SAMPLE_ROWS = 900
 
 
 def map_rows(X: Matrix) -> np.ndarray:
-    """The two main directions of at most a thousand or so rows. Two features are their own map."""
+    """Project a thousand rows or so on their two main directions. Two features are their own map."""
     if X.shape[1] == 2:
         return X.toarray() if sparse.issparse(X) else np.asarray(X)
-    X = _comparable(X)
-    gram = X @ X.T
-    gram = np.pad(gram.toarray() if sparse.issparse(gram) else gram, (0, max(0, 2 - X.shape[0])))
-    gram = gram - gram.mean(axis=0) - gram.mean(axis=1, keepdims=True) + gram.mean()
-    variances, directions = np.linalg.eigh(gram)
-    return (directions[:, -2:] * np.sqrt(variances[-2:].clip(0)))[: X.shape[0], ::-1]
+    if X.shape[0] < 2:
+        return np.zeros((X.shape[0], 2))
+    # With the linear kernel this is PCA, which then takes sparse rows and few columns alike.
+    return KernelPCA(2, eigen_solver="dense").fit_transform(_comparable(X))
 
 
-def survey(
-    data: DomainSet, features: Callable[[np.ndarray], Matrix] | None = None
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A map of some rows of each domain (row, domain, x, y), and the distances between the domains.
+def survey(data: DomainSet) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Map some rows of each domain (row, domain, x, y), and measure the distances between the domains.
 
     A distance is the energy distance of two samples over the mean distance of rows: 0 if they are alike.
-    `features` gives those of some rows, if they are at hand.
     """
-    random, names = np.random.default_rng(0), data.domain_names
+    random = np.random.default_rng(0)
+    names = data.domain_names
     drawn = [random.permutation(np.flatnonzero(data.domains == name)) for name in names]
     rows = np.concatenate([each[: SAMPLE_ROWS // len(names)] for each in drawn])
-    X = features(rows) if features else _quick_features(data.take(rows))
-    points = pd.DataFrame(map_rows(X), columns=["x", "y"]).assign(row=rows, domain=data.domains[rows])
+    sample = data.take(rows)
+    if is_pretrained(data.features):  # an encoder takes too long for a first look
+        sample = sample.with_features(**feature_defaults(data.kind))
+    points = pd.DataFrame(map_rows(sample.X), columns=["x", "y"]).assign(row=rows, domain=sample.domains)
 
-    apart = pairwise_distances(_comparable(X))
-    members = (data.domains[rows] == np.array(names, dtype=object)[:, None]).astype(float)
+    apart = pairwise_distances(_comparable(sample.X))
+    members = (sample.domains == np.array(names, dtype=object)[:, None]).astype(float)
     counts = members.sum(axis=1)
     means = members @ apart @ members.T / np.maximum(np.outer(counts, counts) - np.diag(counts), 1)
     energy = 2 * means - means.diagonal() - means.diagonal()[:, None]
     return points, pd.DataFrame(energy.clip(0) / (apart.mean() or 1), names, names)
-
-
-def _quick_features(data: DomainSet) -> Matrix:
-    """An encoder takes too long for a first look."""
-    return (data.with_features(**feature_defaults(data.kind)) if is_pretrained(data.features) else data).X
 
 
 def _comparable(X: Matrix) -> Matrix:

@@ -9,7 +9,7 @@ from sklearn.preprocessing import normalize
 
 from tlcore.data.builtin.downloads import DataFile, reading
 from tlcore.data.domains import DomainSet
-from tlcore.data.images import DEFAULT_FEATURES, Progress, read_images
+from tlcore.data.images import read_images
 from tlcore.features.given import AsGiven
 
 _TERMS = "Gong, Shi, Sha and Grauman, 2012. No terms are published."
@@ -24,8 +24,10 @@ _SURF_NAMES = {"amazon": "amazon", "caltech10": "Caltech10", "dslr": "dslr", "we
 
 
 def load_surf(*, seed: int = 0) -> DomainSet:
-    """Square roots of the counts, each row of length 1. Nothing is drawn, so the seed changes nothing."""
-    folder, counts, labels = SURF_FILE.path(), [], []
+    """Load the square roots of the counts, in rows of length 1. The seed changes nothing."""
+    folder = SURF_FILE.path()
+    counts = []
+    labels = []
     for name in _SURF_NAMES.values():
         with reading(path := folder / f"{name}_SURF_L10.mat"):
             content = loadmat(path)
@@ -44,19 +46,13 @@ def load_surf(*, seed: int = 0) -> DomainSet:
 
 
 def load_pictures(
-    *,
-    features: str = DEFAULT_FEATURES,
-    classes: Sequence[str] | None = None,
-    seed: int = 0,
-    progress: Progress = lambda share: None,
+    *, features: str = "colour and texture", classes: Sequence[str] | None = None, seed: int = 0
 ) -> DomainSet:
-    """Nothing is drawn, so the seed changes nothing."""
-    path = PICTURES_FILE.path()
+    """Load the pictures. Nothing is drawn, so the seed changes nothing."""
     return read_images(
-        path,
+        PICTURES_FILE.path(),
         name="Office-Caltech10",
         features=features,
         classes=classes,
-        progress=progress,
         renamed=PUBLIC_NAMES,
     )

@@ -9,6 +9,7 @@ import pandas as pd
 
 from tlcore.errors import InputError
 from tlcore.methods.ranking.base import FeedbackSize
+from tlcore.notes import Note
 
 PAIR = ["user", "item"]
 
@@ -20,7 +21,7 @@ class RatingSet:
     unlabeled: pd.DataFrame | None = None  # user, item: a click log; each pair once
     titles: Mapping[Any, str] = field(default_factory=dict)
     synthetic: bool = False
-    notes: tuple[str, ...] = ()  # what was dropped, merged or guessed, and why
+    notes: tuple[Note, ...] = ()  # what was dropped, merged or guessed, and why
     times: np.ndarray | None = None  # of the ratings or, if there are none, of the clicks
 
 
@@ -44,7 +45,7 @@ class RatingTask:
         return [], [self.labelled, self.unlabeled, self.hidden, self.test]
 
     def for_fitting(self, estimators: list[Any]) -> "RatingTask":
-        """Without the titles and the unsplit ratings, which no fit reads."""
+        """Copy it without the titles and the unsplit ratings, which no fit reads."""
         return replace(
             self, data=replace(self.data, ratings=pd.DataFrame(), unlabeled=None, titles={}, times=None)
         )
@@ -65,10 +66,12 @@ def split_ratings(
     Split by "time", the test is each user's latest ratings. A set's own click log joins the unlabelled
     pairs. Of a set with no ratings, clicks are held out.
     """
-    log, only_clicks = data.unlabeled, data.ratings.empty
+    log = data.unlabeled
+    only_clicks = data.ratings.empty
     rows = log[PAIR].assign(rating=np.nan) if only_clicks and log is not None else data.ratings
     n = len(rows)
-    n_test, n_hidden = round(n * test_share), 0 if only_clicks else round(n * unlabeled_share)
+    n_test = round(n * test_share)
+    n_hidden = 0 if only_clicks else round(n * unlabeled_share)
     if min(unlabeled_share, test_share) < 0 or n_test + n_hidden >= n:
         raise InputError(
             "The split leaves no labelled rating. Lower the unlabelled or test share.", "test_share"
@@ -92,7 +95,7 @@ def split_ratings(
 def _latest(
     users: pd.Series, times: np.ndarray | None, order: np.ndarray, count: int, fold: int
 ) -> np.ndarray:
-    """Marks `count` places of `order`: about the same share of each user's rows, and their latest."""
+    """Mark `count` places of `order`: about the same share of each user's rows, and their latest."""
     if times is None:
         raise InputError(
             "A split by time needs a column of times: numbers, or dates such as 31/12/2024.", "split_by"

@@ -6,27 +6,28 @@ A line has a `label`, the row's own cells, its number (`row`) and a checksum of 
 import re
 import unicodedata
 import zlib
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
-from typing import TypeVar
+from functools import cache
 
+import numpy as np
 import pandas as pd
 
 from tlcore.data.domains import DomainTask
-from tlcore.data.readers.table import Table, listed, shown
+from tlcore.data.readers.table import Table
 from tlcore.errors import InputError
+from tlcore.notes import Note, listed, shown
 
-LABEL, ROW, CHECK = "label", "row", "check"
+LABEL = "label"
+ROW = "row"
+CHECK = "check"
 RENAMED = " (input)"  # follows the name of a user's column that has one of those names
-Key = TypeVar("Key")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,3})?", re.ASCII)
 
 
 def review_table(task: DomainTask, labels: Mapping[int, str]) -> pd.DataFrame:
-    """The target's rows at those places. It has no prediction to sway the user, and no held-out label."""
+    """List the target's rows at those places, with no prediction to sway the user and no held-out label."""
     rows = _target_cells(task).iloc[list(labels)]
     numbers = [place + 1 for place in labels]
     table = rows.set_axis(list(_headings(rows)), axis=1).assign(**{ROW: numbers, CHECK: _checks(rows)})
@@ -38,25 +39,29 @@ def is_review(columns: Collection[str]) -> bool:
     return {LABEL, CHECK} <= {column.casefold() for column in columns}
 
 
-def read_reviews(files: Sequence[Sequence[Table]], task: DomainTask) -> tuple[dict[int, str], list[str]]:
-    """Labels by place among the target's rows, and notes. A later file corrects an earlier one.
+def read_reviews(files: Sequence[Sequence[Table]], task: DomainTask) -> tuple[dict[int, str], list[Note]]:
+    """Read labels by place among the target's rows, with notes. A later file corrects an earlier one.
 
     A file is the list of its sheets.
     """
-    target, notes = _Target(task), list[str]()
-    known = {place: _Answer(label, "the input") for place, label in enumerate(target.labels) if label}
-    answers: dict[int, _Answer] = {}
+    target = _Target(task)
+    notes: list[Note] = []
+    labels = task.data.labels[task.target_rows]
+    known = {place: _Answer(label, "the input") for place, label in enumerate(labels) if label}
+    reviewed = {}
     for sheets in files:
-        own = _read_file(sheets, target, notes)
-        for place, answer in own.items():
-            if (earlier := answers.get(place, known.get(place))) and earlier.label != answer.label:
-                notes.append(f"Warning: {answer} contradicts {earlier}, and replaces it.")
-        answers |= own
-    return {place: answer.label for place, answer in answers.items()}, notes
+        for place, answer in _read_file(sheets, target, notes).items():
+            if known.get(place, answer).label != answer.label:
+                notes.append(
+                    Note.warning("label-replaced", f"{answer} contradicts {known[place]}, and replaces it.")
+                )
+            known[place] = answer
+            reviewed[place] = answer.label
+    return reviewed, notes
 
 
 def row_keys(rows: pd.DataFrame) -> Iterator[tuple[str | Decimal, ...]]:
-    """Equal for rows that differ only in how they were saved."""
+    """Give keys that are equal for rows that differ only in how they were saved."""
     return zip(*(map(_plain, column.tolist()) for _, column in rows.items()), strict=True)
 
 
@@ -78,22 +83,27 @@ class _Line:
     cells: dict[str, str]  # by the input's name for the column
 
 
-def _read_file(sheets: Sequence[Table], target: "_Target", notes: list[str]) -> dict[int, _Answer]:
+def _read_file(sheets: Sequence[Table], target: "_Target", notes: list[Note]) -> dict[int, _Answer]:
     answers: dict[int, _Answer] = {}
     for table in sheets:
         if table.find(LABEL) is None:
             if len(sheets) == 1:
                 raise InputError(f"{table.name} has no column 'label'. Fill in the file that --review wrote.")
-            notes.append(f"Warning: {table.name} has no column 'label', so nothing in it is used.")
+            notes.append(
+                Note.warning("sheet-unused", f"{table.name} has no column 'label', so nothing in it is used.")
+            )
             continue
         notes += table.notes
         for line in target.lines_of(table):
             if not line.label.strip():
                 target.check_order(line)
             elif not (line.row or line.check or any(line.cells.values()) or target.classes_like(line.label)):
-                notes.append(f"{line.where}: skipped the remark {shown(line.label)}.")
+                notes.append(
+                    Note.remark("remark-skipped", f"{line.where}: skipped the remark {shown(line.label)}.")
+                )
             else:
-                place, answer = target.place_of(line), _Answer(target.class_of(line), line.where)
+                place = target.place_of(line)
+                answer = _Answer(target.class_of(line), line.where)
                 if answers.setdefault(place, answer).label != answer.label:
                     raise InputError(f"One row has two labels: {answers[place]}, and {answer}. Keep one.")
     if not answers:
@@ -106,11 +116,12 @@ class _Target:
     """Finds the row and the class that a line means, also in an input that was reordered or changed."""
 
     def __init__(self, task: DomainTask) -> None:
-        self.name, self.rows = task.target, _target_cells(task)
-        self.labels = task.data.labels[task.target_rows]
-        self.classes = sorted(set(task.data.labels[~pd.isna(task.data.labels)]))
-        self._by_check: dict[tuple[str, ...], dict[str, list[int]]] = {}  # by the columns that were checked
-        self._by_cell: dict[str, dict[str | Decimal, list[int]]] = {}  # by column
+        self.name = task.target
+        self.classes = task.data.classes
+        self.rows = _target_cells(task)
+        self._cells = self.rows.to_dict("list")
+        self._values = cache(lambda column: set(map(_plain, self._cells[column])))
+        self._by_check: dict[tuple[str, ...], dict[str, np.ndarray]] = {}  # by the columns that were checked
         self._found: dict[tuple[object, str], int] = {}  # by a line's row and check
 
     def lines_of(self, table: Table) -> Iterator[_Line]:
@@ -135,7 +146,7 @@ class _Target:
         )
 
     def check_order(self, line: _Line) -> list[int]:
-        """The rows that have the line's checksum. Refuses a line that holds another row's cell.
+        """Find the rows that have the line's checksum. Refuse a line that holds another row's cell.
 
         A cell that is no row's was edited, or rewritten by a spreadsheet, and tells nothing.
         """
@@ -165,25 +176,18 @@ class _Target:
         return self._found[key]
 
     def _checked(self, columns: tuple[str, ...], check: str) -> list[int]:
+        """Find the rows whose cells in those columns have that checksum."""
         if columns not in self._by_check:
-            self._by_check[columns] = _places(_checks(self.rows[list(columns)]) if columns else [])
-        return self._by_check[columns].get(check, [])
-
-    def _holding(self, column: str, cell: str) -> list[int]:
-        if column not in self._by_cell:
-            self._by_cell[column] = _places(list(map(_plain, self._columns[column])))
-        return self._by_cell[column].get(_plain(cell), [])
-
-    @cached_property
-    def _columns(self) -> dict[str, list[str]]:
-        return self.rows.to_dict("list")
+            self._by_check[columns] = self.rows.groupby(np.array(_checks(self.rows[list(columns)]))).indices
+        return list(map(int, self._by_check[columns].get(check, ())))
 
     def _stray_column(self, line: _Line, place: int) -> str | None:
+        """Find a column in which the line has not that row's cell, but another row's."""
         for column, cell in line.cells.items():
             if (
                 cell.strip()
-                and not _agrees(cell, self._columns[column][place])
-                and self._holding(column, cell)
+                and not _agrees(cell, self._cells[column][place])
+                and _plain(cell) in self._values(column)
             ):
                 return column
         return None
@@ -193,8 +197,7 @@ class _Target:
             return []
         places = list(range(len(self.rows)))
         for column, cell in line.cells.items():
-            own = self._columns[column]
-            places = [place for place in places if _agrees(cell, own[place])]
+            places = [place for place in places if _agrees(cell, self._cells[column][place])]
         if len(set(row_keys(self.rows.iloc[places]))) > 1:
             raise InputError(
                 f"{line.where}: its cells fit {len(places):,} different rows of the target {self.name!r}. "
@@ -204,12 +207,13 @@ class _Target:
 
 
 def _target_cells(task: DomainTask) -> pd.DataFrame:
-    rows, roles = task.data.rows.iloc[task.target_rows], task.data.roles
+    rows = task.data.rows.iloc[task.target_rows]
+    roles = task.data.roles
     return (rows.drop(columns=roles.label, errors="ignore") if roles else rows).astype(str).fillna("")
 
 
 def _headings(rows: pd.DataFrame) -> dict[str, str]:
-    """Each column's name in a review file, to its own."""
+    """Map each column's name in a review file to its own."""
     headings = {}
     for column in rows:
         heading = column
@@ -220,26 +224,20 @@ def _headings(rows: pd.DataFrame) -> dict[str, str]:
 
 
 def _checks(rows: pd.DataFrame) -> list[str]:
-    """The letter keeps a spreadsheet from reading one as a number."""
+    """Compute each row's checksum. The letter keeps a spreadsheet from reading one as a number."""
     return [f"x{zlib.crc32(ascii(cells).encode()):08x}" for cells in rows.to_numpy().tolist()]
 
 
-def _places(values: Sequence[Key]) -> dict[Key, list[int]]:
-    places = defaultdict(list)
-    for place, value in enumerate(values):
-        places[value].append(place)
-    return places
-
-
 def _plain(cell: str) -> str | Decimal:
-    """Whatever a spreadsheet or a hurried hand made of it: 007 is 7, and TRUE is true."""
+    """Undo what a spreadsheet or a hurried hand made of a cell: 007 is 7, and TRUE is true."""
     text = " ".join(unicodedata.normalize("NFKC", cell).split()).casefold()
     return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else text
 
 
 def _agrees(saved: str, own: str) -> bool:
-    """A spreadsheet saves a number with the digits that it shows."""
-    one, other = _plain(saved), _plain(own)
+    """Compare two cells. A spreadsheet saves a number with only the digits that it shows."""
+    one = _plain(saved)
+    other = _plain(own)
     if isinstance(one, Decimal) and isinstance(other, Decimal):
         return 2 * abs(one - other) <= Decimal(10) ** int(one.as_tuple().exponent)
     return one == other

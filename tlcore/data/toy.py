@@ -31,7 +31,8 @@ def make_toy(
     check_values(TOY_PARAMETERS, {"rotation": rotation, "shift": shift, "flipped": flipped})
     random = np.random.default_rng(seed)
     is_upper = np.repeat([True, False], ROWS_A_CLASS)
-    points, labels = [], []
+    points = []
+    labels = []
     for domain, share in DISPLACEMENTS.items():
         moons = sample_moons(is_upper, NOISE, random)
         points.append(moons * np.exp(1j * np.radians(share * rotation)) + share * shift)

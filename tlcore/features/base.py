@@ -1,4 +1,4 @@
-"""What every kind of feature shares."""
+"""What every kind of feature shares, and the plainest kind: rows that are features already."""
 
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self
@@ -20,19 +20,19 @@ class Encoding:
         raise NotImplementedError
 
     def checked_transform(self, X: Any) -> tuple[Matrix, list[Note]]:
-        """The features, and notes on rows that are not like those of the fit."""
+        """Give the features, and notes on rows that are not like those of the fit."""
         return self.transform(X), []
 
     def blocks(self) -> tuple[Block, ...]:
-        """Which features come from which column, if the rows are a table."""
+        """Tell which features come from which column, if the rows are a table."""
         return ()
 
     def parts(self) -> list["Encoding"]:
-        """This one, and those within it."""
+        """List this encoding, and those within it."""
         return [self]
 
-    def doubts(self) -> list[str]:
-        """Warnings, for a saved model that may no longer give the features that it was fitted on."""
+    def doubts(self) -> list[Note]:
+        """Warn of a saved model that may no longer give the features that it was fitted on."""
         return []
 
 
@@ -61,7 +61,7 @@ class Features(TransformerMixin, BaseEstimator):
 
     def fit_transform(self, X: Any, y: Any = None) -> Matrix:
         check_values(self.PARAMETERS, self.get_params(deep=False))
-        self.notes_: list[str] = []
+        self.notes_: list[Note] = []
         features = self._fit_transform(X, y)
         self._width = features.shape[1]
         return features

@@ -1,4 +1,4 @@
-"""Raw rows as a table of cells, and what the readers of those cells share."""
+"""Raw rows as a table of cells, and those cells read as people write categories, numbers and dates."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tlcore.errors import InputError
-from tlcore.notes import shown
+from tlcore.notes import Note, shown
 
 BLANKS = ("", "?", "na", "n/a", "#n/a", "nan", "null", "none")  # in any letter case
 SAMPLE_ROWS = 2000
@@ -29,13 +30,13 @@ class Origin:
         return self.decimal == "." or (self.decimal is None and not self.has_semicolons)
 
     def first_of(self, cells: pd.Series, marked: np.ndarray) -> str:
-        """The first marked cell, as a message names it."""
+        """Name the first marked cell, for a message."""
         row = int(marked.argmax())
         return f"{self.where(row)}: {shown(str(cells.iloc[row]))} in the column {cells.name!r}"
 
 
 def as_table(X: Any) -> pd.DataFrame:
-    """Columns are named by text. A sequence of texts is the one column "text"."""
+    """Make rows a table whose columns are named by text. A sequence of texts is the one column "text"."""
     if isinstance(X, str):
         raise InputError("Give a list of texts, also if there is only one.")
     if isinstance(X, pd.Series):
@@ -55,22 +56,20 @@ def is_texts(X: Any) -> bool:
     return is_sequence and any(isinstance(cell, str) for cell in X)
 
 
-def stacked(table: pd.DataFrame) -> pa.ChunkedArray:
-    """All cells as text, one column after another. pandas is slow to handle thousands of columns in turn."""
-    chunks, text = list[pa.Array](), pa.large_string()
-    for _, cells in table.items():
-        texts = pa.array((cells if isinstance(cells.dtype, pd.StringDtype) else cells.astype("str")).array)
-        chunks += texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]
-    return pa.chunked_array([chunk if chunk.type == text else chunk.cast(text) for chunk in chunks], text)
+def stacked(table: pd.DataFrame) -> pd.Series:
+    """Chain all columns as text, since pandas is slow to handle thousands of them in turn."""
+    return pd.concat(
+        [pd.Series(dtype="str"), *(cells.astype("str") for _, cells in table.items())], ignore_index=True
+    )
 
 
 def sampled(count: int) -> np.ndarray:
-    """Positions from all over so many rows, in order, to guess from."""
+    """Draw positions from all over so many rows, in order, to guess from."""
     return np.sort(np.random.default_rng(0).choice(count, min(count, SAMPLE_ROWS), replace=False))
 
 
 def distinct_texts(cells: pd.Series) -> tuple[np.ndarray, pd.Series]:
-    """Each cell's position among the distinct cells, and those as trimmed text, NaN for a blank."""
+    """Give each cell's position among the distinct cells, and those as trimmed text, NaN for a blank."""
     is_coded = isinstance(cells.dtype, pd.CategoricalDtype)
     codes, distinct = pd.factorize(cells if is_coded else cells.astype("str"), use_na_sentinel=False)
     texts = pd.Series(distinct).astype("str").str.strip()
@@ -78,7 +77,215 @@ def distinct_texts(cells: pd.Series) -> tuple[np.ndarray, pd.Series]:
 
 
 def read_categories(cells: pd.Series) -> pd.Categorical:
-    """One spelling of each value, and NaN for a blank."""
+    """Read categories, with one spelling of each value, and NaN for a blank."""
     codes, texts = distinct_texts(cells)
     texts = texts.str.normalize("NFKC").str.strip().str.lower()
     return pd.Categorical(texts.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True))[codes]
+
+
+LARGEST = 1e100  # squares and their sums must not overflow
+_USUAL_BLANKS = pa.array([*BLANKS, *map(str.upper, BLANKS)])
+_EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
+_WITH_POINT = rf"[-+]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[, '][0-9]{{3}})+)(?:\.[0-9]*)?|\.[0-9]+){_EXPONENT}"
+_WITH_COMMA = rf"[-+]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[. '][0-9]{{3}})+)(?:,[0-9]+)?|,[0-9]+){_EXPONENT}"
+_SPELLINGS = {
+    "[\u2212\u2013]": "-",
+    "\u2019": "'",
+    r"^([-(]?)[$€£¥] ?| ?[$€£¥]$": r"\1",
+    r"^\((.+)\)$|^(.+)-$": r"-\1\2",  # as accountants write negatives
+    " ?%$": "e-2",
+}
+
+
+def _readings(cells: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """Read each cell with a decimal point, and with a decimal comma. NaN where it has none."""
+    texts = _matching(pa.array(cells), "[^A-DF-Za-df-z]+")  # no letter but an exponent's
+    texts = pc.utf8_trim_whitespace(pc.utf8_normalize(texts, "NFKC"))  # wide digits, fixed spaces
+    for written, plain in _SPELLINGS.items():
+        texts = pc.replace_substring_regex(texts, written, plain)
+    point = pc.replace_substring_regex(_matching(texts, _WITH_POINT), "[, '+]", "")
+    comma = pc.replace_substring_regex(_matching(texts, _WITH_COMMA), "[. '+]", "")
+    return _floats(point), _floats(pc.replace_substring(comma, ",", "."))
+
+
+def _matching(texts: pa.Array, pattern: str) -> pa.Array:
+    return pc.if_else(pc.match_substring_regex(texts, f"^(?:{pattern})$"), texts, None)
+
+
+def _floats(texts: pa.Array) -> np.ndarray:
+    return np.array(texts.cast(pa.float64()).to_numpy(zero_copy_only=False))
+
+
+def plain_numbers(cells: pd.Series) -> np.ndarray | None:
+    """Read the values, if each cell is blank or a number as programs write it. This is the quick way."""
+    if pd.api.types.is_numeric_dtype(cells):
+        return cells.to_numpy(dtype=float, na_value=np.nan)
+    texts = pa.array(cells.astype("str"))
+    for part in (texts[:50], texts):  # a cast that fails is slow, so most words are found out first
+        try:
+            values = _floats(pc.if_else(pc.is_in(part, _USUAL_BLANKS), None, part))
+        except pa.ArrowInvalid:
+            return None
+    return values
+
+
+def quick_numbers(table: pd.DataFrame, origin: Origin) -> np.ndarray | None:
+    """Read a whole table at once, if `read_numbers` would find nothing to mend or to refuse."""
+    types = set(table.dtypes)
+    if all(map(pd.api.types.is_numeric_dtype, types)):
+        values = table.to_numpy(float, na_value=np.nan)
+    elif origin.has_decimal_point and all(isinstance(each, pd.StringDtype) for each in types):
+        if (values := plain_numbers(stacked(table))) is None:
+            return None
+        values = values.reshape(table.shape, order="F")
+    else:
+        return None
+    return None if (np.abs(values) > LARGEST).any() else values
+
+
+def loose_numbers(cells: pd.Series) -> np.ndarray:
+    """Read values that are good enough to guess from. NaN where a cell is no finite number."""
+    if (values := plain_numbers(cells)) is None:
+        point, comma = _readings(cells.astype("str"))
+        values = np.where(np.isnan(point), comma, point)
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def guess_decimal(table: pd.DataFrame) -> str | None:
+    """Give the mark that a sample's unambiguous numbers use, if they agree."""
+    written = table.select_dtypes(exclude=["number", "bool"]).iloc[sampled(len(table)), :100]
+    point, comma = map(np.isnan, _readings(stacked(written).drop_duplicates()))
+    only_point = (comma > point).any()
+    only_comma = (point > comma).any()
+    return None if only_point == only_comma else "." if only_point else ","
+
+
+def read_numbers(cells: pd.Series, origin: Origin, setting: str, advice: str) -> np.ndarray:
+    """Read a column's finite values, with NaN for blanks. `advice` ends the message about anything else."""
+    if (quick := quick_numbers(cells.to_frame(), origin)) is not None:
+        return quick[:, 0]
+
+    codes, texts = distinct_texts(cells)
+    point, comma = _readings(texts)
+    first, second = (comma, point) if origin.decimal == "," else (point, comma)
+    values = np.where(np.isnan(first), second, first)
+    if (faults := ~(np.abs(values) <= LARGEST) & texts.notna().to_numpy()).any():
+        place = origin.first_of(cells, faults[codes])
+        raise InputError(f"{place} is not a finite number, or is too large. {advice}", setting)
+    unclear = np.isfinite(point) & np.isfinite(comma) & (point != comma)
+    if origin.has_decimal_point:
+        unclear &= texts.str.contains(",").to_numpy()
+    if origin.decimal is None and unclear.any():
+        place = origin.first_of(cells, unclear[codes])
+        fix = "Choose the decimal mark (in a DataFrame, give numbers)."
+        raise InputError(f"{place} may have a decimal mark or a thousands mark. {fix}", "decimal")
+    return values[codes]
+
+
+PARTS = TIME, WEEKDAY, MONTH, HOUR = "time", "weekday", "month", "hour"
+_WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+
+_CLOCK = r"(?:(?:,? +|T)\d{1,2}:\d\d[\d:.,]* ?(?:[ap]m)?)?"
+_ZONE = r" ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)"
+_YEAR_LAST = r"(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d\d)\b"
+_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
+_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
+_IN_WORDS = rf"(?:[a-z]{{3,9}},? )?(?:{_DAY}[- ]{_MONTH}|{_MONTH} {_DAY}),?[- ](?:\d{{4}}|\d\d)"
+_YEAR_FIRST = r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|(?:19|20)\d\d-[01]\d"
+_DATE = rf"(?i)(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_IN_WORDS}){_CLOCK}(?:{_ZONE})?"
+
+
+def guess_day_first(texts: pd.Series) -> bool | None:
+    """Tell whether the day comes before the month, if some date shows it."""
+    places = _places(texts)
+    days_first = (places[0] > 12).sum()
+    days_second = (places[1] > 12).sum()
+    return None if days_first == days_second else bool(days_first > days_second)
+
+
+def _places(texts: pd.Series) -> pd.DataFrame:
+    """Give the three numbers of each distinct day that is written with its year last."""
+    days = texts[texts.str.match(_YEAR_LAST)].str.replace(f"^{_YEAR_LAST}.*", r"\1 \2 \3", regex=True)
+    return days.drop_duplicates().str.extract(r"(\d+) (\d+) (\d+)").astype(float)
+
+
+def loose_dates(texts: pd.Series, day_first: bool | None, *, local: bool = True) -> pd.Series:
+    """Read trimmed texts, with NaT for any that is no date. `local` ignores the time zones."""
+    texts = texts.where(texts.str.fullmatch(_DATE))
+    if local:
+        texts = texts.str.replace(rf"(:\d\d[\d.,]*){_ZONE}$", r"\1", regex=True)
+    # With the year first, pandas reads a whole column at once, and never swaps a day with a month.
+    texts = texts.str.replace(
+        f"^{_YEAR_LAST}", r"\3-\1-\2" if day_first is False else r"\3-\2-\1", regex=True
+    )
+    texts = texts.str.replace(r"^([0-6]\d-\d+-)", r"20\1", regex=True)
+    texts = texts.str.replace(r"^(\d\d-\d+-)", r"19\1", regex=True)
+    dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
+    if (worded := dates.isna() & texts.str.contains("[A-Za-z]")).any():
+        dates[worded] = pd.to_datetime(texts[worded], format="mixed", errors="coerce", utc=True)
+    return dates.dt.tz_localize(None)
+
+
+def date_order(cells: pd.Series, origin: Origin) -> tuple[bool | None, list[Note]]:
+    """Tell whether a column has the day first, with a warning if both orders fit and give other dates."""
+    if origin.day_first is not None:
+        return origin.day_first, []
+    texts = distinct_texts(cells)[1].dropna()
+    places = _places(texts)
+    if (places[0] == places[1]).all() or (places[[0, 1]] > 12).any(axis=None):
+        return guess_day_first(texts), []
+    doubt = (
+        f"No date in the column {cells.name!r} shows whether the day or the month comes first, so "
+        f"{shown(texts.iloc[0])} is read day first. Say which is right under Format on the Data page, or "
+        "with --day-first or --month-first (in Python, give datetimes)."
+    )
+    return None, [Note.warning("day-or-month", doubt)]
+
+
+def read_dates(cells: pd.Series, origin: Origin, day_first: bool | None) -> np.ndarray:
+    """Read dates, with NaT for a blank. `day_first` holds unless the origin or the dates say otherwise."""
+    if cells.dtype.kind == "M":
+        return cells.dt.tz_localize(None).dt.as_unit("us").to_numpy()
+    codes, texts = distinct_texts(cells)
+    if (numbers := plain_numbers(texts)) is not None:
+        dates = _from_numbers(pd.Series(numbers))
+    else:
+        own_order, _ = date_order(cells, origin)
+        dates = loose_dates(texts, day_first if own_order is None else own_order)
+    if (faults := (dates.isna() & texts.notna()).to_numpy()).any():
+        raise InputError(
+            f"{origin.first_of(cells, faults[codes])} is no date, or has its day and month in another order "
+            "than the rest. Correct it, or give the column another kind.",
+            "kinds",
+        )
+    return dates.to_numpy()[codes]
+
+
+def _from_numbers(numbers: pd.Series) -> pd.Series:
+    """Read a spreadsheet's days, 20240131, or seconds since 1970, which a person has called dates."""
+    if numbers.max() < 80_000:  # from 1954 on, so that years and counts are refused
+        dates = pd.to_datetime(numbers.where(numbers > 20_000), unit="D", origin="1899-12-30")
+    elif numbers.max() < 1e8:
+        dates = pd.to_datetime(numbers.map("{:.0f}".format), format="%Y%m%d", errors="coerce")
+    else:
+        dates = pd.to_datetime(numbers.where(numbers.abs() < 9e9), unit="s")
+    return dates.dt.as_unit("us")
+
+
+def in_days(dates: pd.Series) -> pd.Series:
+    return (dates - pd.Timestamp(0)) / pd.Timedelta(days=1)
+
+
+def date_parts(dates: pd.Series) -> dict[str, pd.Series]:
+    """Split dates into the time in days, which is a number, and three categories."""
+
+    def named(numbers: pd.Series, names: list[str]) -> pd.Series:
+        return pd.Series(pd.Categorical.from_codes(numbers.fillna(-1).to_numpy(int), names), dates.index)
+
+    return {
+        TIME: in_days(dates),
+        WEEKDAY: named(dates.dt.day_of_week, _WEEKDAYS),
+        MONTH: named(dates.dt.month - 1, _MONTHS),
+        HOUR: named(dates.dt.hour, [f"{hour:02}" for hour in range(24)]),
+    }

@@ -1,6 +1,6 @@
-"""The fitted encodings of a table's columns."""
+"""The fitted encodings of a table's columns, and whether new rows are like those of the fit."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,14 +11,141 @@ from scipy import sparse
 
 from tlcore.errors import InputError
 from tlcore.features.base import Encoding
-from tlcore.features.cells import as_table, is_texts
-from tlcore.features.checks import Seen
-from tlcore.features.dates import PARTS, TIME, date_parts
-from tlcore.features.schema import FEATURE, UNUSED, Column, Schema
-from tlcore.methods.shared.problem import CATEGORY, DATE, NUMBER, TEXT, Block, Matrix
+from tlcore.features.cells import PARTS, TIME, as_table, date_parts, in_days, is_texts, sampled
+from tlcore.features.schema import CATEGORY, DATE, FEATURE, NUMBER, TEXT, UNUSED, Column, Schema
+from tlcore.methods.shared.problem import Block, Matrix
 from tlcore.methods.shared.scaling import are_histograms, spreads
 from tlcore.methods.shared.stored import stored
 from tlcore.notes import Note, listed
+from tlcore.wording import counted
+
+TOLERATED = 0.1  # the share of rows by which a fault may grow, beyond chance, before it gets a warning
+MARGIN = 0.25  # of a column's range: how far beyond it a value is still usual
+FEWEST_VALUES = 10  # that are not 0, to tell their usual size
+MOST_NOTES = 5
+
+Known = dict[str, tuple[str, ...]]  # by column, the categories that have a feature
+
+
+@stored("seen columns")
+@dataclass(frozen=True)
+class Seen:
+    """What the columns held at the fit. A share is that of all rows or of those to predict, the larger."""
+
+    blank: dict[str, float]
+    unseen: dict[str, float]  # of a column of categories: the share of those too rare for a feature
+    ranges: dict[str, tuple[float, float]]  # of numbers, and of dates in days
+    sizes: dict[str, tuple[float, float]]  # the usual range of the numbers that are not 0, without their sign
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, schema: Schema, known: Known, is_open: np.ndarray) -> "Seen":
+        """Describe a parsed table. `is_open` marks its rows to predict."""
+
+        def shares(marks: pd.DataFrame) -> dict[str, float]:
+            return np.fmax(marks.mean(), marks[is_open].mean()).to_dict()
+
+        numbers = table[schema.features(NUMBER)]
+        ordered = pd.concat([numbers, *(in_days(table[name]) for name in schema.features(DATE))], axis=1)
+        usual = pd.concat(_sizes(rows, (0.05, 0.95)) for rows in (numbers, numbers[is_open]) if len(rows))
+        return cls(
+            shares(_blanks(table, schema)),
+            shares(_unseen(table, schema, known)),
+            _ranges(ordered),
+            _ranges(usual),
+        )
+
+    def check(self, table: pd.DataFrame, schema: Schema, known: Known) -> list[Note]:
+        """Warn where a column has changed, and remark where only a few of its rows have."""
+        rows = counted(len(table), "row")
+        notes = []
+
+        def tell(code: str, count: int, share_then: float, text: str) -> None:
+            by_chance = 3 * np.sqrt(share_then * (1 - share_then) / len(table))
+            has_grown = count / len(table) > share_then + TOLERATED + by_chance
+            notes.append(Note("warning" if has_grown else "remark", code, text))
+
+        for name, count in _counts(_blanks(table, schema)):
+            then = self.blank.get(name, 0.0)
+            fault = "has an empty text" if schema.columns[name].kind == TEXT else "is blank"
+            tell(
+                "blank-cells",
+                count,
+                then,
+                f"The column {name!r} {fault} in {count:,} of {rows}, against {then:.0%} of the rows at "
+                "the fit. Nothing can be told from those cells.",
+            )
+
+        unseen = _unseen(table, schema, known)
+        for name, count in _counts(unseen):
+            new = table[name][unseen[name]].astype("str").value_counts().index
+            tell(
+                "unknown-categories",
+                count,
+                self.unseen.get(name, 0.0),
+                f"The column {name!r} has values that the model does not know in {count:,} of {rows}: "
+                f"{listed(new)}. At the fit it held {listed(known[name])}. Check the spelling.",
+            )
+
+        numbers = table[list(self.sizes)]
+        medians = _sizes(numbers, (0.5,)).iloc[0]
+        for name, values in zip(numbers, numbers.to_numpy().T, strict=True):
+            low, high = self.ranges[name]
+            small, large = self.sizes[name]
+            margin = MARGIN * (high - low)
+            count = ((values < low - margin) | (values > high + margin)).sum()
+            finding = f"{count:,} of {rows} {'lies' if count == 1 else 'lie'} far outside that range"
+            # A smaller unit can leave every value within a range that starts near 0.
+            if medians[name] < small / 2 or medians[name] > large * 2:
+                count = len(table)
+                finding = "its values are of another size"
+            if count:
+                tell(
+                    "out-of-range",
+                    count,
+                    0.0,
+                    f"The column {name!r} ran from {low:,.9g} to {high:,.9g} at the fit, and now runs from "
+                    f"{np.nanmin(values):,.9g} to {np.nanmax(values):,.9g}: {finding}. Check its unit and "
+                    "its decimal mark.",
+                )
+
+        notes.sort(key=lambda note: not note.is_warning)
+        if len(notes) > MOST_NOTES + 1:
+            rest = f"Other columns have {counted(len(notes) - MOST_NOTES, 'more such finding')}."
+            notes[MOST_NOTES:] = [Note.remark("more-findings", rest)]
+        return notes
+
+
+def _blanks(table: pd.DataFrame, schema: Schema) -> pd.DataFrame:
+    empty = {
+        name: table[name].isna() | (table[name].astype("str").str.strip() == "")
+        for name in schema.features(TEXT)
+    }
+    return table[schema.features()].isna().assign(**empty)
+
+
+def _unseen(table: pd.DataFrame, schema: Schema, known: Known) -> pd.DataFrame:
+    marks = {name: table[name].notna() & ~table[name].isin(known[name]) for name in schema.features(CATEGORY)}
+    return pd.DataFrame(marks, table.index)
+
+
+def _counts(marks: pd.DataFrame) -> Iterator[tuple[str, int]]:
+    """Count the marks of each column that has some."""
+    counts = marks.sum()
+    return counts[counts > 0].items()
+
+
+def _ranges(table: pd.DataFrame) -> dict[str, tuple[float, float]]:
+    return dict(zip(table, zip(table.min(), table.max(), strict=True), strict=True))
+
+
+def _sizes(numbers: pd.DataFrame, quantiles: tuple[float, ...]) -> pd.DataFrame:
+    """Give each column's quantiles of the numbers that are not 0, without their sign. NaN if they are few."""
+    sizes = np.abs(numbers.to_numpy()[sampled(len(numbers))])
+    sizes = np.sort(np.where(sizes > 0, sizes, np.nan), axis=0)
+    counts = np.isfinite(sizes).sum(axis=0)
+    found = np.take_along_axis(sizes, np.outer(quantiles, counts).astype(int), axis=0)
+    return pd.DataFrame(np.where(counts < FEWEST_VALUES, np.nan, found), columns=numbers.columns)
+
 
 MIXED_UNITS = 10  # a ratio of standard deviations
 MOST_CATEGORIES = 100  # of a column; the rarer ones count as unseen
@@ -39,7 +166,8 @@ class Numbers:
         """Alone, numbers keep their scale unless one would drown the others. Else they are standardised."""
         fills = table.median().fillna(0).to_numpy()
         values = np.where(table.isna(), fills, table)
-        centres, units = values.mean(axis=0), spreads(values)
+        centres = values.mean(axis=0)
+        units = spreads(values)
         if is_alone:
             centres = np.zeros_like(units)
             if units.max() < MIXED_UNITS * np.quantile(units, 0.25, method="lower") or are_histograms(values):
@@ -107,7 +235,8 @@ class Columns(Encoding):
         return self.checked_transform(X)[0]
 
     def checked_transform(self, X: Any) -> tuple[Matrix, list[Note]]:
-        table, texts = self.schema.parse(self._table(X)), []
+        table = self.schema.parse(self._table(X))
+        texts = []
         seen = self.seen or Seen({}, {}, {}, {})
         notes = seen.check(table, self.schema, self.known)
         for name, encoding in self.texts.items():
@@ -124,7 +253,8 @@ class Columns(Encoding):
 
     def blocks(self) -> tuple[Block, ...]:
         of_dates = {part_name(n, part): (n, part) for n in self.schema.features(DATE) for part in PARTS}
-        blocks, start = [], 0
+        blocks = []
+        start = 0
 
         def add(name: str, kind: str, features: Iterable[int], values: tuple[str, ...] = ()) -> None:
             column, part = of_dates.get(name, (name, ""))
@@ -141,7 +271,7 @@ class Columns(Encoding):
         return tuple(blocks)
 
     def join(self, table: pd.DataFrame, texts: list[Matrix]) -> Matrix:
-        """The features of the texts, then those of the numbers and of the categories."""
+        """Join the features of the texts, then those of the numbers and of the categories."""
         others = [part.transform(table) for part in (self.numbers, self.categories) if part]
         if texts:
             # Words are non-negative and a text has length 1. The other columns, together, are made alike.
@@ -158,7 +288,8 @@ class Columns(Encoding):
         return joined if is_sparse else joined.toarray()
 
     def _table(self, X: Any) -> pd.DataFrame:
-        table, needed = as_table(X), self.schema.features()
+        table = as_table(X)
+        needed = self.schema.features()
         if not isinstance(X, pd.DataFrame):  # without names, the place counts
             if is_texts(X) and len(needed) == 1:
                 return table.set_axis(needed, axis=1)
@@ -174,14 +305,14 @@ def part_name(column: str, part: str) -> str:
 
 
 def with_date_parts(table: pd.DataFrame, schema: Schema) -> pd.DataFrame:
-    """A parsed table, with the parts of each date in its place."""
+    """Put the parts of each date of a parsed table in its place."""
     dates = schema.features(DATE)
     parts = [each.rename(part_name(n, part)) for n in dates for part, each in date_parts(table[n]).items()]
     return as_table(pd.concat([table.drop(columns=dates), *parts], axis=1)) if dates else table
 
 
 def signed_parts(X: Matrix) -> Matrix:
-    """Each feature's positive part, then each one's negative part."""
+    """Give each feature's positive part, then each one's negative part."""
     if sparse.issparse(X):
         return sparse.hstack([X.maximum(0), (-X).maximum(0)], format="csr")
     return np.hstack([np.maximum(X, 0), np.maximum(-X, 0)])

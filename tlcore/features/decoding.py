@@ -60,7 +60,8 @@ def _in_colour(picture: Image.Image) -> Image.Image:
         deep = values if picture.mode == "F" else values.clip(0, 65535).astype(np.uint16)
         return Image.fromarray(_as_bytes(deep)).convert("RGB")
     if picture.has_transparency_data:  # clip art is drawn for a white page
-        page, drawing = Image.new("RGB", picture.size, "white"), picture.convert("RGBA")
+        page = Image.new("RGB", picture.size, "white")
+        drawing = picture.convert("RGBA")
         page.paste(drawing, mask=drawing)
         return page
     return picture.convert("RGB")

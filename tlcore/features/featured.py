@@ -9,6 +9,7 @@ from sklearn.base import clone
 
 from tlcore.features.base import Features
 from tlcore.methods.shared.problem import Matrix
+from tlcore.notes import Note
 from tlcore.progress import report
 
 
@@ -16,7 +17,9 @@ class Featured:
     """`features` is any scikit-learn transformer, and stays unfitted. `labels` are what a fit may see."""
 
     def __init__(self, features: Any, raw: Any, labels: Any) -> None:
-        self._features, self._raw, self._labels = features, raw, labels
+        self._features = features
+        self._raw = raw
+        self._labels = labels
         self._fitted: tuple[Any, Matrix] | None = None
 
     def fit(self) -> tuple[Any, Matrix]:
@@ -39,8 +42,8 @@ class Featured:
         return self.fit()[1]
 
     @property
-    def notes(self) -> list[str]:
-        return getattr(self.transformer, "notes_", [])
+    def notes(self) -> list[Note]:
+        return self.transformer.notes_ if isinstance(self.transformer, Features) else []
 
     @cached_property
     def alternatives(self) -> Mapping[str, "Featured"]:
@@ -48,9 +51,11 @@ class Featured:
         return {name: Featured(features, self._raw, self._labels) for name, features in others.items()}
 
     def matrices(self, with_alternatives: bool) -> "Featured":
-        """Without the raw rows and the transformers, which are most of the size."""
+        """Copy it without the raw rows and the transformers, which are most of the size."""
         light = copy(self)
-        light._features, light._raw, light._fitted = None, None, (None, self.X)
+        light._features = None
+        light._raw = None
+        light._fitted = (None, self.X)
         others = self.alternatives if with_alternatives else {}
         light.alternatives = {name: each.matrices(False) for name, each in others.items()}
         return light

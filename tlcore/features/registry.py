@@ -20,7 +20,10 @@ from tlcore.features.table import TableFeatures
 from tlcore.features.words import Words
 from tlcore.parameters import Parameter
 
-TEXT, PICTURES, TABLE = "text", "pictures", "table"  # the kinds of data; a table with a text counts as text
+# the kinds of data; a table with a text counts as text
+TEXT = "text"
+PICTURES = "pictures"
+TABLE = "table"
 
 # By the kind of data. The first is the default.
 FEATURES: dict[str, dict[str, type[Features]]] = {

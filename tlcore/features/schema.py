@@ -11,24 +11,34 @@ import numpy as np
 import pandas as pd
 
 from tlcore.errors import InputError
-from tlcore.features.cells import Origin, distinct_texts, read_categories, sampled
-from tlcore.features.dates import guess_day_first, is_ambiguous, loose_dates, read_dates
-from tlcore.features.numbers import (
+from tlcore.features.cells import (
     LARGEST,
+    Origin,
+    date_order,
+    distinct_texts,
+    guess_day_first,
     guess_decimal,
+    loose_dates,
     loose_numbers,
     plain_numbers,
     quick_numbers,
+    read_categories,
+    read_dates,
     read_numbers,
+    sampled,
 )
 from tlcore.features.words import UNSPACED
 from tlcore.methods.shared.problem import CATEGORY, DATE, NUMBER, TEXT
 from tlcore.methods.shared.stored import stored
-from tlcore.notes import Note, listed, shown, warning
+from tlcore.notes import Note, listed
 
 ID = "id"
 KINDS = (NUMBER, CATEGORY, DATE, TEXT, ID)
-FEATURE, LABEL, DOMAIN, UNUSED = "feature", "label", "domain", "unused"  # the roles
+# the roles
+FEATURE = "feature"
+LABEL = "label"
+DOMAIN = "domain"
+UNUSED = "unused"
 
 MOSTLY = 0.9  # of a column's cells or values. A stray word does not count against it, so that it is named
 YES_NO = (("false", "true"), ("no", "yes"), ("n", "y"), ("f", "t"), ("0", "1"))
@@ -41,7 +51,8 @@ _OTHER_READINGS = {
     DATE: "they may be days as a spreadsheet counts them",
 }
 
-IDS, ONE_VALUE = "they are ids, whose values hardly repeat", "they hold one value"
+IDS = "they are ids, whose values hardly repeat"
+ONE_VALUE = "they hold one value"
 
 
 @stored("column")
@@ -65,19 +76,17 @@ class Schema:
         return self
 
     def features(self, kind: str | None = None) -> list[str]:
-        """The columns that a model learns from, or those of one kind."""
+        """List the columns that a model learns from, or those of one kind."""
         return [name for name, c in self.columns.items() if c.role == FEATURE and kind in (None, c.kind)]
-
-    def named(self, role: str) -> str | None:
-        return next((name for name, column in self.columns.items() if column.role == role), None)
 
     def without(self, reasons: Mapping[str, str]) -> "Schema":
         unused = {name: replace(self.columns[name], role=UNUSED, reason=why) for name, why in reasons.items()}
         return replace(self, columns=self.columns | unused)
 
     def parse(self, table: pd.DataFrame, origin: Origin = _FRAME) -> pd.DataFrame:
-        """The feature columns as floats, categoricals, datetimes and text. Parsing twice changes nothing."""
-        names, numeric = self.features(), self.features(NUMBER)
+        """Read the features as floats, categoricals, datetimes and text. Parsing twice changes nothing."""
+        names = self.features()
+        numeric = self.features(NUMBER)
         others = {
             name: self._parsed(table[name], origin) for name in names if self.columns[name].kind != NUMBER
         }
@@ -85,16 +94,13 @@ class Schema:
         return pd.concat([numbers, pd.DataFrame(others, table.index)], axis=1)[names] if others else numbers
 
     def _numbers(self, table: pd.DataFrame, origin: Origin) -> np.ndarray:
-        decimal = origin.decimal or _decimal_of(table)
+        decimal = origin.decimal or guess_decimal(table)
         if decimal is None and not (origin.has_semicolons and self.decimal == "."):
             decimal = self.decimal
         origin = replace(origin, decimal=decimal)
         if (values := quick_numbers(table, origin)) is not None:
             return values
-        values = np.empty(table.shape, order="F")
-        for position, (_, cells) in enumerate(table.items()):
-            values[:, position] = read_numbers(cells, origin, "features", _ADVICE)
-        return values
+        return np.array([read_numbers(table[name], origin, "features", _ADVICE) for name in table]).T
 
     def _parsed(self, cells: pd.Series, origin: Origin) -> Any:
         column = self.columns[str(cells.name)]
@@ -109,25 +115,19 @@ class Schema:
 
 
 def infer_schema(
-    table: pd.DataFrame,
-    kinds: Mapping[str, str] | None = None,
-    origin: Origin = _FRAME,
-    file_starts: Sequence[int] = (),
+    table: pd.DataFrame, kinds: Mapping[str, str], origin: Origin = _FRAME, file_starts: Sequence[int] = ()
 ) -> tuple[Schema, list[Note]]:
-    """Every column as a feature, unless its values teach nothing; and notes on that and on doubtful kinds.
+    """Make every column a feature, unless its values teach nothing. Note those, and any doubtful kinds.
 
     `kinds` are those that a person set. `file_starts` are the rows at which a further file begins.
     """
-    kinds, columns, undated, doubtful = kinds or {}, {}, [], dict[str, list[str]]()
-    check_kinds(kinds, list(table.columns))
+    columns = {}
+    notes = []
+    doubtful: dict[str, list[str]] = {}
     for name, cells in table.items():
         column = Column(kinds.get(name) or kind_of(cells, file_starts), is_chosen=name in kinds)
-        if (
-            name.lower() == "text"
-            and column.kind in (CATEGORY, ID)
-            and cells.dtype == "str"
-            and name not in kinds
-        ):
+        is_called_text = name.lower() == "text" and cells.dtype == "str" and not column.is_chosen
+        if is_called_text and column.kind in (CATEGORY, ID):
             column = Column(TEXT)  # however short its cells are
         elif column.kind == ID:
             column = replace(column, role=UNUSED, reason="" if column.is_chosen else IDS)
@@ -137,25 +137,24 @@ def infer_schema(
             if len(values.unique()) == 1:
                 column = replace(column, role=UNUSED, reason=ONE_VALUE)
         elif column.kind == DATE and cells.dtype.kind != "M":
-            texts = distinct_texts(cells)[1]
-            column = replace(column, day_first=origin.day_first)
-            if origin.day_first is None:
-                column = replace(column, day_first=guess_day_first(texts))
-                undated += [(name, texts.dropna().iloc[0])] if is_ambiguous(texts) else []
+            day_first, doubts = date_order(cells, origin)
+            column = replace(column, day_first=day_first)
+            notes += doubts
         elif column.kind == NUMBER and not column.is_chosen and (other := _other_reading(cells)):
             doubtful.setdefault(other, []).append(name)
         columns[name] = column
-    schema = Schema(columns)
-    schema = replace(schema, decimal=origin.decimal or _decimal_of(table[schema.features(NUMBER)]))
-    notes = left_out_notes({name: column.reason for name, column in columns.items() if column.reason})
-    notes += [
-        _note(
-            f"Read as quantities, though {_OTHER_READINGS[kind]}: {listed(names, 10)}. If so, set the kind "
-            f'on the Data page, or give --kind "{names[0]}={kind}" (in Python, kinds).'
+    for kind, names in doubtful.items():
+        notes.append(
+            Note.remark(
+                "doubtful-kind",
+                f"Read as quantities, though {_OTHER_READINGS[kind]}: {listed(names, 10)}. If so, set the "
+                "kind "
+                f'on the Data page, or give --kind "{names[0]}={kind}" (in Python, kinds).',
+            )
         )
-        for kind, names in doubtful.items()
-    ]
-    return schema, notes + [day_or_month(name, example) for name, example in undated]
+    decimal = origin.decimal or guess_decimal(table[Schema(columns).features(NUMBER)])
+    reasons = {name: column.reason for name, column in columns.items() if column.reason}
+    return Schema(columns, decimal), left_out_notes(reasons) + notes
 
 
 def check_kinds(kinds: Mapping[str, str], columns: Sequence[str]) -> None:
@@ -199,7 +198,7 @@ def _number_or_id(numbers: np.ndarray, file_starts: Sequence[int]) -> str:
 
 
 def _are_ids(numbers: np.ndarray) -> bool:
-    """Whole numbers that never repeat, where so many measurements in so narrow a range surely would."""
+    """Tell whether whole numbers never repeat, where measurements in so narrow a range surely would."""
     if len(numbers) < 4 or (numbers != np.round(numbers)).any() or np.abs(numbers).max() > LARGEST:
         return False
     span = np.ptp(numbers) + 1
@@ -208,7 +207,7 @@ def _are_ids(numbers: np.ndarray) -> bool:
 
 
 def _other_reading(cells: pd.Series) -> str | None:
-    """What else whole numbers may be. Codes are of one length and recur, and most between them never do."""
+    """Tell what else whole numbers may be. Codes are of one length and recur, and leave wide gaps."""
     numbers = plain_numbers(cells)
     if numbers is None or len(values := pd.unique(numbers[~np.isnan(numbers)])) < 3:
         return None
@@ -223,27 +222,12 @@ def _yes_no(values: pd.Categorical) -> tuple[str, str] | None:
     return next((pair for pair in YES_NO if values.categories.isin(pair).all()), None)
 
 
-def _decimal_of(table: pd.DataFrame) -> str | None:
-    written = table.select_dtypes(exclude=["number", "bool"])
-    return None if written.empty else guess_decimal(written.iloc[sampled(len(written))])
-
-
 def left_out_notes(reasons: Mapping[str, str]) -> list[Note]:
+    """Make one note for each reason, given the reason for each column."""
     return [
-        _note(
-            f"Columns left out because {reason}: {listed((n for n in reasons if reasons[n] == reason), 10)}."
+        Note.remark(
+            "columns-left-out",
+            f"Columns left out because {reason}: {listed((n for n in reasons if reasons[n] == reason), 10)}.",
         )
         for reason in dict.fromkeys(reasons.values())
     ]
-
-
-def day_or_month(name: str, example: str) -> Note:
-    return warning(
-        f"No date in the column {name!r} shows whether the day or the month comes first, so {shown(example)} "
-        "is read day first. Say which is right under Format on the Data page, or with --day-first or "
-        "--month-first (in Python, give datetimes)."
-    )
-
-
-def _note(text: str, is_warning: bool = False) -> Note:
-    return Note("warning" if is_warning else "remark", "", text)

@@ -1,4 +1,4 @@
-"""A table of numbers, categories, dates, blanks and text to features."""
+"""A table of numbers, categories, dates, blanks and text to features, without the columns that mislead."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import field
@@ -6,28 +6,34 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 from sklearn.base import clone
 
 from tlcore.errors import InputError
 from tlcore.features.base import Features
-from tlcore.features.cells import as_table
-from tlcore.features.checks import Seen
+from tlcore.features.cells import PARTS, SAMPLE_ROWS, as_table
 from tlcore.features.columns import (
     MOST_CATEGORIES,
     Categories,
     Columns,
     Numbers,
+    Seen,
     part_name,
     signed_names,
     with_date_parts,
 )
-from tlcore.features.dates import PARTS
-from tlcore.features.schema import DATE, ONE_VALUE, TEXT, Schema, infer_schema, left_out_notes
-from tlcore.features.screening import SILENT, UNKNOWN, give_away_label, tells_of_label
+from tlcore.features.schema import DATE, ONE_VALUE, TEXT, Schema, check_kinds, infer_schema, left_out_notes
 from tlcore.features.words import Words
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.steps import with_settings
-from tlcore.notes import joined, listed, warning
+from tlcore.notes import Note, joined, listed
+
+BY_CHANCE = 0.001  # how rarely a column that says nothing of the label may pass for one that does
+GIVEN_AWAY = 0.1  # of the changes of class that chance would give. Two wrong labels in 100 stay under it
+FEWEST_CHANGES = 8  # by chance. With fewer, any column could pass
+
+SILENT = "they add nothing to the text"
+UNKNOWN = "they are blank on every row to predict"
 
 
 @with_settings
@@ -46,12 +52,12 @@ class TableFeatures(Features):
     drop_silent: bool = True
 
     def _fit_transform(self, X: Any, y: Any) -> Matrix:
-        given, schema = as_table(X), self.schema
+        given = as_table(X)
+        schema = self.schema
         if schema is None:
-            schema, notes = infer_schema(
-                given, {**dict.fromkeys(self.texts or (), TEXT), **(self.kinds or {})}
-            )
-            self.notes_ += map(str, notes)
+            kinds = {**dict.fromkeys(self.texts or (), TEXT), **(self.kinds or {})}
+            check_kinds(kinds, list(given))
+            schema, self.notes_ = infer_schema(given, kinds)
         parsed = schema.parse(given)
         codes = np.full(len(given), -1) if y is None else pd.factorize(np.asarray(y, dtype=object).ravel())[0]
         if len(codes) != len(given):
@@ -60,11 +66,13 @@ class TableFeatures(Features):
             )
         schema, table = self._screened(schema, parsed, codes)
         texts = schema.features(TEXT)
-        self._texts, blocks = {name: clone(self.text or Words()) for name in texts}, []
+        self._texts = {name: clone(self.text or Words()) for name in texts}
+        blocks = []
         for name, text in self._texts.items():
             blocks.append(text.fit_transform(parsed[name]))
             self.notes_ += text.notes_
-        numeric, categorical = table.select_dtypes("number"), table.select_dtypes("category")
+        numeric = table.select_dtypes("number")
+        categorical = table.select_dtypes("category")
         categories = None if categorical.empty else Categories.of(categorical)
         self.encoding_ = Columns(
             tuple(given.columns),
@@ -81,12 +89,14 @@ class TableFeatures(Features):
     def _screened(
         self, schema: Schema, parsed: pd.DataFrame, codes: np.ndarray
     ) -> tuple[Schema, pd.DataFrame]:
-        """The schema without the columns that would mislead, and the numbers and categories that are left."""
-        texts, dates = schema.features(TEXT), schema.features(DATE)
+        """Drop the columns that would mislead. Give the schema, and the numbers and categories left."""
+        texts = schema.features(TEXT)
+        dates = schema.features(DATE)
         table = with_date_parts(parsed, schema).drop(columns=texts)
         column_of = {name: name for name in table} | {part_name(n, part): n for n in dates for part in PARTS}
         is_unknown = table[codes < 0].isna().all() & (codes < 0).any()
-        must_tell, dropped = texts and self.drop_silent and (codes >= 0).any(), {}
+        must_tell = texts and self.drop_silent and (codes >= 0).any()
+        dropped = {}
         for name in table:
             column = schema.columns[column_of[name]]
             if is_unknown[name]:
@@ -96,19 +106,22 @@ class TableFeatures(Features):
             elif must_tell and not column.is_chosen and not tells_of_label(table[name], codes):
                 dropped[name] = SILENT
         table = table.drop(columns=list(dropped))
-        used, left_out = {column_of[name] for name in table}, dict[str, str]()
+        used = {column_of[name] for name in table}
+        left_out = dict[str, str]()
         for name, reason in dropped.items():
             if column_of[name] not in used:  # a date stays as long as one of its parts does
                 left_out.setdefault(column_of[name], reason)
-        self.notes_ += map(str, left_out_notes(left_out))
+        self.notes_ += left_out_notes(left_out)
         if not (texts or used):
-            raise InputError(" ".join(["No column is left to learn from.", *self.notes_]), "features")
+            raise InputError(
+                " ".join(["No column is left to learn from.", *map(str, self.notes_)]), "features"
+            )
         for name in list(dict.fromkeys(column_of[name] for name in give_away_label(table, codes)))[:5]:
-            leak = warning(
+            leak = (
                 f"The column {name!r} alone all but tells the label of every labelled row. If it is the "
                 "label in another form, or is known only once the label is, leave it out."
             )
-            self.notes_.append(str(leak))
+            self.notes_.append(Note.warning("label-leak", leak))
         return schema.without(left_out), table
 
     def _note_changes(self, numeric: pd.DataFrame, categorical: pd.DataFrame) -> None:
@@ -118,14 +131,20 @@ class TableFeatures(Features):
         }
         for what, table in blanks.items():
             if filled := [f"{count:,} in {name!r}" for name, count in table.isna().sum().items() if count]:
-                self.notes_.append(f"{what}: {joined(filled)}.")
+                self.notes_.append(Note.remark("blanks-filled", f"{what}: {joined(filled)}."))
         if many := [name for name, cells in categorical.items() if cells.nunique() > MOST_CATEGORIES]:
             self.notes_.append(
-                f"Only the {MOST_CATEGORIES} commonest categories count in: {listed(many, 10)}."
+                Note.remark(
+                    "many-categories",
+                    f"Only the {MOST_CATEGORIES} commonest categories count in: {listed(many, 10)}.",
+                )
             )
         if (fitted := self.encoding_.numbers) and not fitted.centres.any() and (fitted.units != 1).any():
             self.notes_.append(
-                "The features differ widely in scale, so each is divided by its standard deviation."
+                Note.remark(
+                    "rescaled",
+                    "The features differ widely in scale, so each is divided by its standard deviation.",
+                )
             )
 
     def alternatives(self) -> Mapping[str, Features]:
@@ -137,8 +156,40 @@ class TableFeatures(Features):
         names = [word for text in self._texts.values() for word in text.get_feature_names_out()]
         if fitted.numbers:
             names += signed_names(fitted.numbers.columns) if fitted.texts else fitted.numbers.columns
-        if fitted.categories:
-            names += [
-                f"{name} = {value}" for name, each in fitted.categories.values.items() for value in each
-            ]
+        names += [f"{name} = {value}" for name, values in fitted.known.items() for value in values]
         return np.array(names, dtype=object)
+
+
+def give_away_label(table: pd.DataFrame, codes: np.ndarray) -> list[str]:
+    """Find the columns by which, once the rows are sorted, the class hardly changes from row to row.
+
+    The columns are parsed numbers and categories. `codes` numbers each row's class, or is -1.
+    """
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(codes >= 0))[:SAMPLE_ROWS]
+    chance = 1 - np.square(np.bincount(codes[rows]) / max(len(rows), 1)).sum()
+    found = []
+    for name, cells in table.iloc[rows].items():
+        is_category = isinstance(cells.dtype, pd.CategoricalDtype)
+        values = cells.array.codes if is_category else cells.to_numpy()
+        order = np.argsort(values, kind="stable")
+        changes = np.diff(codes[rows][order]) != 0
+        if is_category:  # which have no order, so only rows of the same one are neighbours
+            changes = changes[np.diff(values[order]) == 0]
+        if chance * len(changes) >= FEWEST_CHANGES and changes.mean() <= GIVEN_AWAY * chance:
+            found.append(name)
+    return found
+
+
+def tells_of_label(cells: pd.Series, codes: np.ndarray) -> bool:
+    """Test whether a column depends on the class, among the labelled rows."""
+    steps = pd.factorize(cells, sort=True)[0]
+    known = (steps >= 0) & (codes >= 0)
+    steps = steps[known]
+    codes = codes[known]
+    if len(np.unique(steps)) < 2 or len(np.unique(codes)) < 2:
+        return False
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        test = stats.chi2_contingency(stats.contingency.crosstab(steps, codes).count)
+    else:
+        test = stats.kruskal(*(steps[codes == code] for code in np.unique(codes)))
+    return bool(test.pvalue < BY_CHANCE)

@@ -21,6 +21,7 @@ from tlcore.features.base import Encoding, Features
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.stored import stored
 from tlcore.methods.steps import with_settings
+from tlcore.notes import Note
 from tlcore.parameters import Parameter
 from tlcore.wording import counted
 
@@ -68,7 +69,7 @@ def split_words(document: Document, settings: TextSettings) -> Iterable[str]:
 
 
 def without_each_word(text: str) -> dict[str, str]:
-    """For each word, the text without it."""
+    """Give, for each word, the text without it."""
     text = _normalised(text)
     spans: dict[str, list[int]] = defaultdict(list)
     for match in _TOKEN.finditer(text):
@@ -80,12 +81,12 @@ def without_each_word(text: str) -> dict[str, str]:
 
 
 def _normalised(text: str) -> str:
-    """In lower case, and with one spelling of each accented letter and of the apostrophe."""
+    """Put a text in lower case, with one spelling of each accented letter and of the apostrophe."""
     return unicodedata.normalize("NFKC", text).lower().replace("\u2019", "'")
 
 
 def documents_of(X: Any) -> list[Document]:
-    """A missing text is an empty one."""
+    """List the texts, of which a missing one is empty."""
     if isinstance(X, str):
         raise InputError("Give a list of texts, also if there is only one.")
     return [cell if isinstance(cell, str | tuple) else "" if pd.isna(cell) else str(cell) for cell in X]
@@ -119,7 +120,8 @@ class Words(Features):
     stop_words: bool = False
 
     def _fit_transform(self, X: Any, y: Any) -> Matrix:
-        settings, documents = TextSettings(**self.get_params()), documents_of(X)
+        settings = TextSettings(**self.get_params())
+        documents = documents_of(X)
         places = {document: place for place, document in enumerate(sorted(set(documents)))}
         counts, words = _count(tuple(places), settings)
         counts = counts[[places[document] for document in documents]]
@@ -136,7 +138,10 @@ class Words(Features):
         self.encoding_ = Vocabulary(settings, words[kept], TfidfTransformer().fit(counts).idf_)
         if empty := int((np.diff(counts.indptr) == 0).sum()):
             self.notes_.append(
-                f"Documents with no word of the vocabulary: {empty:,}. Their text tells nothing."
+                Note.remark(
+                    "no-known-word",
+                    f"Documents with no word of the vocabulary: {empty:,}. Their text tells nothing.",
+                )
             )
         return self.encoding_.weigh(counts)
 
@@ -159,7 +164,7 @@ def _counter(settings: TextSettings, words: np.ndarray | None = None) -> CountVe
 
 @lru_cache(maxsize=2)
 def _count(documents: tuple[Document, ...], settings: TextSettings) -> tuple[Matrix, np.ndarray]:
-    """Kept, because the next run mostly has the same texts, with another target or setting."""
+    """Count the words. The result is kept, as the next run mostly has the same texts."""
     counter = _counter(settings)
     try:
         counts = counter.fit_transform(documents)

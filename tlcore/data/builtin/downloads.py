@@ -1,6 +1,6 @@
 """Public benchmark files: where they come from, their terms, and fetching them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +9,7 @@ import pooch
 
 from tlcore.data.folders import download_folder, find_data
 from tlcore.errors import InputError
+from tlcore.progress import report
 
 
 class ChangedFile(InputError):
@@ -32,11 +33,11 @@ class DataFile:
             raise InputError(f"{self.name} is not here. {self.where_to_put}", "data")
         return found
 
-    def download(self, progress: Callable[[float], None] = lambda share: None) -> None:
-        """The file appears whole and checked, or not at all."""
+    def download(self) -> None:
+        """Fetch the file, which appears whole and checked, or not at all."""
         if self.url is None:
             raise InputError(f"This set has no download. {self.where_to_put}", "data")
-        fetch = pooch.HTTPDownloader(progressbar=_Progress(progress), timeout=20, chunk_size=1 << 18)
+        fetch = pooch.HTTPDownloader(progressbar=_Progress(), timeout=20, chunk_size=1 << 18)
 
         def downloader(url: str, draft: str, _: object) -> None:
             fetch(url, draft, None)
@@ -64,7 +65,7 @@ class DataFile:
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """Turns a damaged or foreign file into a message."""
+    """Turn a damaged or foreign file into a message."""
     try:
         yield
     except InputError:
@@ -77,15 +78,15 @@ def reading(path: Path) -> Iterator[None]:
 class _Progress:
     """The part of tqdm's interface that pooch calls."""
 
-    def __init__(self, report: Callable[[float], None]) -> None:
-        self.total, self._done, self._report = 0, 0, report
+    total = 0
+    done = 0
 
     def update(self, count: int) -> None:
-        self._done += count
-        self._report(min(1.0, self._done / self.total) if self.total else 0.0)
+        self.done += count
+        report("downloading", min(1.0, self.done / self.total) if self.total else 0.0)
 
     def reset(self) -> None:
-        self._done = 0
+        """Keep the count: pooch calls this only at the end."""
 
     def close(self) -> None:
-        self._report(1.0)
+        report("downloading", 1.0)

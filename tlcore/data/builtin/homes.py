@@ -7,7 +7,8 @@ from tlcore.data.values import ValueSet
 from tlcore.parameters import Parameter
 
 USUAL_AREAS = {"north": 75, "east": 90, "south": 105, "west": 90}  # square metres
-TARGET, ROWS = "west", 250
+TARGET = "west"
+ROWS = 250
 PREMIUMS = {"flat": 0, "terraced": 15, "detached": 45}
 
 HOMES_PARAMETERS = {
@@ -27,7 +28,8 @@ HOMES_PARAMETERS = {
 
 def make_homes(*, larger: float = 0.25, markup: float = 0.0, seed: int = 0) -> ValueSet:
     """A price grows evenly with the area, which suits ridge, and in bends and steps, which suit trees."""
-    random, towns = np.random.default_rng(seed), np.repeat(list(USUAL_AREAS), ROWS).astype(object)
+    random = np.random.default_rng(seed)
+    towns = np.repeat(list(USUAL_AREAS), ROWS).astype(object)
     usual = np.repeat(list(USUAL_AREAS.values()), ROWS) * np.where(towns == TARGET, 1 + larger, 1)
     homes = pd.DataFrame(
         {

@@ -11,8 +11,10 @@ from tlcore.data.domains import DomainSet
 from tlcore.parameters import Parameter
 
 CLASSES = ("blue", "orange")
-SOURCES, TARGET = ("Source A", "Source B", "Source C"), "Target"
-SOURCE_POINTS, TARGET_POINTS = 80, 160
+SOURCES = ("Source A", "Source B", "Source C")
+TARGET = "Target"
+SOURCE_POINTS = 80
+TARGET_POINTS = 160
 POOL = 1200  # points that a domain's own are chosen from
 NOISE = 0.13
 

@@ -70,7 +70,8 @@ def _read(edition: Edition, path: Path) -> RatingSet:
         def table(name: str, separator: str, columns: list[str]) -> pd.DataFrame:
             text = archive.read(f"{edition.folder}/{name}").decode(edition.encoding)
             if separator == "::":  # pandas' fast reader takes one character only
-                text, separator = text.replace("::", "\t"), "\t"
+                text = text.replace("::", "\t")
+                separator = "\t"
             frame = pd.read_csv(
                 StringIO(text),
                 sep=separator,
@@ -83,5 +84,6 @@ def _read(edition: Edition, path: Path) -> RatingSet:
 
         ratings = table(*edition.ratings, ["user", "item", "rating", "time"]).astype({"rating": float})
         titles = table(*edition.titles, ["item", "title"])
-    times, named = ratings.pop("time").to_numpy(), dict(zip(titles["item"], titles["title"], strict=True))
+    times = ratings.pop("time").to_numpy()
+    named = dict(zip(titles["item"], titles["title"], strict=True))
     return RatingSet(edition.title, ratings, titles=named, times=times)

@@ -60,15 +60,16 @@ def load_newsgroups(*, groups: Groups = (REC, SCI), per_group: int = 200, seed: 
     _check(groups)
     chosen = tuple(sorted(group for members in groups for group in members))
     posts = _sample(NEWSGROUPS_FILE.path(), chosen, per_group, seed)
-    domain_of = {
-        group: name for members in groups for group, name in zip(members, domain_names(groups), strict=True)
-    }
+    # A group's place among those of its class is its domain.
+    place_of = {group: place for members in groups for place, group in enumerate(members)}
     class_of = {
         group: name for members, name in zip(groups, _class_names(groups), strict=True) for group in members
     }
-    labels, domains = (posts["group"].map(names).to_numpy(dtype=object) for names in (class_of, domain_of))
+    places = posts["group"].map(place_of).to_numpy()
+    labels = posts["group"].map(class_of).to_numpy(dtype=object)
+    domains = np.array(domain_names(groups), dtype=object)[places]
     data = DomainSet("20 Newsgroups", posts[["text"]], labels, domains, posts, FEATURES, TEXT, "text")
-    return data.take(np.argsort(pd.Index(domain_names(groups)).get_indexer(domains), kind="stable"))
+    return data.take(np.argsort(places, kind="stable"))
 
 
 def _check(groups: Groups) -> None:
@@ -87,11 +88,8 @@ def _check(groups: Groups) -> None:
 
 
 def _short_name(group: str) -> str:
-    return (
-        ".".join(group.split(".")[-2:])
-        if group.endswith(("misc", "hardware", ".x"))
-        else group.split(".")[-1]
-    )
+    parts = 2 if group.endswith(("misc", "hardware", ".x")) else 1
+    return ".".join(group.split(".")[-parts:])
 
 
 def _class_names(groups: Groups) -> list[str]:
@@ -104,14 +102,13 @@ def _class_names(groups: Groups) -> list[str]:
 
 @lru_cache(maxsize=4)
 def _sample(path: Path, groups: tuple[str, ...], per_group: int, seed: int) -> pd.DataFrame:
-    """Shared by all pairings of the same groups."""
+    """Draw the posts, which are shared by all pairings of the same groups."""
     rows = []
     with reading(path):
         for group in groups:
             posts = _read_posts(path)[group]
-            drawn = np.random.default_rng([seed, zlib.crc32(group.encode())]).permutation(len(posts))[
-                :per_group
-            ]
+            random = np.random.default_rng([seed, zlib.crc32(group.encode())])
+            drawn = random.permutation(len(posts))[:per_group]
             rows += [(group, posts[index].decode("latin-1").strip()) for index in drawn]
     return pd.DataFrame(rows, columns=["group", "text"])
 

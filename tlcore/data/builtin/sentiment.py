@@ -32,8 +32,11 @@ SHOWN_WORDS = 40
 
 
 def load_sentiment(*, per_class: int = 200, seed: int = 0) -> DomainSet:
-    path, random = SENTIMENT_FILE.path(), np.random.default_rng(seed)
-    reviews, labels, domains = [], [], []
+    path = SENTIMENT_FILE.path()
+    random = np.random.default_rng(seed)
+    reviews = []
+    labels = []
+    domains = []
     with reading(path):
         for product in PRODUCTS:
             for label in LABELS:

@@ -32,7 +32,8 @@ WATCH_ODDS = 4.0  # of a film of the loved genre, against any other
 def make_ratings(
     *, n_users: int = 1500, per_user: int = 40, noise: float = 0.5, fame: float = 0.0, seed: int = 0
 ) -> RatingSet:
-    random, genres = np.random.default_rng(seed), list(GENRES)
+    random = np.random.default_rng(seed)
+    genres = list(GENRES)
     films = [
         (f"The {adjective} {noun} ({genre})", index)
         for index, genre in enumerate(genres)
@@ -48,7 +49,8 @@ def make_ratings(
     appeal += np.random.default_rng([seed, 1]).normal(
         0, fame, len(films)
     )  # apart, so the rest is drawn alike
-    users, items = np.repeat(np.arange(n_users), per_user), np.argsort(-appeal, axis=1)[:, :per_user].ravel()
+    users = np.repeat(np.arange(n_users), per_user)
+    items = np.argsort(-appeal, axis=1)[:, :per_user].ravel()
     biases = random.normal(0, 0.25, n_users)[users] + random.normal(0, 0.3, len(films))[items]
     stars = 2.8 + biases + 1.4 * taste[users, items] + random.normal(0, noise, len(users))
     names = np.array(

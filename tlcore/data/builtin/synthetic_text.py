@@ -74,7 +74,8 @@ def make_text(
     refiled: float = 0.0,
     seed: int = 0,
 ) -> DomainSet:
-    random, rows = np.random.default_rng(seed), []
+    random = np.random.default_rng(seed)
+    rows = []
     topical = (1 - distraction) * TOPIC_SHARE
     shares = [topical * (1 - shift), topical * shift, distraction, (1 - distraction) * (1 - TOPIC_SHARE)]
     for domain, alike in ALIKE.items():
@@ -90,8 +91,10 @@ def make_text(
     frame = pd.DataFrame(rows, columns=["domain", "label", "text"])
     swapped = len(frame) - 1 - random.permutation(per_domain)[: round(refiled * per_domain)]
     frame.loc[swapped, "label"] = frame["label"][swapped].map({"sport": "science", "science": "sport"})
-    labels, domains = frame["label"].to_numpy(dtype=object), frame["domain"].to_numpy(dtype=object)
-    texts, features = frame[["text"]], TableFeatures(texts=("text",), text=Words(min_documents=1))
+    labels = frame["label"].to_numpy(dtype=object)
+    domains = frame["domain"].to_numpy(dtype=object)
+    texts = frame[["text"]]
+    features = TableFeatures(texts=("text",), text=Words(min_documents=1))
     return DomainSet("Synthetic text", texts, labels, domains, texts, features, TEXT, "text", synthetic=True)
 
 

@@ -5,17 +5,16 @@ from dataclasses import replace
 
 from tlcore.data.readers import names
 from tlcore.data.readers.domain_columns import ROLES, DomainColumns, guess_domain_columns, lead_table
-from tlcore.data.readers.profiles import profile_columns
-from tlcore.data.readers.table import Table
+from tlcore.data.readers.table import Table, profile_columns
 from tlcore.errors import InputError
 from tlcore.features.schema import NUMBER
-from tlcore.wording import counted
+from tlcore.notes import Note
 
 COMPARED = slice(200), slice(60)  # the rows and columns that tell whether two files line up
 
 
 def align(tables: Sequence[Table], columns: DomainColumns) -> tuple[list[Table], DomainColumns]:
-    """The tables and the chosen columns, both in the spelling of the fullest table."""
+    """Put the tables and the chosen columns in the spelling of the fullest table."""
     lead = lead_table(tables, columns.label)
 
     def spelled(column: str, setting: str) -> str:
@@ -34,13 +33,12 @@ def align(tables: Sequence[Table], columns: DomainColumns) -> tuple[list[Table],
 
 
 def own_columns(table: Table, lead: Table, columns: DomainColumns) -> dict[str, str]:
-    """For the data set's columns, the table's own: as chosen for it, by name or place, or as guessed."""
+    """Map the data set's columns to the table's own: as chosen for it, by name or place, or as guessed."""
     roles = {role: column for role in ROLES if (column := getattr(columns, role))}
     if table.options.header is False and table is not lead:
         found = _by_place(table, lead, columns)
     else:
-        wanted = *lead.columns, *roles.values(), *columns.features
-        found = {column: own for column in wanted if (own := table.find(column))}
+        found = {column: own for column in lead.columns + columns.chosen if (own := table.find(column))}
     for role, column in roles.items():
         if (own := columns.own(table, role)) is not None:
             own = own and table.require(own, role)
@@ -54,7 +52,10 @@ def own_columns(table: Table, lead: Table, columns: DomainColumns) -> dict[str, 
 
 
 def _by_place(table: Table, lead: Table, columns: DomainColumns) -> dict[str, str]:
-    """A narrower file lacks the label, and perhaps the domain. Numbers and the text must line up."""
+    """Match the columns of a file without a header.
+
+    A narrower file lacks the label, and perhaps the domain. Numbers and the text must line up.
+    """
     own, theirs = (profile_columns(each.frame.iloc[COMPARED]) for each in (table, lead))
     longest, their_longest = (max(each, key=lambda column: each[column].length) for each in (own, theirs))
     for lacking in ([], [columns.label], [columns.label, columns.domain]):
@@ -67,8 +68,7 @@ def _by_place(table: Table, lead: Table, columns: DomainColumns) -> dict[str, st
             return found
     if columns.text is None and columns.label is not None:
         raise InputError(
-            f"{table.name} has no header, and its "
-            f"{counted(len(table.columns), 'column does', 'columns do')} not line up with the "
+            f"{table.name} has no header, and its columns ({len(table.columns)}) do not line up with the "
             f"{len(lead.columns)} of {lead.name}. Give the files the same columns, or check the separator.",
             "separator",
         )
@@ -84,10 +84,13 @@ def _is_label(table: Table, own: str, lead: Table, label: str) -> bool:
 
 
 def _renamed(table: Table, found: dict[str, str], columns: DomainColumns) -> Table:
-    wanted = {columns.domain, columns.label, columns.text, *columns.features, *found}
+    wanted = {*columns.chosen, *found}
     new = {own: f"{own} (not used)" for own in table.columns if own in wanted}
     new |= {own: column for column, own in found.items()}
     changed = [c for c in (columns.label, columns.text) if c in found and found[c].casefold() != c.casefold()]
-    notes = [f"{table.name}: read the column {found[c]!r} as {c!r}." for c in changed]
+    notes = [
+        Note.remark("column-matched", f"{table.name}: read the column {found[c]!r} as {c!r}.")
+        for c in changed
+    ]
     zeros = {column: "0" for column in columns.features if table.sparse and column not in found}
     return replace(table, frame=table.frame.rename(columns=new).assign(**zeros), notes=(*table.notes, *notes))

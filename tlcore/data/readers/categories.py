@@ -6,28 +6,27 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
-from tlcore.data.readers.table import listed, shown
-
-NOTED_MERGES = 5
+from tlcore.notes import Note, joined, listed, shown
 
 
-def merge_spellings(cells: pd.Series, what: str) -> tuple[np.ndarray, list[str]]:
-    """Each cell in its value's commonest spelling, None for a blank, and notes on what was merged."""
-    codes, distinct = pd.factorize(cells)
-    spellings = distinct.tolist()
+def merge_spellings(cells: pd.Series, what: str) -> tuple[np.ndarray, list[Note]]:
+    """Give each cell its value's commonest spelling, or None if it is blank, and note what was merged."""
     groups: dict[str, list[str]] = {}
-    for position in np.argsort(-np.bincount(codes), kind="stable"):
-        groups.setdefault(spelling_key(spellings[position]), []).append(spellings[position])
-    chosen = {key: _tidy(group[0]) for key, group in groups.items() if key}
-    values = np.array([chosen.get(spelling_key(spelling)) for spelling in spellings], dtype=object)
-
-    merged = [key for key in chosen if len(groups[key]) > 1]
-    notes = [f"Merged {listed(groups[key])} into the {what} {shown(chosen[key])}." for key in merged]
-    if len(notes) > NOTED_MERGES:
-        notes[NOTED_MERGES:] = [f"Merged the spellings of {len(notes) - NOTED_MERGES:,} more {what}s."]
-    if dotted := [chosen[key] for key in chosen if key.endswith(".") and key[:-1] in chosen]:
-        notes.append(f"Warning: a full stop makes a separate {what} of {listed(dotted)}. Check the spelling.")
-    return values[codes], notes
+    for spelling in cells.value_counts(sort=False).sort_values(ascending=False, kind="stable").index:
+        if key := spelling_key(spelling):
+            groups.setdefault(key, []).append(spelling)
+    chosen = {spelling: _tidy(group[0]) for group in groups.values() for spelling in group}
+    notes = []
+    if merged := [f"{listed(g)} into the {what} {shown(chosen[g[0]])}" for g in groups.values() if g[1:]]:
+        notes.append(Note.remark("spellings-merged", f"Merged {joined(merged, 5)}."))
+    if dotted := [group[0] for key, group in groups.items() if key.endswith(".") and key[:-1] in groups]:
+        notes.append(
+            Note.warning(
+                "stray-full-stop",
+                f"A full stop makes a separate {what} of {listed(dotted)}. Check the spelling.",
+            )
+        )
+    return cells.map(chosen).to_numpy(dtype=object, na_value=None), notes
 
 
 def _tidy(cell: str) -> str:
@@ -36,7 +35,7 @@ def _tidy(cell: str) -> str:
 
 
 def spelling_key(cell: str) -> str:
-    """The same for all spellings of one value."""
+    """Give the same key for all spellings of one value."""
     return re.sub(
         r"^\+(?=\d)", "", _tidy(unicodedata.normalize("NFKC", cell)).casefold().replace("\u2212", "-")
     )

@@ -1,11 +1,12 @@
-"""CSV, TSV and their kin."""
+"""CSV, TSV and their kin, with guards against stray quotes, by which a parser silently joins rows."""
 
 import csv
 import io
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
+from statistics import multimode
 
 import clevercsv
 import numpy as np
@@ -14,11 +15,11 @@ import pyarrow as pa
 import pyarrow.csv
 
 from tlcore.data.readers.limits import check_shape
-from tlcore.data.readers.quoting import QUOTED, check_spanning_cells, settle_quoting
 from tlcore.data.readers.table import SEPARATORS, Grid, TableOptions
 from tlcore.errors import InputError
 
 SNIFFED_CHARACTERS = 32_000
+QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
 
 
 def read_delimited(text: str, name: str, options: TableOptions) -> Grid:
@@ -37,28 +38,31 @@ def read_delimited(text: str, name: str, options: TableOptions) -> Grid:
         raise InputError(f"{name} does not look like text. Save it as CSV (UTF-8) or xlsx.", "encoding")
     separator, quote = _sniff(text, separator, spare)
     if separator == " ":  # a run of spaces lines up columns, unless it is what keeps an empty cell's place
-        text = min(_single_spaced(text), text, key=lambda each: len(_sample_widths(_sample(each), " ", True)))
+        text = min(_single_spaced(text), text, key=lambda each: len(_sample_widths(each, " ")))
     mark = separator if len(separator) == 1 and separator.isascii() else spare
     if separator:
         text = text.replace(separator, mark)
-    text, quoting = settle_quoting(text, mark, name, options.quoting, quote)
+    text, quoting = _settle_quoting(text, mark, name, options.quoting, quote)
 
     cells, widths = _parse(text, mark, quoting, name)
     if text.count("\n", 0, -1) >= len(cells):  # some cells span lines
         breaks = sum(cells[column].str.count("\n").to_numpy() for column in cells)
-        cells.index = widths.index = cells.index + (np.cumsum(breaks) - breaks)
+        cells.index += np.cumsum(breaks) - breaks
         if options.quoting is None:
-            check_spanning_cells(text, mark, name, cells.index[breaks > 0])
+            _check_spanning_cells(text, mark, name, cells.index[breaks > 0])
     if separator and mark != separator and '"' in text:
         cells = cells.apply(lambda column: column.str.replace(mark, separator))
-    return Grid(cells, replace(options, separator=separator, quoting=quoting, sheet=None), widths)
+    return Grid(
+        cells, replace(options, separator=separator, quoting=quoting, sheet=None), widths, unit="line"
+    )
 
 
 def _sniff(text: str, separator: str | None, spare: str) -> tuple[str, str]:
-    """The separator, and the quote that wraps cells at the start of the file."""
+    """Guess the separator, and the quote that wraps cells at the start of the file."""
     if separator == "":
         return "", ""
-    sample, stood_in = _sample(text), separator or "::"
+    sample = _sample(text)
+    stood_in = separator or "::"
     offered = [spare] if separator else [",", ";", "\t", "|", spare]
     dialect = clevercsv.Detector().detect(sample.replace(stood_in, spare), delimiters=offered)
     if dialect is None:
@@ -75,19 +79,19 @@ def _sample(text: str) -> str:
 
 
 def _is_prose(sample: str, separator: str) -> bool:
-    """Whether the file is one document a line, whose commas are only punctuation."""
-    if separator not in (",", ";") or len(re.findall(rf"{separator}\s", sample)) < 0.8 * sample.count(
-        separator
-    ):
+    """Tell whether the file is one document a line, whose commas are only punctuation."""
+    if separator not in (",", ";"):
         return False
-    widths = _sample_widths(sample, separator, quoting=True)
+    if len(re.findall(rf"{separator}\s", sample)) < 0.8 * sample.count(separator):
+        return False
+    widths = _sample_widths(sample, separator)
     return widths[1] >= widths.total() / 5 or (separator + " " in sample and not _is_even(widths))
 
 
 def _is_spaced_table(sample: str) -> bool:
     """Documents differ in length, and few of their words are numbers."""
     numbers = len(re.findall(r"(?<!\S)[-+]?[\d.][-+\d.eE]*(?!\S)", sample))
-    return numbers > 0.3 * len(sample.split()) and _is_even(_sample_widths(_single_spaced(sample), " ", True))
+    return numbers > 0.3 * len(sample.split()) and _is_even(_sample_widths(_single_spaced(sample), " "))
 
 
 def _is_even(widths: Counter[int]) -> bool:
@@ -98,53 +102,97 @@ def _single_spaced(text: str) -> str:
     return re.sub(rf"(?m)({QUOTED})|^ +| +$|(?<= ) +|(?<=\A#) +", r"\1", text)
 
 
-def _sample_widths(sample: str, mark: str, quoting: bool) -> Counter[int]:
-    lines = io.StringIO(sample if quoting else sample.replace('"', "'"))
-    rows = csv.reader(lines, delimiter=mark, skipinitialspace=mark != " ")
-    return Counter(len(row) for row in rows if row)
+def _sample_widths(text: str, mark: str, quoting: bool = True) -> Counter[int]:
+    """Count the first rows by their number of cells."""
+    lines = io.StringIO(_sample(text) if quoting else _sample(text).replace('"', "'"))
+    return Counter(len(row) for row in csv.reader(lines, delimiter=mark, skipinitialspace=mark != " ") if row)
 
 
-def _parse(text: str, mark: str, quoting: bool, name: str) -> tuple[pd.DataFrame, pd.Series]:
-    """Every row, padded to the longest, and how many cells each had. Both are numbered from 1."""
-    usual = max(_sample_widths(_sample(text), mark, quoting).items(), key=lambda w: w[::-1], default=[1])[0]
-    odd: dict[int, dict[int, str]] = defaultdict(dict)
+def _parse(text: str, mark: str, quoting: bool, name: str) -> tuple[pd.DataFrame, np.ndarray]:
+    """Give every row, numbered from 1 and padded to the longest, and how many cells each had."""
+    odd: list[pyarrow.csv.InvalidRow] = []
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        odd[row.actual_columns][row.number] = row.text
+        odd.append(row)
         return "skip"
 
+    def rows_of_width(lines: str, width: int) -> pd.DataFrame:
+        content = (lines.removesuffix("\n") + "\n").encode()
+        names = [str(column) for column in range(width)]
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            # One block, as a row may not straddle two; one thread, or odd rows have no number.
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
+            pyarrow.csv.ParseOptions(
+                delimiter=mark,
+                quote_char='"' if quoting else False,
+                newlines_in_values=quoting,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        ).to_pandas()
+
+    usual = max(multimode(_sample_widths(text, mark, quoting).elements()), default=1)
     check_shape(name, 1, usual)
-    regular = _parse_even(text, mark, quoting, usual, set_aside)
-    count = len(regular) + sum(map(len, odd.values()))
-    check_shape(name, count, max([usual, *odd]))
-    widths = pd.Series(usual, pd.RangeIndex(1, count + 1), dtype=np.int32)
-    parts = [regular]
-    for width, rows in odd.items():
-        widths.loc[list(rows)] = width
-        parts.append(_parse_even("\n".join(rows.values()), mark, quoting, width))
-    cells = pa.concat_tables(parts, promote_options="default")
+    cells = rows_of_width(text, usual)
+    widths = np.full(len(cells) + len(odd), usual, dtype=np.int32)
+    widths[[row.number - 1 for row in odd]] = [row.actual_columns for row in odd]
+    widest = int(widths.max())
+    check_shape(name, len(widths), widest)
+    cells.index = np.flatnonzero(widths == usual) + 1
     if odd:
-        numbers = [np.flatnonzero(widths == width) for width in (usual, *odd)]
-        cells = cells.take(np.argsort(np.concatenate(numbers), kind="stable"))
-        cells = pa.table([column.fill_null("") for column in cells], cells.column_names)
-    return cells.to_pandas().set_axis(widths.index), widths
+        padded = "\n".join(row.text + mark * (widest - row.actual_columns) for row in odd)
+        others = rows_of_width(padded, widest).set_axis([row.number for row in odd])
+        cells = pd.concat([cells, others]).sort_index().fillna("")
+    return cells, widths
 
 
-def _parse_even(
-    text: str, mark: str, quoting: bool, width: int, on_odd_row: Callable[..., str] | None = None
-) -> pa.Table:
-    content = (text if text.endswith("\n") else text + "\n").encode()
-    names = [str(column) for column in range(width)]
-    return pyarrow.csv.read_csv(
-        pa.BufferReader(content),
-        # One block, as a row may not straddle two; one thread, or odd rows have no number.
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
-        pyarrow.csv.ParseOptions(
-            delimiter=mark,
-            quote_char='"' if quoting else False,
-            newlines_in_values=quoting,
-            ignore_empty_lines=False,
-            invalid_row_handler=on_odd_row,
-        ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-    )
+def _settle_quoting(text: str, mark: str, name: str, asked: bool | None, sniffed: str) -> tuple[str, bool]:
+    """Give the text to parse, and whether double quotes wrap its cells. `sniffed` is the likely quote.
+
+    They can only if, in the whole file, each cell that opens with a quote also closes with one.
+    """
+    edge = re.escape(mark) + r"\n"
+    if asked is not False and sniffed == "'":
+        text = _requoted(text, "'", edge)
+    if asked is False or '"' not in text:
+        return text, asked is not False
+    tidy = text[: text.find("\n", text.rindex('"')) + 1 or None]  # often only the header has quotes
+    rest = text[len(tidy) :]
+    if mark != " " and any(padding in tidy for padding in (f'{mark} "', f'" {mark}', '  "', '" \n')):
+        tidy = re.sub(rf"(?<![^{edge}]) *+({QUOTED}) *+(?![^{edge}])", r"\1", tidy)
+    cells = re.compile(rf'(?:(?:{QUOTED}|(?!")[^{edge}]*+)[{edge}])*+')
+    if '\\"' in tidy and not cells.fullmatch(tidy + "\n"):
+        tidy = _requoted(tidy, '"', edge)
+    paired = next(cells.finditer(tidy + "\n")).end()
+    if paired > len(tidy):
+        return tidy + rest, True
+    if asked or (sniffed and mark != "\t"):  # tab files are commonly written with no quoting at all
+        line = tidy.count("\n", 0, paired) + 1
+        raise InputError(
+            f"{name}, line {line} has a cell that opens with a quote and does not close with one. "
+            'Close it and double any quote inside it (""), or turn quoting off to read quotes as text.',
+            "quoting",
+        )
+    return text, False
+
+
+def _requoted(text: str, quote: str, edge: str) -> str:
+    """Rewrite cells in that quote, or with backslashes as escapes, as the parser expects them."""
+
+    def standard(cell: re.Match[str]) -> str:
+        return '"' + re.sub(rf"""\\([\\"'])|{quote}({quote})""", r"\1\2", cell[1]).replace('"', '""') + '"'
+
+    inside = rf"(?:[^{quote}\\]|\\.|{quote}{quote})*+"
+    return re.sub(rf"(?s)(?<![^{edge}]) *+{quote}({inside}){quote} *+(?![^{edge}])", standard, text)
+
+
+def _check_spanning_cells(text: str, mark: str, name: str, lines: Sequence[int]) -> None:
+    """Two stray quotes can pair up by chance. Then each line between them is still a whole row."""
+    if len(lines) and mark in text and len({line.count(mark) for line in text.split("\n") if line}) == 1:
+        raise InputError(
+            f"{name}, line {lines[0]} opens a quote that closes on a later line, yet each line looks like a "
+            "row. Turn quoting off if the quotes are plain text, or on if the cell does span lines.",
+            "quoting",
+        )

@@ -13,8 +13,7 @@ import pandas as pd
 from tlcore.data.readers import names
 from tlcore.data.readers.categories import spelling_key
 from tlcore.data.readers.limits import MAX_DOMAINS
-from tlcore.data.readers.profiles import Profile, profile_columns
-from tlcore.data.readers.table import Table
+from tlcore.data.readers.table import Profile, Table, profile_columns
 from tlcore.errors import InputError
 from tlcore.features.schema import DATE, ID, TEXT
 
@@ -34,7 +33,13 @@ class DomainColumns:
     files: dict[str, dict[str, str]] = field(default_factory=dict, hash=False)
     kinds: dict[str, str] = field(default_factory=dict, hash=False)  # by column; the rest are inferred
 
+    @property
+    def chosen(self) -> list[str]:
+        """The columns that have a role."""
+        return [column for column in (self.domain, self.label, self.text, *self.features) if column]
+
     def own(self, table: Table, role: str) -> str | None:
+        """Give the column that a person chose for this role in this table, if they did."""
         return self.files.get(table.name, {}).get(role)
 
 
@@ -44,7 +49,7 @@ _OPEN = DomainColumns()
 def guess_domain_columns(
     tables: Sequence[Table], given: DomainColumns = _OPEN, domain_names: Collection[str] = ()
 ) -> DomainColumns:
-    """Fills in the roles that `given` leaves None; "" means no such column. `domain_names` must occur."""
+    """Fill in the roles that `given` leaves None; "" means no such column. `domain_names` must occur."""
     domain, label, text = (_given(tables, given, role) for role in ROLES)
     lead = lead_table(tables, label)
     # A file without a header is matched by place later, so here it counts only if it is just as wide.
@@ -52,7 +57,8 @@ def guess_domain_columns(
     parts = [part.rename(columns=lambda column: lead.find(column) or column) for part in alike]
     frame = pd.concat(parts, keys=range(len(parts)))[lead.columns]
     kinds = {lead.find(column) or column: kind for column, kind in given.kinds.items()}
-    profiles, taken = profile_columns(frame, kinds), set(map(lead.find, given.features))
+    profiles = profile_columns(frame, kinds)
+    taken = set(map(lead.find, given.features))
     guessed = not given.features
 
     def free() -> Profiles:
@@ -70,21 +76,16 @@ def guess_domain_columns(
     if label is None:
         is_bare = lead.options.header is False and not needs_domain
         column = domain and lead.find(domain)
-        label = _label(
-            free(),
-            profiles[column].codes if column else frame.index.codes[0],
-            needs_domain,
-            bool(text),
-            is_bare,
-        )
-    if needs_domain and label and lead.find(label):
-        domain = _domain(free(), profiles[lead.require(label, "label")].codes < 0, has_text=bool(text))
+        domains = profiles[column].codes if column else frame.index.codes[0]
+        label = _label(free(), domains, needs_domain, bool(text), is_bare)
+    if needs_domain and label and (column := lead.find(label)):
+        domain = _domain(free(), profiles[column].codes < 0, has_text=bool(text))
     features = given.features or (() if given.text else tuple(free()))
     return DomainColumns(domain or None, label or None, text or None, features, guessed, given.files, kinds)
 
 
 def lead_table(tables: Sequence[Table], label: str | None = None) -> Table:
-    """The table whose column names stand for all. The target's file may lack some."""
+    """Pick the table whose column names stand for all. The target's file may lack some."""
     if not tables:
         raise InputError("Give at least one file.")
 
@@ -108,7 +109,7 @@ def _only(columns: Sequence[str]) -> str | None:
 
 
 def _text(free: Profiles) -> str | None:
-    """Of the columns of text, the one that stands for a row."""
+    """Pick the column of text that stands for a row."""
     # Beside many measurements, a short phrase is a name or a remark and not the data.
     least = 40 if sum(p.numeric and not p.categorical for p in free.values()) > 2 else 0
     texts = [c for c, p in free.items() if p.kind == TEXT and p.length > least]
@@ -127,7 +128,10 @@ def _holding(frame: pd.DataFrame, columns: list[str], values: Collection[str]) -
 def _label(
     free: Profiles, domains: np.ndarray, needs_domain: bool, has_text: bool, is_bare: bool
 ) -> str | None:
-    """`domains` numbers each row's domain, as far as is known. `is_bare` is for files with no header."""
+    """Pick the label column, by its name or else by its values.
+
+    `domains` numbers each row's domain, as far as is known. `is_bare` is for files with no header.
+    """
     columns = [
         c for c, p in free.items() if p.numeric or p.kind not in (DATE, ID) or names.mentions(c, names.LABEL)
     ]

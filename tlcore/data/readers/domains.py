@@ -13,19 +13,17 @@ from tlcore.data.domains import DomainSet, Roles
 from tlcore.data.readers import names
 from tlcore.data.readers.alignment import align
 from tlcore.data.readers.categories import merge_spellings
-from tlcore.data.readers.cuts import Cuts
 from tlcore.data.readers.domain_columns import DomainColumns, guess_domain_columns, lead_table
-from tlcore.data.readers.labels import offer_cuts, read_labels, read_values
+from tlcore.data.readers.labels import Cuts, column_cells, offer_cuts, read_labels, read_values
 from tlcore.data.readers.limits import MAX_DOMAINS, check_shape
-from tlcore.data.readers.profiles import profile_columns
-from tlcore.data.readers.table import Table, listed
+from tlcore.data.readers.table import Table, profile_columns
 from tlcore.data.values import ValueSet
 from tlcore.errors import InputError
 from tlcore.features.registry import TABLE, TEXT
 from tlcore.features.schema import DOMAIN, LABEL, UNUSED, Column, Schema, check_kinds, infer_schema, kind_of
 from tlcore.features.table import TableFeatures
 from tlcore.features.words import TextSettings, Words
-from tlcore.notes import Note
+from tlcore.notes import Note, listed
 
 AnySet = TypeVar("AnySet", bound=DomainSet)
 _DEFAULT_TEXT = TextSettings()
@@ -39,22 +37,24 @@ def read_domains(
     text: TextSettings = _DEFAULT_TEXT,
     needs_classes: bool = True,
 ) -> DomainSet:
-    """One table with a domain column, one table a domain, or one table whose target has blank labels.
+    """Read one table with a domain column, one table a domain, or one table whose target has blank labels.
 
     Unless it `needs_classes`, there may be no label column, or one of quantities. All labels are then None.
     """
     tables, columns = align(tables, columns or guess_domain_columns(tables))
     _check_roles(tables, columns, needs_classes)
-    label, rows = columns.label or "", _checked_rows(tables)
+    label = columns.label or ""
+    rows = _rows(tables)
     try:
         labels, neutral, label_notes = read_labels(tables, label, cuts)
         blank = pd.isna(labels) & ~neutral
     except InputError as error:
         if needs_classes or cuts:
             raise
-        labels, neutral = np.full(len(rows), None), np.zeros(len(rows), dtype=bool)
+        labels = np.full(len(rows), None)
+        neutral = np.zeros(len(rows), dtype=bool)
         blank = (rows[label].str.strip() == "").to_numpy() if label else neutral
-        label_notes = [str(error)] if label else []
+        label_notes = [Note.remark("labels-unread", str(error))] if label else []
     return _domain_set(
         DomainSet, tables, rows, columns, text, blank, label_notes, labels=labels, neutral=neutral
     )
@@ -63,27 +63,21 @@ def read_domains(
 def read_value_domains(
     tables: Sequence[Table], columns: DomainColumns | None = None, *, text: TextSettings = _DEFAULT_TEXT
 ) -> ValueSet:
-    """As `read_domains`, where the label column holds the number to predict."""
+    """Read as `read_domains` does, where the label column holds the number to predict."""
     if columns is None:  # any column of numbers could be meant, so only a name can tell
         columns = guess_domain_columns(tables)
         if not names.mentions(columns.label or "", names.LABEL | names.SCORE):
             raise InputError("No column is known to hold the values. Call it 'y' or 'label'.", "data")
     tables, columns = align(tables, columns)
     _check_roles(tables, columns, needs_label=True)
-    label, rows = columns.label or "", _checked_rows(tables)
+    label = columns.label or ""
     values = read_values(tables, label)
     if len(known := np.unique(values[~np.isnan(values)])) < 2:
         found = f"only one value, {known[0]:g}" if len(known) else "no values"
         raise InputError(f"The column {label!r} holds {found}, so there is nothing to learn.", "label")
     return _domain_set(
-        ValueSet, tables, rows, columns, text, np.isnan(values), [], labels=values, outcome=label
+        ValueSet, tables, _rows(tables), columns, text, np.isnan(values), [], labels=values, outcome=label
     )
-
-
-def _checked_rows(tables: Sequence[Table]) -> pd.DataFrame:
-    all_columns = {column for table in tables for column in table.columns}
-    check_shape("The data set", sum(len(table.frame) for table in tables), len(all_columns))
-    return _rows(tables)
 
 
 def _domain_set(
@@ -93,27 +87,31 @@ def _domain_set(
     columns: DomainColumns,
     text: TextSettings,
     blank: np.ndarray,
-    label_notes: list[str],
+    label_notes: list[Note],
     **outcomes: Any,
 ) -> AnySet:
-    """`blank` marks the rows with no label, and `outcomes` are the set's fields from that column."""
-    label, (domains, domain_notes) = columns.label or "", _domains(tables, columns, blank)
-    notes = [*(note for table in tables for note in table.notes), *domain_notes, *label_notes]
-    notes += [
-        f"{t.name} has no column {label!r}, so it is unlabelled."
-        for t in tables
-        if label and label not in t.frame
-    ]
-    used = {columns.domain, label, columns.text, *columns.features}
-    if unused := [column for column in rows if column not in used]:
-        notes.append(f"Columns kept in the results but not learned from: {listed(unused, 10)}.")
+    """Make the set. `blank` marks the rows with no label, and `outcomes` are its fields from that column."""
+    label = columns.label or ""
+    domains, domain_notes = _domains(tables, columns, blank)
     schema, schema_notes = _schema(tables, rows, columns)
     if not schema.features():
         raise InputError(" ".join(["No column is left to learn from.", *map(str, schema_notes)]), "features")
     raw = schema.parse(pd.concat([schema.parse(t.frame, t.origin) for t in tables], ignore_index=True))
-    notes += map(str, schema_notes)
-    if columns.text and (empty := int((raw[columns.text].str.strip() == "").sum())):
-        notes.append(f"Rows with an empty text, which are kept: {empty:,}.")
+    notes = [*(note for table in tables for note in table.notes), *domain_notes, *label_notes]
+    for table in tables:
+        if label and label not in table.frame:
+            notes.append(
+                Note.remark("unlabelled-file", f"{table.name} has no column {label!r}, so it is unlabelled.")
+            )
+    if unused := [column for column in rows if column not in columns.chosen]:
+        notes.append(
+            Note.remark(
+                "unused-columns", f"Columns kept in the results but not learned from: {listed(unused, 10)}."
+            )
+        )
+    notes += schema_notes
+    if columns.text and (empty := (raw[columns.text].str.strip() == "").sum()):
+        notes.append(Note.remark("empty-texts", f"Rows with an empty text, which are kept: {empty:,}."))
     data = set_type(
         name=", ".join(file_domains(tables, columns)),
         raw=raw,
@@ -130,23 +128,25 @@ def _domain_set(
 
 
 def read_schema(tables: Sequence[Table], columns: DomainColumns) -> Schema:
-    """What `read_domains` takes each column for, also where it would go on to refuse the data."""
+    """Tell what `read_domains` takes each column for, also where it would go on to refuse the data."""
     tables, columns = align(tables, columns)
     return _schema(tables, _rows(tables), columns)[0]
 
 
 def _rows(tables: Sequence[Table]) -> pd.DataFrame:
+    all_columns = {column for table in tables for column in table.columns}
+    check_shape("The data set", sum(len(table.frame) for table in tables), len(all_columns))
     return pd.concat([table.frame for table in tables], ignore_index=True).fillna("")
 
 
 def suggest_cuts(tables: Sequence[Table], columns: DomainColumns) -> Cuts | None:
-    """Cut points to offer, when the labels may be stars or scores."""
+    """Offer cut points, when the labels may be stars or scores."""
     tables, columns = align(tables, columns)
     return None if columns.label is None else offer_cuts(tables, columns.label)
 
 
 def file_domains(tables: Sequence[Table], columns: DomainColumns) -> list[str]:
-    """Each table's name as a domain: its file's; where files share one, the folders' or the whole paths."""
+    """Name each table as a domain: by its file; where files share a name, by their folders or paths."""
     paths = [PurePath(table.name) for table in tables]
     namings = [[p.stem for p in paths], [p.parent.name.removesuffix(".zip") for p in paths]]
     distinct = (
@@ -157,25 +157,22 @@ def file_domains(tables: Sequence[Table], columns: DomainColumns) -> list[str]:
 
 
 def _schema(tables: Sequence[Table], rows: pd.DataFrame, columns: DomainColumns) -> tuple[Schema, list[Note]]:
-    """Of every column of `rows`, which are those of all the tables."""
-    check_kinds(columns.kinds, list(rows.columns))
+    """Infer the role and the kind of every column of `rows`, which are those of all the tables."""
+    check_kinds(columns.kinds, list(rows))
     kinds = columns.kinds | ({columns.text: TEXT} if columns.text else {})
     features = [column for column in (columns.text, *columns.features) if column]
     starts = np.cumsum([len(table.frame) for table in tables])[:-1].tolist()
-    origin = lead_table(tables, columns.label).origin
-    schema, notes = infer_schema(
-        rows[features], {c: kinds[c] for c in features if c in kinds}, origin, starts
-    )
+    schema, notes = infer_schema(rows[features], kinds, lead_table(tables, columns.label).origin, starts)
     roles = {columns.label: LABEL, columns.domain: DOMAIN}
     every = {
-        c: schema.columns.get(c) or Column(kinds.get(c) or kind_of(rows[c]), roles.get(c, UNUSED))
-        for c in rows
+        name: schema.columns.get(name) or Column(kinds.get(name) or kind_of(cells), roles.get(name, UNUSED))
+        for name, cells in rows.items()
     }
     return replace(schema, columns=every), notes
 
 
 def _candidates(table: Table, *taken: str | None) -> str:
-    """The columns that could hold classes or domains, each with its commonest values."""
+    """List the columns that could hold classes or domains, each with its commonest values."""
     sample = table.sample().drop(columns=list(taken), errors="ignore")
     few = [
         column
@@ -183,7 +180,8 @@ def _candidates(table: Table, *taken: str | None) -> str:
         if profile.has_classes or (profile.numeric and names.mentions(column, names.SCORE))
     ]
     shown = [f"{c!r} ({listed(sample[c].str.strip().value_counts().index, 2)})" for c in few]
-    shown[15:-15] = ["..."] if len(shown) > 30 else []
+    if len(shown) > 30:  # a wide table has its label at one end
+        shown[15:-15] = ["..."]
     return f"Candidates: {'; '.join(shown)}." if few else f"The columns are: {listed(table.columns, 20)}."
 
 
@@ -193,9 +191,12 @@ def _check_roles(tables: Sequence[Table], columns: DomainColumns, needs_label: b
         found = _candidates(lead, columns.domain, columns.text)
         raise InputError(f"Choose the column that holds the labels. {found}", "label")
     if columns.text is None and not columns.features:
-        found = f"The columns are: {listed(lead.columns, 20)}."
-        raise InputError(f"Choose a text column, or columns of numbers or categories. {found}", "text")
-    roles = Counter(filter(None, (columns.domain, columns.label, columns.text, *columns.features)))
+        raise InputError(
+            "Choose a text column, or columns of numbers or categories. "
+            f"The columns are: {listed(lead.columns, 20)}.",
+            "text",
+        )
+    roles = Counter(columns.chosen)
     if twice := [column for column, count in roles.items() if count > 1]:
         raise InputError(f"The column {twice[0]!r} is chosen for two roles. Give it one.", "label")
     for table in tables:
@@ -205,18 +206,20 @@ def _check_roles(tables: Sequence[Table], columns: DomainColumns, needs_label: b
 
 def _domains(
     tables: Sequence[Table], columns: DomainColumns, blank: np.ndarray
-) -> tuple[np.ndarray, list[str]]:
-    """`blank` marks the rows with no label."""
-    column, named = columns.domain, list(zip(tables, file_domains(tables, columns), strict=True))
-    own = Counter(name.casefold() for table, name in named if column not in table.frame)
+) -> tuple[np.ndarray, list[Note]]:
+    """Give each row its domain, or None. `blank` marks the rows with no label."""
+    column = columns.domain
+    named = dict(zip(tables, file_domains(tables, columns), strict=True))
+    own = Counter(named[table].casefold() for table in tables if column not in table.frame)
     if twice := [name for name, count in own.items() if count > 1]:
         raise InputError(f"Two files would both be the domain {twice[0]!r}. Rename one of them.")
-    cells = [
-        table.frame.get(column, pd.Series(name, table.frame.index, dtype="str")) for table, name in named
-    ]
-    domains, notes = merge_spellings(pd.concat(cells), "domain")
-    if len(homeless := np.flatnonzero(pd.isna(domains))):
-        first = _where(tables, homeless[0])
+    cells = pd.concat(
+        [column_cells(table, column, named[table]) for table in tables], keys=range(len(tables))
+    )
+    domains, notes = merge_spellings(cells, "domain")
+    if len(homeless := cells.index[pd.isna(domains)]):
+        position, row = homeless[0]
+        first = tables[position].where(row)
         if len(homeless) > len(domains) / 4:  # as where a spreadsheet names each group only once
             raise InputError(
                 f"{first} has no domain (rows without one: {len(homeless):,}). "
@@ -224,14 +227,19 @@ def _domains(
                 "domain",
             )
         notes.append(
-            f"Rows with no domain in {column!r}, which are neither learned from nor predicted: "
-            f"{len(homeless):,}, first at {first}."
+            Note.remark(
+                "no-domain",
+                f"Rows with no domain in {column!r}, which are neither learned from nor predicted: "
+                f"{len(homeless):,}, first at {first}.",
+            )
         )
     count = len(set(domains) - {None})
     if count > MAX_DOMAINS:
-        fix = "Give fewer files" if column is None else f"Choose another domain column than {column!r}"
-        message = f"There are {count:,} domains, and the limit is {MAX_DOMAINS}. {fix}, or join some domains."
-        raise InputError(message, "domain")
+        raise InputError(
+            f"There are {count:,} domains, and the limit is {MAX_DOMAINS}. "
+            "Choose another domain column, give fewer files, or join some domains.",
+            "domain",
+        )
     if count > 1:
         return domains, notes
     if not blank.any():
@@ -242,13 +250,9 @@ def _domains(
             "domain",
         )
     notes.append(
-        "No column tells domains apart, so the labelled rows are the source and the rest the target."
+        Note.remark(
+            "blanks-are-target",
+            "No column tells domains apart, so the labelled rows are the source and the rest the target.",
+        )
     )
     return np.where(blank, "unlabelled", "labelled").astype(object), notes
-
-
-def _where(tables: Sequence[Table], row: int) -> str:
-    """The place of a row that is counted through all the tables."""
-    starts = np.cumsum([0, *(len(table.frame) for table in tables)])
-    position = int(np.searchsorted(starts, row, side="right")) - 1
-    return tables[position].where(row - starts[position])

@@ -1,8 +1,9 @@
-"""The label column to classes."""
+"""The label column to classes, to numbers, or to classes cut from numbers."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,18 +11,56 @@ import pandas as pd
 from tlcore.data.domains import NO_LABEL
 from tlcore.data.readers import names
 from tlcore.data.readers.categories import merge_spellings
-from tlcore.data.readers.cuts import SCALE_STEPS, Cuts, cuts_for
 from tlcore.data.readers.limits import MAX_CLASSES
-from tlcore.data.readers.table import Table, listed
+from tlcore.data.readers.table import SCALE_STEPS, Table
 from tlcore.errors import InputError
-from tlcore.features.numbers import loose_numbers, read_numbers
-from tlcore.notes import Note, warning
+from tlcore.features.cells import loose_numbers, read_numbers
+from tlcore.notes import Note, listed
+
+
+@dataclass(frozen=True)
+class Cuts:
+    """Scores up to `low` are "low", those from `high` up are "high", and those between are "neutral".
+
+    With equal cut points there is no neutral band, and a score on the point is "high".
+    """
+
+    low: float
+    high: float
+    keep_neutral: bool = False
+
+    def __post_init__(self) -> None:
+        if not -np.inf < self.low <= self.high < np.inf:
+            raise InputError("The cut points must be two numbers, the lower one first.", "cuts")
+
+    def __str__(self) -> str:
+        low = f"below {self.low:g}" if self.low == self.high else f"{self.low:g} or less"
+        return f"low ({low}) and high ({self.high:g} or more)"
+
+    def classes(self, scores: np.ndarray) -> np.ndarray:
+        """Give each score its class, or None where it is NaN."""
+        labels = np.where(np.isnan(scores), np.array(None), np.array("neutral", dtype=object))
+        labels[scores <= self.low] = "low"
+        labels[scores >= self.high] = "high"
+        return labels
+
+
+def cuts_for(scores: np.ndarray) -> Cuts | None:
+    """Cut either side of the middle of a short scale, and otherwise around the middle fifth of the values."""
+    steps = np.unique(scores[np.isfinite(scores)])
+    if len(steps) < 3:
+        return None
+    if len(steps) <= SCALE_STEPS:
+        middle = steps[0] / 2 + steps[-1] / 2
+        return Cuts(float(steps[steps < middle][-1]), float(steps[steps > middle][0]))
+    low, high = np.nanquantile(scores, [0.4, 0.6], method="nearest")
+    return Cuts(float(min(low, steps[-2])), float(max(high, steps[1])))
 
 
 def read_labels(
     tables: Sequence[Table], column: str, cuts: Cuts | None
-) -> tuple[np.ndarray, np.ndarray, list[str]]:
-    """Each row's class or None, which rows have none because they lie between the cuts, and notes."""
+) -> tuple[np.ndarray, np.ndarray, list[Note]]:
+    """Give each row's class or None, which rows have none because they lie between the cuts, and notes."""
     if cuts is None:
         labels, notes = _as_written(tables, column)
         neutral = np.zeros(len(labels), dtype=bool)
@@ -29,10 +68,13 @@ def read_labels(
         labels = cuts.classes(read_values(tables, column))
         neutral = (labels == "neutral") & (not cuts.keep_neutral)
         labels[neutral] = None
-        notes = [f"Cut {column!r} into {_described(cuts)}."]
+        notes = [Note.remark("cut", f"Cut {column!r} into {cuts}.")]
         if neutral.any():
             notes.append(
-                f"Neutral rows, which are predicted but not learned from or scored: {neutral.sum():,}."
+                Note.remark(
+                    "neutral-rows",
+                    f"Neutral rows, which are predicted but not learned from or scored: {neutral.sum():,}.",
+                )
             )
     classes = sorted(set(labels) - {None})
     if len(classes) < 2:
@@ -44,18 +86,15 @@ def read_labels(
 
 
 def offer_cuts(tables: Sequence[Table], column: str) -> Cuts | None:
-    """Cut points, if the labels are numbers, and so may be stars or scores."""
+    """Offer cut points, if the labels are numbers, and so may be stars or scores."""
     cells = _cells(tables, column).str.strip()
     values = loose_numbers(pd.Series(cells[cells != ""].unique()))
     if len(values) < 3 or np.isfinite(values).mean() < 0.8:
         return None
-    try:
-        return cuts_for(read_values(tables, column))
-    except InputError:  # a stray word is a fault only once the offer is taken
-        return cuts_for(loose_numbers(cells))
+    return cuts_for(loose_numbers(cells))  # a stray word is a fault only once the offer is taken
 
 
-def _as_written(tables: Sequence[Table], column: str) -> tuple[np.ndarray, list[str]]:
+def _as_written(tables: Sequence[Table], column: str) -> tuple[np.ndarray, list[Note]]:
     labels, notes = merge_spellings(_cells(tables, column), "label")
     classes = pd.Series(labels, dtype="str").value_counts().index.to_series()
     too_many = len(classes) > min(MAX_CLASSES, max(20, pd.notna(labels).sum() / 3))
@@ -63,16 +102,17 @@ def _as_written(tables: Sequence[Table], column: str) -> tuple[np.ndarray, list[
         if too_many or (loose_numbers(classes) % 1 > 0).any():
             raise InputError(
                 f"The column {column!r} holds {len(classes):,} different scores, not classes. "
-                f"Give cut points, such as {_described(offer)}. "
+                f"Give cut points, such as {offer}. "
                 "Or predict the number itself (tlcore regress).",
                 "cuts",
             )
         each = (
             f"Each of the {len(classes)} values of {column!r} is a class, in no order. If they are marks, "
-            f"stars or scores, cut points can join them, such as {_described(offer)} "
+            f"stars or scores, cut points can join them, such as {offer} "
             f"(--cuts {offer.low:g} {offer.high:g})."
         )
-        notes.append(str(_note(each, len(classes) > SCALE_STEPS and not names.mentions(column, names.LABEL))))
+        is_doubtful = len(classes) > SCALE_STEPS and not names.mentions(column, names.LABEL)
+        notes.append(Note("warning" if is_doubtful else "remark", "numbers-as-classes", each))
     elif several := _holding_several(classes):
         found = (
             f"Cells of the column {column!r} hold several labels, such as {listed(several, 3)}, and a row "
@@ -81,7 +121,9 @@ def _as_written(tables: Sequence[Table], column: str) -> tuple[np.ndarray, list[
         )
         if too_many:
             raise InputError(found, "label")
-        notes.append(str(warning(f"{found} For now, each way of writing a cell is a class.")))
+        notes.append(
+            Note.warning("several-labels", f"{found} For now, each way of writing a cell is a class.")
+        )
     if too_many:
         raise InputError(
             f"The column {column!r} has {len(classes):,} different values, such as {listed(classes[:3])}: "
@@ -91,13 +133,17 @@ def _as_written(tables: Sequence[Table], column: str) -> tuple[np.ndarray, list[
         )
     if odd := [label for label in classes if label.casefold() in NO_LABEL]:
         notes.append(
-            f"Read as a class: {listed(odd)}, unless only the target has it. For no label, empty the cell."
+            Note.remark(
+                "marker-as-class",
+                f"Read as a class: {listed(odd)}, unless only the target has it. For no label, empty the "
+                "cell.",
+            )
         )
     return labels, notes
 
 
 def _holding_several(classes: pd.Series) -> list[str]:
-    """The labels that are lists, every part of which also occurs in another label."""
+    """Find the labels that are lists, every part of which also occurs in another label."""
     parts = {
         c: {part.strip(" []()'\"") for part in re.split("[,;|/+]", c.casefold())} - {""}
         for c in classes[:1000]
@@ -106,29 +152,18 @@ def _holding_several(classes: pd.Series) -> list[str]:
     return [label for label, each in parts.items() if len(each) > 1 and all(uses[part] > 1 for part in each)]
 
 
+def column_cells(table: Table, column: str | None, default: str = "") -> pd.Series:
+    """Give a column's cells, or `default` for each row of a table that lacks it."""
+    return table.frame.get(column, pd.Series(default, table.frame.index, dtype="str"))
+
+
 def _cells(tables: Sequence[Table], column: str) -> pd.Series:
-    blanks = (pd.Series("", table.frame.index, dtype="str") for table in tables)
-    return pd.concat([t.frame.get(column, blank) for t, blank in zip(tables, blanks, strict=True)])
+    return pd.concat(column_cells(table, column) for table in tables)
 
 
 def read_values(tables: Sequence[Table], column: str) -> np.ndarray:
-    """The label column as numbers, with NaN where a row has none."""
+    """Read the label column as numbers, with NaN where a row has none."""
     advice = "Correct it, or empty it to leave the row unlabelled."
     return np.concatenate(
-        [
-            read_numbers(table.frame[column], table.origin, "label", advice)
-            if column in table.frame
-            else np.full(len(table.frame), np.nan)
-            for table in tables
-        ]
+        [read_numbers(column_cells(table, column), table.origin, "label", advice) for table in tables]
     )
-
-
-def _described(cuts: Cuts) -> str:
-    if cuts.low == cuts.high:
-        return f"low (below {cuts.low:g}) and high ({cuts.high:g} or more)"
-    return f"low ({cuts.low:g} or less) and high ({cuts.high:g} or more)"
-
-
-def _note(text: str, is_warning: bool = False) -> Note:
-    return Note("warning" if is_warning else "remark", "", text)

@@ -1,99 +1,116 @@
-"""Finds the table in a grid of cells, among titles, empty rows and footers."""
+"""Finds the table and its header in a grid of cells, among titles, empty rows and footers."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
-from tlcore.data.readers.header import TITLE_ROWS, find_header
-from tlcore.data.readers.table import Grid, Table, listed, shown
+from tlcore.data.readers.names import is_known
+from tlcore.data.readers.table import Grid, Table
 from tlcore.errors import InputError
-from tlcore.features.cells import stacked
-from tlcore.features.numbers import guess_decimal, loose_numbers
+from tlcore.features.cells import guess_decimal, loose_numbers, stacked
+from tlcore.notes import Note, shown
 from tlcore.wording import counted
 
+TITLE_ROWS = 30
+JUDGED_ROWS = 300
+JUDGED_COLUMNS = 60
 FOOTER_ROWS = 5
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum):?", re.IGNORECASE)
 _REMARK = re.compile(r"# |```|\(?\d+ (rows?|records?)\b")
 
 
 def find_table(grid: Grid, name: str, every_row: bool = False) -> Table:
-    """With `every_row`, nothing below the header counts as a comment or a footer."""
-    given = _given(grid.cells)
+    """Cut the table out of a grid. With `every_row`, nothing below the header is a comment or a footer."""
+    # Which cells hold more than white space.
+    given = (stacked(grid.cells).str.strip() != "").to_numpy().reshape(grid.cells.shape, order="F")
     rows = np.flatnonzero(given.any(axis=1))
     if not len(rows):
         raise InputError(f"{name} is empty.")
-    names, header, expected, notes = grid.names, None, None, list(grid.notes)
-    if names is None:
+    options = grid.options
+    notes = list(grid.notes)
+    names = list(grid.cells)
+    header = None
+    if not grid.is_named:
         header, rows, skipped = _split_rows(grid, given, rows, every_row)
         for reason, positions in skipped.items():
             if len(positions):
-                notes.append(f"{name}: skipped {reason}: {_first_of(grid, positions)}.")
-        names = [""] * given.shape[1] if header is None else grid.cells.iloc[header].tolist()
-        if header is not None and grid.widths is not None:
-            expected = int(grid.widths.iloc[header])
-            is_wider = (grid.widths.iloc[rows] == expected + 1).all() and given[rows, -1].any()
-            if is_wider and grid.cells.iloc[rows, 0].is_unique:
-                names, expected = ["row", *names[:-1]], expected + 1
-                notes.append(f"{name}: the header is a cell short, so first cells are row names, as in R.")
+                notes.append(
+                    Note.remark("rows-skipped", f"{name}: skipped {reason}: {_first_of(grid, positions)}.")
+                )
+        if header is None and options.header is None:
+            notes.append(Note.remark("no-header", f"{name}: found no header, so the first row is data."))
+        options = replace(options, header=header is not None)
+        names = [""] * len(names) if header is None else grid.cells.iloc[header].tolist()
     if not len(rows):
         raise InputError(f"{name} has a header and no rows.", "header")
+    used = given[rows].any(axis=0)
 
-    columns = np.flatnonzero(given[rows].any(axis=0) | np.array([bool(text.strip()) for text in names]))
     if grid.widths is not None:
-        notes += _check_widths(grid, name, given, rows, expected)
-    frame = grid.cells.iloc[:, columns]
-    # A slice copies nothing.
-    frame = frame.iloc[rows[0] : rows[-1] + 1] if rows[-1] - rows[0] < len(rows) else frame.iloc[rows]
-    unique, renamed = _unique_names([names[column] for column in columns])
-    if renamed:
-        notes.append(f"{name}: columns with a repeated name are called {listed(renamed)}.")
-    options = grid.options
-    if grid.names is None:
-        if header is None and options.header is None:
-            notes.append(f"{name}: found no header, so the first row is data.")
-        options = replace(options, header=header is not None)
-    lines, frame = frame.index.to_numpy(), frame.set_axis(unique, axis=1).reset_index(drop=True)
-    table = Table(name, frame, options, lines, grid.unit, tuple(notes), grid.sheets, grid.sparse)
-    return replace(table, options=replace(options, decimal=options.decimal or guess_decimal(table.sample())))
+        widths = grid.widths[rows]
+        expected = int(np.bincount(widths).argmax() if header is None else grid.widths[header])
+        if (widths == expected + 1).all() and used[-1] and grid.cells.iloc[rows, 0].is_unique:
+            names = ["row", *names[:-1]]
+            expected += 1
+            notes.append(
+                Note.remark(
+                    "row-names", f"{name}: the header is a cell short, so first cells are row names, as in R."
+                )
+            )
+        if len(long := rows[given[rows, expected:].any(axis=1)]):
+            raise InputError(
+                f"{name}, line {grid.cells.index[long[0]]} has {grid.widths[long[0]]} cells where "
+                f"{counted(expected, 'is', 'are')} expected. Put quotes around any cell that holds "
+                f"{options.separator!r}, or choose another separator (none, if each line is one document).",
+                "separator",
+            )
+        if len(short := rows[widths <= np.flatnonzero(used)[-1]]):
+            notes.append(
+                Note.remark(
+                    "short-rows", f"{name}: read the missing last cells as empty in {_first_of(grid, short)}."
+                )
+            )
 
-
-def _given(cells: pd.DataFrame) -> np.ndarray:
-    """Which cells hold more than white space."""
-    texts = stacked(cells)
-    return np.array(pc.and_not(pc.not_equal(texts, ""), pc.utf8_is_space(texts))).reshape(
-        cells.shape, order="F"
-    )
+    columns = [place for place, text in enumerate(names) if used[place] or text.strip()]
+    frame = grid.cells.iloc[rows, columns]
+    lines = frame.index.to_numpy()
+    frame = frame.set_axis(_unique_names(names[place] for place in columns), axis=1).reset_index(drop=True)
+    options = replace(options, decimal=options.decimal or guess_decimal(frame))
+    return Table(name, frame, options, lines, grid.unit, tuple(notes), grid.sheets, grid.sparse)
 
 
 def _split_rows(
     grid: Grid, given: np.ndarray, rows: np.ndarray, every_row: bool
 ) -> tuple[int | None, np.ndarray, dict[str, np.ndarray]]:
-    """The positions of the header, of the data, and of the rows that are neither."""
+    """Give the positions of the header, of the data, and of the rows that are neither, by their reason."""
     filled = given.sum(axis=1, dtype=np.int32)
-    top = rows[:1000]
-    found = find_header(grid.cells.iloc[top, given[top].any(axis=0)], filled[top], grid.options.header)
+    top = rows[:JUDGED_ROWS]
     usual = int(np.median(filled[top]) + 0.5)
+    found = _find_header(
+        grid.cells.iloc[top, given[top].any(axis=0)], filled[top], usual, grid.options.header
+    )
     start = _title_length(grid, rows, filled, usual) if found is None else found
-    header, title, rows = None, rows[:start], rows[start:]
-    repeated = np.zeros(0, dtype=int)
+    skipped = {"above the table": rows[:start]}
+    rows = rows[start:]
+    header = None
     if found is not None:
-        header, rows = int(rows[0]), rows[1:]
-        repeated = _copies_of(grid.cells, header, rows, given)
-        rows = np.delete(rows, np.searchsorted(rows, repeated))
-    skipped = {"above the table": title, "as repeats of the header": repeated}
-    if every_row:
-        return header, rows, skipped
-    end = len(rows) - _footer_length(grid, rows, filled, usual)
-    skipped["below the table"] = rows[end:]
-    skipped["as comments"] = _comments(grid.cells.iloc[:, 0], rows[:end])
-    return header, rows[:end][~np.isin(rows[:end], skipped["as comments"])], skipped
+        header = rows[0]
+        copies = _copies_of(grid.cells, header, rows[1:])
+        skipped["as repeats of the header"] = copies
+        rows = np.setdiff1d(rows[1:], copies, assume_unique=True)
+    if not every_row:
+        rows, skipped["below the table"] = np.split(
+            rows, [len(rows) - _footer_length(grid, rows, filled, usual)]
+        )
+        skipped["as comments"] = _comments(grid.cells.iloc[:, 0], rows)
+        rows = np.setdiff1d(rows, skipped["as comments"], assume_unique=True)
+    return header, rows, skipped
 
 
 def _comments(first: pd.Series, rows: np.ndarray) -> np.ndarray:
-    """Rows that were commented out. A document or a tag may start with # too, and stays."""
+    """Find the rows that were commented out. A document or a tag may start with # too, and stays."""
     marked = rows[first.str.startswith("#").to_numpy()[rows]]
     if not 0 < len(marked) < len(rows) / 2 or first.iloc[rows[:1000]].str.count(" ").median() > 1:
         return marked[:0]
@@ -108,7 +125,7 @@ def _title_length(grid: Grid, rows: np.ndarray, filled: np.ndarray, usual: int) 
         marked = _REMARK.match(_first_text(grid, row))
         if filled[row] >= usual and not marked:
             break
-        if marked or _follows_gap(grid, rows, position + 1) or (filled[row] == 1 and usual > 2):
+        if marked or _follows_gap(rows, position + 1) or (filled[row] == 1 and usual > 2):
             length = position + 1
     return length
 
@@ -122,13 +139,13 @@ def _footer_length(grid: Grid, rows: np.ndarray, filled: np.ndarray, usual: int)
             length = count
         elif filled[row] > 1 or usual == 1:
             break
-        elif _follows_gap(grid, rows, len(rows) - count) and not _follows_gap(grid, rows, len(rows) // 2):
+        elif _follows_gap(rows, len(rows) - count) and not _follows_gap(rows, len(rows) // 2):
             length = count
     return length
 
 
 def _is_total(grid: Grid, row: int) -> bool:
-    """The word "Total", which is no value of its column, and then only numbers."""
+    """Tell whether a row is the word "Total", which is no value of its column, and then only numbers."""
     cells = grid.cells.iloc[row].str.strip()
     cells = cells[cells != ""]
     if cells.empty or not _TOTAL.fullmatch(cells.iloc[0]) or np.isnan(loose_numbers(cells.iloc[1:])).any():
@@ -137,43 +154,23 @@ def _is_total(grid: Grid, row: int) -> bool:
     return bool((column == column.iloc[row]).sum() == 1)
 
 
-def _follows_gap(grid: Grid, rows: np.ndarray, position: int) -> bool:
-    # A text file's grid keeps its empty rows; a workbook's skips their numbers.
-    numbers = rows[position - 1 : position + 1]
-    return bool(np.diff(numbers if grid.widths is not None else grid.cells.index[numbers])[0] > 1)
+def _follows_gap(rows: np.ndarray, position: int) -> bool:
+    """Tell whether an empty row lies before this one of the rows that hold something."""
+    return rows[position] - rows[position - 1] > 1
 
 
-def _copies_of(cells: pd.DataFrame, header: int, rows: np.ndarray, given: np.ndarray) -> np.ndarray:
-    """Files that were joined end to end repeat their header."""
-    names, column = cells.iloc[header], int(given[header].argmax())
-    same = cells.iloc[:, column].str.lstrip("\ufeff") == names.iloc[column]
-    alike = rows[same.to_numpy()[rows]]
-    others = np.arange(len(names)) != column
-    return alike[(cells.iloc[alike, others] == names[others]).all(axis=1)] if len(alike) else alike
+def _copies_of(cells: pd.DataFrame, header: int, rows: np.ndarray) -> np.ndarray:
+    """Find the rows that repeat the header, as in files that were joined end to end."""
+    for _, column in cells.items():
+        if len(rows):
+            is_same = column.iloc[rows].str.lstrip("\ufeff") == column.iloc[header]
+            rows = rows[is_same.to_numpy()]
+    return rows
 
 
-def _check_widths(grid: Grid, name: str, given: np.ndarray, rows: np.ndarray, width: int | None) -> list[str]:
-    assert grid.widths is not None
-    widths = grid.widths.to_numpy()
-    expected = width or int(np.bincount(widths[rows]).argmax())
-    if len(long := rows[given[rows, expected:].any(axis=1)]):
-        raise InputError(
-            f"{name}, line {grid.cells.index[long[0]]} has {widths[long[0]]} cells where "
-            f"{counted(expected, 'is', 'are')} "
-            f"expected. Put quotes around any cell that holds {grid.options.separator!r}, or choose another "
-            "separator (none, if each line is one document).",
-            "separator",
-        )
-    used = np.flatnonzero(given[rows].any(axis=0))[-1] + 1
-    if len(short := rows[widths[rows] < used]):
-        return [f"{name}: read the missing last cells as empty in {_first_of(grid, short)}."]
-    return []
-
-
-def _unique_names(names: list[str]) -> tuple[list[str], list[str]]:
-    """A name for each column, and those that had to be numbered."""
+def _unique_names(names: Iterable[str]) -> list[str]:
+    """Name a nameless column by its place, and number the names that repeat."""
     unique: dict[str, str] = {}
-    renamed = []
     for position, name in enumerate(names, start=1):
         base = name = " ".join(name.replace("\ufeff", "").split()) or f"column {position}"
         copy = 1
@@ -181,9 +178,7 @@ def _unique_names(names: list[str]) -> tuple[list[str], list[str]]:
             copy += 1
             name = f"{base} ({copy})"
         unique[name.casefold()] = name
-        if copy > 1:
-            renamed.append(name)
-    return list(unique.values()), renamed
+    return list(unique.values())
 
 
 def _first_text(grid: Grid, row: int) -> str:
@@ -193,3 +188,56 @@ def _first_text(grid: Grid, row: int) -> str:
 def _first_of(grid: Grid, rows: np.ndarray) -> str:
     more = f" and {len(rows) - 1:,} more" if len(rows) > 1 else ""
     return f"{grid.unit} {grid.cells.index[rows[0]]} ({shown(_first_text(grid, rows[0]))}){more}"
+
+
+def _find_header(cells: pd.DataFrame, filled: np.ndarray, usual: int, asked: bool | None) -> int | None:
+    """Find the header among the first rows that are not empty. `filled` counts each row's cells."""
+    if asked is False:
+        return None
+    if cells.shape[1] > JUDGED_COLUMNS:  # a wide table has its domain and label at one end
+        cells = cells.iloc[:, np.r_[: JUDGED_COLUMNS // 2, -JUDGED_COLUMNS // 2 : 0]]
+    top = cells.apply(lambda column: column.str.strip())
+    texts = top.to_numpy(dtype=object)
+    numeric = np.column_stack([np.isfinite(loose_numbers(top[column])) for column in top])
+
+    known = [_known_names(texts, row) for row in range(min(TITLE_ROWS, len(top)))]
+    best = int(np.argmax(known))
+    # A single column has one name to go by, which counts only near the top.
+    if known[best] >= (1 if usual == 1 and best < 5 else 2) and filled[best] * 2 > usual:
+        return best
+    # The header is the first full row or, when some of its names are blank, just above it.
+    first_full = int(np.argmax(filled >= usual))
+    wide = [row for row in range(first_full + 1) if filled[row] * 2 > usual or row == first_full]
+    for row in reversed(wide[-2:]):
+        if row < TITLE_ROWS and _stands_out(texts[row:], numeric[row:], known[row]):
+            return row
+    return wide[0] if asked else None
+
+
+def _known_names(texts: np.ndarray, row: int) -> int:
+    """A name that recurs in its column, such as the domain "movie", is a value."""
+    others = texts[(texts != texts[row]).any(axis=1)]
+    if len(others) < (len(texts) - 1) / 2:  # the row itself recurs
+        return 0
+    return sum(is_known(cell) and cell not in others[:, column] for column, cell in enumerate(texts[row]))
+
+
+def _stands_out(texts: np.ndarray, numeric: np.ndarray, known: int) -> bool:
+    """Whether the first row differs in kind from the rows below it."""
+    if list(texts[0, :5]) == list("01234"):  # pandas numbers the columns of an array
+        return True
+    votes = known
+    for column, name in enumerate(texts[0]):
+        given = texts[1:, column] != ""
+        below = texts[1:, column][given]
+        if not name or not len(below):
+            continue
+        if numeric[1:, column][given].mean() > 0.8:
+            if known and is_known(name):  # such as "label" beside features called 1, 2, 3
+                return True
+            votes += -1 if numeric[0, column] else 1
+        elif len(set(below)) <= len(below) / 4:
+            votes += -1 if name.casefold() in {value.casefold() for value in below} else 1
+        elif len(name.split()) > 6:
+            votes -= 1
+    return votes > 0

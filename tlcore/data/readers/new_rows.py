@@ -13,13 +13,14 @@ from typing import Any
 import pandas as pd
 
 from tlcore.data.domains import Roles
-from tlcore.data.images import Progress, check_limits, read_contents
+from tlcore.data.images import read_contents
+from tlcore.data.readers.archives import File, Source, is_picture_file, open_files
 from tlcore.data.readers.files import read_table, read_tables
-from tlcore.data.readers.picture_files import File, Source, open_files
-from tlcore.data.readers.table import Table, TableOptions, listed
+from tlcore.data.readers.table import Table, TableOptions
 from tlcore.errors import InputError
 from tlcore.features.decoding import SUFFIXES
 from tlcore.features.schema import Schema
+from tlcore.notes import Note, listed
 from tlcore.wording import counted
 
 
@@ -27,11 +28,11 @@ from tlcore.wording import counted
 class NewRows:
     raw: Any  # what the model takes
     rows: pd.DataFrame  # what a person sees
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
 
 def read_documents(column: str, content: bytes, name: str, options: TableOptions) -> list[Table]:
-    """For a model of one text, `column`. A line of a .txt is a document, but for tabs or a header."""
+    """Read rows for a model of one text. A line of a .txt is a document, but for tabs or a header."""
     if options.separator is None and name.lower().endswith(".txt"):
         lines = replace(options, separator="", header=False)
         cells = read_table(content, name, lines).frame.iloc[:, 0]
@@ -43,26 +44,24 @@ def read_documents(column: str, content: bytes, name: str, options: TableOptions
 
 
 def read_new_rows(tables: Sequence[Table], schema: Schema, roles: Roles) -> NewRows:
-    """Columns count by name, in any order and letter case. Without a header they count by place."""
+    """Find the model's columns by name, in any order and letter case, or by place if there is no header."""
     needed = schema.features()
-    tables, raws = [_named(table, needed, roles) for table in tables], []
+    tables = [_named(table, needed, roles) for table in tables]
+    raws = []
     for table in tables:
-        found = [table.find(column) for column in needed]
-        if missing := [column for column, own in zip(needed, found, strict=True) if own is None]:
+        if missing := [column for column in needed if table.find(column) is None]:
             raise InputError(
                 f"{table.name} lacks columns that the model needs: {listed(missing, 10)}. "
                 f"Its columns are: {listed(table.columns, 20)}."
             )
-        raws.append(schema.parse(table.frame[found].set_axis(needed, axis=1), table.origin))
+        raws.append(schema.parse(table.frame[map(table.find, needed)].set_axis(needed, axis=1), table.origin))
     rows = pd.concat([table.frame for table in tables], ignore_index=True)
     notes = tuple(note for table in tables for note in table.notes)
-    return NewRows(pd.concat(raws, ignore_index=True), rows.fillna("") if tables[1:] else rows, notes)
+    return NewRows(pd.concat(raws, ignore_index=True), rows.fillna("") if len(tables) > 1 else rows, notes)
 
 
-def read_new_pictures(
-    given: Sequence[tuple[str, Source]], progress: Progress = lambda share: None
-) -> NewRows:
-    """Each is a name with a picture, or with a folder or zip that has pictures at any depth."""
+def read_new_pictures(given: Sequence[tuple[str, Source]]) -> NewRows:
+    """Read named pictures, and folders or zips that have pictures at any depth."""
     with ExitStack() as stack:
         files: list[File] = []
         for name, source in given:
@@ -73,21 +72,19 @@ def read_new_pictures(
                 raise InputError(f"This model takes pictures, and {name} is neither one nor a zip of them.")
             else:
                 files += stack.enter_context(open_files(source))
-        return _pictures(files, progress)
-
-
-def _pictures(files: Sequence[File], progress: Progress) -> NewRows:
-    pictures = [file for file in files if file.name.lower().endswith(SUFFIXES)]
-    if not pictures:
-        raise InputError("This model takes pictures, and there is no JPEG, PNG, BMP, GIF, TIFF or WebP file.")
-    check_limits(pictures)
-    is_sound, contents, notes = read_contents(pictures, progress)
+        pictures = list(filter(is_picture_file, files))
+        if not pictures:
+            raise InputError(
+                "This model takes pictures, and there is no JPEG, PNG, BMP, GIF, TIFF or WebP file."
+            )
+        is_sound, contents, notes = read_contents(pictures)
     if not is_sound.any():
-        raise InputError(notes[0])
+        raise InputError(notes[0].text)
     if others := len(files) - len(pictures):
-        notes.append(f"Files left out as no pictures: {others:,}.")
-    names = [file.name for file in compress(pictures, is_sound)]
-    return NewRows(contents, pd.DataFrame({"file": names}), tuple(notes))
+        notes.append(Note.remark("other-files", f"Files left out as no pictures: {others:,}."))
+    return NewRows(
+        contents, pd.DataFrame({"file": [file.name for file in compress(pictures, is_sound)]}), tuple(notes)
+    )
 
 
 def _named(table: Table, needed: Sequence[str], roles: Roles) -> Table:

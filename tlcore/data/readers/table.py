@@ -1,16 +1,19 @@
-"""A user's file as cells of text, and the options that it was read with."""
+"""A user's file as cells of text: the options that it was read with, and what its columns look like."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from tlcore.data.readers.limits import MAX_CLASSES
 from tlcore.errors import InputError
-from tlcore.features.cells import SAMPLE_ROWS, Origin, sampled
-from tlcore.notes import listed, shown
+from tlcore.features.cells import SAMPLE_ROWS, Origin, loose_numbers, plain_numbers, read_categories, sampled
+from tlcore.features.schema import ID, NUMBER, kind_of
+from tlcore.notes import Note, listed
 
-__all__ = ["SEPARATORS", "Grid", "Table", "TableOptions", "listed", "shown"]
-
+SCALE_STEPS = 11  # the most that a scale of stars or marks has: 0 to 10
 # The separators that have a name. With "none", a line is one cell.
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "::": "::", "space": " ", "none": ""}
 
@@ -35,10 +38,10 @@ class Grid:
 
     cells: pd.DataFrame  # text; the index is each row's line or row number
     options: TableOptions
-    widths: pd.Series | None = None  # the cells that each row had before padding, in a text file
-    names: list[str] | None = None  # where the format itself names the columns
-    unit: str = "line"
-    notes: tuple[str, ...] = ()
+    widths: np.ndarray | None = None  # the cells that each row had before padding, in a text file
+    is_named: bool = False  # whether the format itself names the columns of `cells`
+    unit: str = "row"
+    notes: tuple[Note, ...] = ()
     sheets: tuple[str, ...] = ()
     sparse: bool = False
 
@@ -50,7 +53,7 @@ class Table:
     options: TableOptions
     lines: np.ndarray  # where in the file each row starts, from 1
     unit: str = "line"  # or "row"
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     sheets: tuple[str, ...] = ()  # a workbook's choices for `options.sheet`
     sparse: bool = False  # whether a column that it lacks is all zeros
 
@@ -71,7 +74,7 @@ class Table:
         return f"{self.name}, {self.unit} {self.lines[row]}"
 
     def find(self, column: str) -> str | None:
-        """The table's own spelling of a column name, if it has that column."""
+        """Give the table's own spelling of a column name, if it has that column."""
         if column in self.frame.columns:
             return column
         return next((own for own in self.columns if own.casefold() == column.strip().casefold()), None)
@@ -83,5 +86,66 @@ class Table:
         return own
 
     def sample(self) -> pd.DataFrame:
-        """Rows from all over the file to guess from, in file order."""
+        """Take rows from all over the file to guess from, in file order."""
         return self.frame if len(self.frame) <= SAMPLE_ROWS else self.frame.iloc[sampled(len(self.frame))]
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """What the values of a column look like, for guessing its role."""
+
+    cells: pd.Series
+    kind: str
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        """A number for each cell, equal for cells of one value. It is -1 for a blank, ? or NA."""
+        numbers = plain_numbers(self.cells)  # a feature table has thousands of these
+        return pd.factorize(read_categories(self.cells) if numbers is None else numbers)[0]
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        """The cells that are numbers, in order."""
+        numbers = loose_numbers(self.cells)
+        return numbers[np.isfinite(numbers)]
+
+    @property
+    def distinct(self) -> int:
+        return int(self.codes.max()) + 1
+
+    @property
+    def given(self) -> int:
+        return int((self.codes >= 0).sum())
+
+    @property
+    def length(self) -> float:
+        """The length of the average cell that is not blank."""
+        return 0.0 if self.numeric or not self.given else self.cells[self.codes >= 0].str.len().mean()
+
+    @property
+    def numeric(self) -> bool:
+        return len(self.values) > 0 and (
+            self.kind == NUMBER or (self.kind == ID and len(self.values) == self.given)
+        )
+
+    @property
+    def whole(self) -> bool:
+        return self.numeric and bool((self.values == np.round(self.values)).all())
+
+    @property
+    def categorical(self) -> bool:
+        return 0 < self.distinct <= min(MAX_CLASSES, max(2, self.given / 2))
+
+    @property
+    def has_classes(self) -> bool:
+        """Whether it holds a few words, or fewer whole numbers than a measurement has."""
+        is_short = not self.numeric or (self.whole and self.distinct <= SCALE_STEPS)
+        return self.categorical and self.distinct > 1 and is_short
+
+
+def profile_columns(frame: pd.DataFrame, kinds: Mapping[str, str] | None = None) -> dict[str, Profile]:
+    """Profile each column. `kinds` are those that a person set."""
+    return {
+        str(name): Profile(cells, (kinds or {}).get(name) or kind_of(cells))
+        for name, cells in frame.fillna("").items()
+    }

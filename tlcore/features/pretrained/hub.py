@@ -20,8 +20,8 @@ INSTALL = (
 )
 WEIGHTS = (".safetensors", ".bin")  # the first that a model has. PyTorch reads only tensors from the second
 SMALL_FILES = (".json", ".txt", ".model")
-POOLING = "1_Pooling/config.json"
-MODULE_FILE = r"\d+_\w+/[^/]+"  # as sentence-transformers names its modules' folders
+POOLING = "1_Pooling"  # the module's folder, where no list of modules names it
+MODULE_FOLDER = r"\d+_\w+/"  # as sentence-transformers names its modules' folders
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Encoder:
         return Path(self.name).is_absolute()
 
     def digest(self, with_modules: bool = True) -> str:
-        """Of the files that decide its vectors, wherever they lie."""
+        """Hash the files that decide its vectors, wherever they lie."""
         return _folder_digest(self.folder, with_modules)
 
     def lacking(self, file: str) -> InputError:
@@ -64,15 +64,15 @@ class Encoder:
 
 
 def is_installed() -> bool:
-    return all(map(find_spec, ("torch", "transformers", "huggingface_hub")))
+    return all(map(find_spec, ("torch", "sentence_transformers")))
 
 
 def is_at_hand(name: str, revision: str | None = None) -> bool:
-    """With all its modules."""
+    """Tell whether an encoder is on this machine, with all its modules."""
     if not is_installed() or (encoder := _local(name, revision)) is None:
         return False
     folders = [encoder.folder / own for kind, own in modules_of(encoder.folder) if kind == "Dense"]
-    return all(map(_has_model, folders))
+    return all(map(has_model, folders))
 
 
 def download_command(name: str, revision: str | None) -> str:
@@ -80,7 +80,7 @@ def download_command(name: str, revision: str | None) -> str:
 
 
 def modules_of(folder: Path) -> list[tuple[str, str]]:
-    """The kind and the folder of each module of a sentence-transformers model, in order."""
+    """List the kind and the folder of each module of a sentence-transformers model, in order."""
     if not (listing := folder / "modules.json").is_file():
         return []
     try:
@@ -93,7 +93,7 @@ def modules_of(folder: Path) -> list[tuple[str, str]]:
 
 
 def find_encoder(name: str, revision: str | None = None) -> Encoder:
-    """That revision if it is here, and else the one that is. It never uses the network."""
+    """Find that revision if it is here, and else the one that is. This never uses the network."""
     if not is_installed():
         raise InputError(INSTALL, "features")
     if encoder := _local(name, revision) or _local(name, None):
@@ -111,7 +111,7 @@ def find_encoder(name: str, revision: str | None = None) -> Encoder:
 
 
 def terms_of(name: str) -> Terms:
-    """Asks the hub about a model that is not on our list."""
+    """Give an encoder's size and licence. This asks the hub about one that is not on our list."""
     if name in ENCODERS:
         return ENCODERS[name]
     with _hub(name) as hub:
@@ -122,7 +122,7 @@ def terms_of(name: str) -> Terms:
 
 
 def download(name: str, revision: str | None = None) -> None:
-    """The weights come last, so an encoder is whole once it has them. A model's code is never fetched."""
+    """Fetch an encoder, but never its code. The weights come last, so it is whole once it has them."""
     with _hub(name, revision) as hub:
         files = _needed(name, hub.model_info(name, revision=revision))
         for file in track(files, "downloading"):
@@ -140,9 +140,8 @@ def _hub(name: str, revision: str | None = None) -> Iterator[Any]:
     except InputError:
         raise
     except Exception as error:  # the hub's and its HTTP client's errors have no common base
-        if getattr(getattr(error, "response", None), "status_code", 0) in (401, 403, 404) or not _is_hub_name(
-            name
-        ):
+        status = getattr(getattr(error, "response", None), "status_code", 0)
+        if status in (401, 403, 404) or not _is_hub_name(name):
             what = f"{name} of revision {revision}" if revision else name
             raise InputError(f"huggingface.co has no open model {what}. Check its name.", "model") from error
         raise InputError(
@@ -153,13 +152,18 @@ def _hub(name: str, revision: str | None = None) -> Iterator[Any]:
 
 
 def _needed(name: str, model: Any) -> list[Any]:
-    files = [file for file in model.siblings if "/" not in file.rfilename]
-    of_modules = [file for file in model.siblings if re.fullmatch(MODULE_FILE, file.rfilename)]
-    small = [file for file in files if file.rfilename.endswith(SMALL_FILES)]
-    small += [file for file in of_modules if file.rfilename.endswith(SMALL_FILES + WEIGHTS)]
+    """List the files to fetch: the settings, the modules' weights, and the network's in one format."""
+
+    def files(folder: str, suffixes: str | tuple[str, ...]) -> list[Any]:
+        return [
+            f
+            for f in model.siblings
+            if re.fullmatch(f"{folder}[^/]+", f.rfilename) and f.rfilename.endswith(suffixes)
+        ]
+
     for suffix in WEIGHTS:
-        if weights := [file for file in files if file.rfilename.endswith(suffix)]:
-            return small + weights
+        if weights := files("", suffix):
+            return files("", SMALL_FILES) + files(MODULE_FOLDER, SMALL_FILES + WEIGHTS) + weights
     raise InputError(f"{name} has no PyTorch weights.", "model")
 
 
@@ -169,27 +173,25 @@ def _is_hub_name(name: str) -> bool:
 
 def _local(name: str, revision: str | None) -> Encoder | None:
     folder = Path(name).expanduser()
-    if _has_model(folder):
+    if has_model(folder):
         return Encoder(str(folder.resolve()), _folder_digest(folder), folder)
     if not _is_hub_name(name) or not re.fullmatch(r"\w*", revision or ""):
         return None
     from huggingface_hub import try_to_load_from_cache
 
     config = try_to_load_from_cache(name, "config.json", revision=revision)
-    if isinstance(config, str) and _has_model(folder := Path(config).parent):
+    if isinstance(config, str) and has_model(folder := Path(config).parent):
         return Encoder(name, folder.name, folder)
     return None
 
 
-def _has_model(folder: Path) -> bool:
+def has_model(folder: Path) -> bool:
     return (folder / "config.json").is_file() and any(path.suffix in WEIGHTS for path in folder.iterdir())
 
 
 def _folder_digest(folder: Path, with_modules: bool = True) -> str:
-    modules = (
-        {Path(POOLING).parent.name, *(own for _, own in modules_of(folder) if own)} if with_modules else ()
-    )
-    files = [path for own in ("", *sorted(modules)) for path in sorted((folder / own).glob("*"))]
+    modules = {"", POOLING, *(own for _, own in modules_of(folder))} if with_modules else {""}
+    files = [path for own in sorted(modules) for path in sorted((folder / own).glob("*"))]
     return _digest(
         *((path, path.stat().st_mtime_ns) for path in files if path.suffix in WEIGHTS + SMALL_FILES)
     )

@@ -30,7 +30,8 @@ FIXED = {
 }
 E5_PREFIX = "query: "  # E5 was trained with it, and its files do not say so
 # Of one small tensor of the default encoder, by which a copy is known under any name.
-E5_TENSOR, E5_DIGEST = "embeddings.LayerNorm.weight", "3cd7ddbc708a0beb"
+E5_TENSOR = "embeddings.LayerNorm.weight"
+E5_DIGEST = "3cd7ddbc708a0beb"
 
 
 @stored("dense layer")
@@ -52,7 +53,7 @@ class Recipe:
 
 
 def read_recipe(encoder: Encoder) -> Recipe:
-    """Refuses a folder that asks for anything that would not be done."""
+    """Read the recipe, and refuse a folder that asks for anything that would not be done."""
     try:
         return _read_recipe(encoder)
     except InputError:
@@ -62,8 +63,8 @@ def read_recipe(encoder: Encoder) -> Recipe:
 
 
 def first_recipe(name: str, folder: Path) -> Recipe:
-    """That of a saved model that records none. `name` is the encoder's at the time of the fit."""
-    takes_first = _settings(folder / POOLING).get(POOLING_MODES["cls"])
+    """Give the recipe of a saved model that records none. `name` is the encoder's at the time of the fit."""
+    takes_first = _settings(folder / POOLING / "config.json").get(POOLING_MODES["cls"])
     return Recipe(E5_PREFIX if is_named_e5(name) else "", ("cls",) if takes_first else ("mean",))
 
 
@@ -82,8 +83,10 @@ def _read_recipe(encoder: Encoder) -> Recipe:
                 raise refuse(f"the setting {name}")
         return settings
 
-    folder, layers, is_unit = encoder.folder, [], False
-    pooling = _settings(folder / POOLING)
+    folder = encoder.folder
+    layers = []
+    is_unit = False
+    pooling = _settings(folder / POOLING / "config.json")
     for kind, own in modules_of(folder):
         if kind in ("Pooling", "Dense") and not (folder / own / "config.json").is_file():
             raise encoder.lacking(f"{own}/config.json")
@@ -122,7 +125,8 @@ def _is_e5(encoder: Encoder) -> bool:
     """A name on the hub is the maker's. A folder's is anyone's, so its files must tell."""
     if not encoder.is_folder:
         return is_named_e5(encoder.name)
-    card, weights = encoder.folder / "README.md", encoder.folder / "model.safetensors"
+    card = encoder.folder / "README.md"
+    weights = encoder.folder / "model.safetensors"
     if is_named_e5(_settings(encoder.folder / "config.json").get("_name_or_path") or ""):
         return True
     if card.is_file() and re.search(rb"intfloat/\S*\be5\b", text := card.read_bytes()):
