@@ -1,7 +1,5 @@
 """Results to files that are safe to open, and never half written."""
 
-import csv
-import io
 import os
 import re
 import uuid
@@ -9,7 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from tlcore.errors import InputError
 from tlcore.features.cells import stacked
@@ -26,25 +27,44 @@ _OTHER_FORMATS = (
 
 def to_csv(frame: pd.DataFrame) -> bytes:
     """Write CSV for spreadsheets. Text that one would run as a formula gets a leading apostrophe."""
-    text = io.StringIO()
-    for part in (frame.columns.to_frame().T, frame):
-        # All cells at once, which is several times faster than pandas' own writer.
-        cells = stacked(part).fillna("")
-        is_formula = _is_formula(cells)
-        cells[is_formula] = "'" + cells[is_formula]
-        csv.writer(text).writerows(cells.to_numpy().reshape(part.shape, order="F").tolist())
+    header = pd.DataFrame({"": [str(name) for name in frame.columns]})
+    comma = pa.scalar(",", pa.large_string())
+    # All cells at once, which is several times faster than pandas' own writer.
+    cells = _escaped(stacked(frame), is_alone=len(header) == 1)
+    rows = len(frame)
+    columns = [cells.slice(place * rows, rows) for place in range(len(header))]
+    lines = pc.binary_join_element_wise(*columns, comma).to_pylist() if columns else []
     # Without the byte-order mark, Excel reads UTF-8 as the local code page.
-    return text.getvalue().encode("utf-8-sig")
+    return "\r\n".join([",".join(_escaped(stacked(header)).to_pylist()), *lines, ""]).encode("utf-8-sig")
+
+
+def _escaped(cells: pa.ChunkedArray, is_alone: bool = False) -> pa.Array:
+    """Escape formulas and quote cells. A blank that `is_alone` on its line needs quotes to be a row."""
+    cells = cells.combine_chunks().fill_null("")
+    if (is_formula := _is_formula(cells)).any():
+        cells = pc.if_else(is_formula, pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
+    needs_quotes = pc.match_substring_regex(cells, '[",\r\n]|^$' if is_alone else '[",\r\n]')
+    if not pc.any(needs_quotes).as_py():
+        return cells
+    quoted = pc.replace_substring(cells.filter(needs_quotes), '"', '""')
+    quote, nothing = (pa.scalar(text, cells.type) for text in ('"', ""))
+    return pc.replace_with_mask(
+        cells, needs_quotes, pc.binary_join_element_wise(quote, quoted, quote, nothing)
+    )
 
 
 def unescaped(cells: pd.Series) -> pd.Series:
     """Take off the apostrophes that `to_csv` added."""
-    is_marked = cells.str.startswith("'")
-    return cells.mask(is_marked & _is_formula(cells.str[1:]), cells.str[1:]) if is_marked.any() else cells
+    if not cells.str.startswith("'").any():
+        return cells
+    rest = cells.str[1:]
+    return cells.mask(cells.str.startswith("'") & _is_formula(pa.array(rest.fillna(""))), rest)
 
 
-def _is_formula(cells: pd.Series) -> pd.Series:
-    return cells.str.match(_FORMULA) & ~cells.str.fullmatch(_NUMBER)
+def _is_formula(cells: pa.Array) -> np.ndarray:
+    marked = np.array(pc.match_substring_regex(cells, f"^{_FORMULA}"))
+    marked[marked] = ~np.array(pc.match_substring_regex(cells.filter(marked), f"^(?:{_NUMBER})$"), bool)
+    return marked
 
 
 def check_csv_name(path: Path) -> None:

@@ -1,4 +1,4 @@
-"""What every kind of feature shares, and the plainest kind: rows that are features already."""
+"""What every kind of feature shares."""
 
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self

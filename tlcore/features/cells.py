@@ -56,11 +56,14 @@ def is_texts(X: Any) -> bool:
     return is_sequence and any(isinstance(cell, str) for cell in X)
 
 
-def stacked(table: pd.DataFrame) -> pd.Series:
+def stacked(table: pd.DataFrame) -> pa.ChunkedArray:
     """Chain all columns as text, since pandas is slow to handle thousands of them in turn."""
-    return pd.concat(
-        [pd.Series(dtype="str"), *(cells.astype("str") for _, cells in table.items())], ignore_index=True
-    )
+    chunks = []
+    for _, cells in table.items():
+        texts = pa.array((cells if isinstance(cells.dtype, pd.StringDtype) else cells.astype("str")).array)
+        chunks += texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]
+    text = pa.large_string()
+    return pa.chunked_array([chunk if chunk.type == text else chunk.cast(text) for chunk in chunks], text)
 
 
 def sampled(count: int) -> np.ndarray:
@@ -135,7 +138,7 @@ def quick_numbers(table: pd.DataFrame, origin: Origin) -> np.ndarray | None:
     if all(map(pd.api.types.is_numeric_dtype, types)):
         values = table.to_numpy(float, na_value=np.nan)
     elif origin.has_decimal_point and all(isinstance(each, pd.StringDtype) for each in types):
-        if (values := plain_numbers(stacked(table))) is None:
+        if (values := plain_numbers(stacked(table).to_pandas())) is None:
             return None
         values = values.reshape(table.shape, order="F")
     else:
@@ -154,7 +157,7 @@ def loose_numbers(cells: pd.Series) -> np.ndarray:
 def guess_decimal(table: pd.DataFrame) -> str | None:
     """Give the mark that a sample's unambiguous numbers use, if they agree."""
     written = table.select_dtypes(exclude=["number", "bool"]).iloc[sampled(len(table)), :100]
-    point, comma = map(np.isnan, _readings(stacked(written).drop_duplicates()))
+    point, comma = map(np.isnan, _readings(stacked(written).unique().to_pandas()))
     only_point = (comma > point).any()
     only_comma = (point > comma).any()
     return None if only_point == only_comma else "." if only_point else ","

@@ -43,7 +43,7 @@ TRY_PRETRAINED = (
 
 
 def feature_parameters(*kinds: str) -> dict[str, Parameter]:
-    """The options of a run that choose its features, for those kinds of data."""
+    """Give the options of a run that choose its features, for those kinds of data."""
     names = tuple(dict.fromkeys(name for kind in kinds for name in FEATURES[kind]))
     help = (
         "What the method sees of each text or picture. Words are their counts. Colour and texture are the "
@@ -58,7 +58,7 @@ def feature_defaults(kind: str) -> dict[str, Any]:
 
 
 def inner_features(features: Any) -> Any:
-    """Those of a table's texts; any others are their own."""
+    """Give the features of a table's texts, or any other features themselves."""
     return (features.text or Words()) if isinstance(features, TableFeatures) else features
 
 
@@ -66,19 +66,13 @@ def is_pretrained(features: Any) -> bool:
     return isinstance(inner_features(features), Pretrained)
 
 
-def features_name(features: Any, kind: str) -> str:
-    return next(
-        (name for name, each in FEATURES[kind].items() if type(inner_features(features)) is each), "given"
-    )
-
-
 def encoders_for(kind: str) -> list[str]:
-    """Those that the pages offer; the first is the default."""
+    """List the encoders that the pages offer. The first is the default."""
     return list(TEXT_ENCODERS if kind == TEXT else PICTURE_ENCODERS)
 
 
 def named_features(current: Any, kind: str, features: str | None = None, **settings: Any) -> Any:
-    """`current` with that kind of feature for its texts or pictures. Settings that are None are left out."""
+    """Copy `current` with that kind of feature for its texts or pictures. A setting of None is ignored."""
     settings = {setting: value for setting, value in settings.items() if value is not None}
     inner = inner_features(current)
     if "model" in settings and features is None:
@@ -100,7 +94,7 @@ def named_features(current: Any, kind: str, features: str | None = None, **setti
 
 
 def features_for(X: Any, features: Any, kinds: Mapping[str, str] | None = None) -> Any:
-    """`features` is "auto", a name in the registry, or a transformer. One for texts also suits a table."""
+    """Choose the transformer for X, given "auto", a name or a transformer. One for texts suits a table."""
     kinds = {str(name): kind for name, kind in (kinds or {}).items()}
     chosen = _chosen(X, features, kinds)
     if kinds and (not isinstance(chosen, TableFeatures) or chosen.schema):

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from tlcore.data.readers.names import is_known
 from tlcore.data.readers.table import Grid, Table
@@ -24,8 +25,8 @@ _REMARK = re.compile(r"# |```|\(?\d+ (rows?|records?)\b")
 
 def find_table(grid: Grid, name: str, every_row: bool = False) -> Table:
     """Cut the table out of a grid. With `every_row`, nothing below the header is a comment or a footer."""
-    # Which cells hold more than white space.
-    given = (stacked(grid.cells).str.strip() != "").to_numpy().reshape(grid.cells.shape, order="F")
+    has_text = pc.not_equal(pc.utf8_trim_whitespace(stacked(grid.cells)), "")
+    given = np.array(has_text).reshape(grid.cells.shape, order="F")
     rows = np.flatnonzero(given.any(axis=1))
     if not len(rows):
         raise InputError(f"{name} is empty.")
@@ -74,7 +75,8 @@ def find_table(grid: Grid, name: str, every_row: bool = False) -> Table:
             )
 
     columns = [place for place, text in enumerate(names) if used[place] or text.strip()]
-    frame = grid.cells.iloc[rows, columns]
+    has_gaps = rows[-1] - rows[0] >= len(rows)  # without any, a slice saves a copy
+    frame = grid.cells.iloc[:, columns].iloc[rows if has_gaps else slice(rows[0], rows[-1] + 1)]
     lines = frame.index.to_numpy()
     frame = frame.set_axis(_unique_names(names[place] for place in columns), axis=1).reset_index(drop=True)
     options = replace(options, decimal=options.decimal or guess_decimal(frame))
