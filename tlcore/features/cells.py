@@ -58,7 +58,7 @@ def is_texts(X: Any) -> bool:
 
 def stacked(table: pd.DataFrame) -> pa.ChunkedArray:
     """Chain all columns as text, since pandas is slow to handle thousands of them in turn."""
-    chunks = []
+    chunks: list[pa.Array] = []
     for _, cells in table.items():
         texts = pa.array((cells if isinstance(cells.dtype, pd.StringDtype) else cells.astype("str")).array)
         chunks += texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]

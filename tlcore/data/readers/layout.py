@@ -26,7 +26,7 @@ _REMARK = re.compile(r"# |```|\(?\d+ (rows?|records?)\b")
 def find_table(grid: Grid, name: str, every_row: bool = False) -> Table:
     """Cut the table out of a grid. With `every_row`, nothing below the header is a comment or a footer."""
     has_text = pc.not_equal(pc.utf8_trim_whitespace(stacked(grid.cells)), "")
-    given = np.array(has_text).reshape(grid.cells.shape, order="F")
+    given: np.ndarray = np.array(has_text).reshape(grid.cells.shape, order="F")
     rows = np.flatnonzero(given.any(axis=1))
     if not len(rows):
         raise InputError(f"{name} is empty.")
