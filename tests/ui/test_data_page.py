@@ -84,6 +84,15 @@ def test_names_with_markup_stay_text_in_every_view(page):
     assert MARKUP in tab.text("caption")
 
 
+def test_names_with_markup_stay_text_on_the_predict_page():
+    table = documents().replace({"sport": MARKUP, "first": MARKUP})
+    tab = upload(table).go("predict", run=1).finish()
+    for name in tab.views:
+        tab.view(name)
+        shown = [each.value for kind in ("markdown", "caption", "warning") for each in tab.app.get(kind)]
+        assert not any("![x]" in text for text in [*shown, *(each.label for each in tab.app.button)])
+
+
 def test_a_zip_of_pictures_reaches_the_gallery():
     tab = Tab("data").upload({"cameras.zip": picture_zip()}).go("adaptation_machine").run().view("Gallery")
     assert tab.playback.run.scores["dam"]["accuracy"] == 1

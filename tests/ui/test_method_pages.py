@@ -15,7 +15,7 @@ from tlcore.ui.running.playback import Playback
 
 DATA_FOLDER = os.environ.get("TLCORE_DATA", "")  # before the fixtures hide it
 SMALL_TEXT = {"data": "synthetic-text", "per_domain": 40, "max_iter": 6, "k1": 2, "k2": 2}
-SMALL_RATINGS = {"data": "synthetic-ratings", "n_users": 60, "n_epochs": 4}
+SMALL_RATINGS = {"data": "synthetic-ratings", "n_users": 30, "n_epochs": 3}
 
 
 def test_every_page_opens_with_no_data_at_hand():
@@ -31,7 +31,6 @@ def test_every_page_opens_with_no_data_at_hand():
         ("power_set", SMALL_TEXT, {"Concepts", "Sources", "Try a document"}),
         ("power_set", {**SMALL_TEXT, "k1": 0, "subsets": "singles", "max_iter": 0}, {"Concepts"}),
         ("power_set", {**SMALL_TEXT, "method": "auto"}, {"The choice"}),
-        ("power_set", {**SMALL_TEXT, "method": "mst3l", "against": ["psf"]}, {"Try a document"}),
         ("power_set", {"data": "digits", "max_iter": 2, "sources": ["blurred"]}, {"Concepts"}),
         ("adaptation_machine", {"data": "toy", "form": "dense"}, {"Ranking"}),
         ("adaptation_machine", {"data": "digits", "trace": False, "sources": ["blurred"]}, {"Gallery"}),

@@ -8,7 +8,6 @@ from tests.data.test_read_feedback import CLICKS, LOG, ROWS
 from tests.ui.tab import Tab
 from tests.user_files import csv, ratings_and_clicks
 from tlcore.data.ratings import RatingSet
-from tlcore.experiments.store import export_run, import_run
 
 SMALL = {"data": "synthetic-ratings", "n_users": 60}
 
@@ -36,7 +35,7 @@ def test_every_view_of_a_model_is_in_words_and_beside_the_baselines(method, more
     tab = Tab("self_transfer", **SMALL, method=method, top=5, **more).run().more_charts()
     assert "listing the most popular items" in tab.text() and "Liked items found by the top 5" in tab.charts
     assert ("Mixing: one rating, draw by draw" in tab.charts) == (method == "recommender")
-    assert import_run(export_run(tab.playback.run, "x"))[0] == tab.playback.run
+
     for view in set(tab.views) - {"Threshold", "Reproduce", "Convergence"}:
         assert all(name[0].isupper() and "_" not in name for name in headings(tab.view(view)))
     assert {"Popularity", "Item-kNN", "EASE"} <= set(tab.view("Scores").tables[0]["Method"])

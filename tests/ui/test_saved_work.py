@@ -33,7 +33,7 @@ def test_a_comparison_marks_negative_transfer_and_says_who_needs_labels():
 @pytest.mark.parametrize(
     "query",
     [
-        {**SMALL, "k1_values": "1, 2", "k2_values": "1; 2; 3"},
+        {**SMALL, "max_iter": 2, "k1_values": "1, 2", "k2_values": "1; 2; 3"},
         {"method": "stl", "n_users": 30, "x": "r0", "y": "reg", "r0_values": "3, 3.5"},
     ],
 )

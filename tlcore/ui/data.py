@@ -19,7 +19,7 @@ from tlcore.plots.bars import bar_chart
 from tlcore.plots.figure import colour
 from tlcore.plots.grids import heat_map
 from tlcore.plots.points import point_chart
-from tlcore.ui.charts import chart, chart_row
+from tlcore.ui.charts import chart, chart_grid
 from tlcore.ui.headings import show_title
 from tlcore.ui.literal import literal, show_error, show_notes
 from tlcore.ui.navigation import go_to
@@ -102,7 +102,7 @@ def show_domains(data: DomainSet) -> None:
         show_notes(data.featured.notes)
     points, distances = current_visitor().remember("survey", data, lambda: survey(data))
     colours = {name: colour(index) for index, name in enumerate(data.domain_names)}
-    chart_row(
+    chart_grid(
         {
             "domains": point_chart(
                 "A sample of each domain", points[["x", "y"]], points["domain"].tolist(), colours

@@ -1,5 +1,6 @@
 """The Predict page: labels for a user's own rows, and a model to take away."""
 
+from collections import Counter
 from typing import cast
 
 import streamlit as st
@@ -11,6 +12,7 @@ from tlcore.experiments.run import FINISHED
 from tlcore.experiments.runner import build_task, kind_of
 from tlcore.experiments.settings import OWN, RunSettings, method_title
 from tlcore.methods.registry import BASELINE, DEFAULT, DEFAULT_REGRESSOR, REGRESSORS, TABLE_BASELINE
+from tlcore.notes import joined
 from tlcore.pipeline.file import to_bytes
 from tlcore.ui import layout, saved_model
 from tlcore.ui.controls.method import GOAL, choose_goal, offered_methods
@@ -115,6 +117,10 @@ def _show_result(form: Form, stage: Stage) -> None:
     rows = counted(run.facts.target_rows, "row")
     layout.show(Finding(f"Predicted: {rows} of {run.facts.target},", f"from {', '.join(run.facts.sources)}."))
     layout.show_headline(Frame(run, run.history))
+    if stage.task.data.classes:
+        counts = Counter(run.facts.predicted).most_common()
+        shares = joined(f"{count / run.facts.target_rows:.0%} {label}" for label, count in counts)
+        st.caption(literal(f"Predicted classes: {shares}."))
 
     def undo_refits() -> None:
         current_visitor().answers_for(stage).leave_out_of_fits()

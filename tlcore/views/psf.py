@@ -71,9 +71,9 @@ POWER_SET = [
     ),
 ]
 RESCALED = (
-    "The paper's algorithm (Eq. 20) scales each word's factors to sum to 1, so the model loses the scale of "
-    "the data, and its raw objective (Eq. 5) may rise. The rescaled objective is Eq. 5 with each word at its "
-    "best scale. That measure is ours, and constraint 6 does not need it."
+    "The paper's algorithm (Eq. 20) scales each word's factors to sum to 1, so its raw objective (Eq. 5) may "
+    "rise. The rescaled objective, a measure of ours, gives each word its best scale. The paper's constraint "
+    "6, under Advanced, scales each concept instead, and needs no rescaling."
 )
 
 

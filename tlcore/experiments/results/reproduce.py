@@ -8,11 +8,11 @@ from tlcore.data.readers import Table, TableOptions
 from tlcore.experiments.run import Run
 from tlcore.experiments.runner import KINDS
 from tlcore.experiments.scripts import arguments
-from tlcore.experiments.settings import OWN, RunSettings
+from tlcore.experiments.settings import OWN
 
 
 def python_for(run: Run, reading: str = "") -> str:
-    """It prints the run's score. `reading` is the code that reads a user's own files into `data`."""
+    """Write the script that prints a run's score. `reading` is code that reads a user's files into `data`."""
     settings = run.settings
     kind = KINDS[run.facts.kind]
     if settings.data != OWN:
@@ -24,16 +24,12 @@ def python_for(run: Run, reading: str = "") -> str:
     elif settings.data_options:
         reading += f"\ndata = data.with_features({arguments(settings.data_options)})"
     lines = kind.script(run, reading, kind.full_split(settings) | {"seed": settings.seed})
-    needs = [f"# {need}"] if (need := files_needed(settings)) else []
-    return "\n".join([*needs, *lines])
-
-
-def files_needed(settings: RunSettings) -> str:
     if settings.data == OWN:
-        return "Run it in the folder that holds your files."
-    if file := DATASETS[settings.data].file:
-        return f"Set TLCORE_DATA to the folder that holds {file.name}, unless the lab downloaded it for you."
-    return ""
+        lines.insert(0, "# Run it in the folder that holds your files.")
+    elif file := DATASETS[settings.data].file:
+        where = f"Set TLCORE_DATA to the folder that holds {file.name}"
+        lines.insert(0, f"# {where}, unless the lab downloaded it for you.")
+    return "\n".join(lines)
 
 
 def python_reading(call: str, tables: Mapping[str, Any], **options: Any) -> str:

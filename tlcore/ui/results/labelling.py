@@ -57,8 +57,8 @@ def label_rows_tab(stage: Stage) -> None:
             if estimate := checking.sample_estimate(trial, sample):
                 help = "The method's own estimate and your random rows, combined. The table has those alone."
                 st.markdown(str(estimate), help=help)
-            accuracy = checking.sample_accuracy(trial, sample).rename("Right with {}".format)
-            shares = checking.sample_shares(trial, sample).rename("Rows of class {}".format)
+            accuracy = checking.sample_accuracy(trial, sample).rename("Accuracy: {}".format)
+            shares = checking.sample_shares(trial, sample).rename("Class: {}".format)
             show(in_words(pd.concat([accuracy, shares]).reset_index(names="name"), SHARES))
         help = (
             f"From {checking.FEWEST_FOR_SHARES} random rows on, it also uses their class shares. The fit "
@@ -124,12 +124,11 @@ def _show_row(task: DomainTask, place: int) -> None:
         elif data.text_column:
             st.text(data.rows[data.text_column].iloc[row])
         else:
+            is_table = isinstance(data.raw, pd.DataFrame)
             show(
                 data.raw.iloc[[row]]
-                if isinstance(data.raw, pd.DataFrame)
-                else data.rows.iloc[[row]].drop(
-                    columns=data.roles.label if data.roles else [], errors="ignore"
-                )
+                if is_table
+                else pd.DataFrame(data.raw[[row]], columns=data.feature_names)
             )
 
 
