@@ -26,7 +26,7 @@ _REMARK = re.compile(r"# |```|\(?\d+ (rows?|records?)\b")
 def find_table(grid: Grid, name: str, every_row: bool = False) -> Table:
     """Cut the table out of a grid. With `every_row`, nothing below the header is a comment or a footer."""
     has_text = pc.not_equal(pc.utf8_trim_whitespace(stacked(grid.cells)), "")
-    given: np.ndarray = np.array(has_text).reshape(grid.cells.shape, order="F")
+    given = np.array(has_text).reshape(grid.cells.shape, order="F")
     rows = np.flatnonzero(given.any(axis=1))
     if not len(rows):
         raise InputError(f"{name} is empty.")
@@ -47,7 +47,7 @@ def find_table(grid: Grid, name: str, every_row: bool = False) -> Table:
         names = [""] * len(names) if header is None else grid.cells.iloc[header].tolist()
     if not len(rows):
         raise InputError(f"{name} has a header and no rows.", "header")
-    used = given[rows].any(axis=0)
+    used = np.asarray(given[rows].any(axis=0))
 
     if grid.widths is not None:
         widths = grid.widths[rows]
