@@ -86,5 +86,5 @@ def test_a_slider_reruns_the_page_and_leaves_the_links_other_settings(tab):
         page.get_by_role("slider", name=re.compile("^k1")).press("ArrowLeft")
         expect(page.get_by_role("spinbutton", name=re.compile("^k1"))).to_have_value(k1)
         tab.sees("Last run:").sees("Finished").idle()
-    assert page.url.endswith("data=synthetic-text&per_domain=40&max_iter=5&follow=true&method=psf&k1=18")
+    assert page.url.endswith("data=synthetic-text&per_domain=40&max_iter=5&follow=true&k1=18")
     assert tab.points("Rescaled objective", trace=1) == 6

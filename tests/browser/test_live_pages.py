@@ -52,9 +52,9 @@ def test_the_adaptation_machine_and_a_comparison_on_text(tab, real_data):
     tab.open("adaptation_machine", data="newsgroups", pace="full").click("Run").sees("Finished")
     assert tab.points("Weights: 3 of 3") == 3
     assert tab.view("Ranking").points("Precision and recall", trace=3)
-    tab.open("experiments", data="newsgroups", methods=["psf", "dam"], seeds=2).click("Run").sees(
-        "4 of 4 cells"
-    )
+    tab.open("experiments", data="newsgroups", methods=["psf", "dam"], seeds=2, in_turn=False).click(
+        "Run"
+    ).sees("4 of 4 cells")
     assert tab.download("Download every cell")["method"].tolist() == ["psf", "dam"] * 2
 
 
@@ -64,9 +64,9 @@ def test_the_adaptation_machine_and_a_comparison_on_pictures(tab, real_data):
     tab.open("adaptation_machine", **pictures, pace="full").click("Run").sees("Finished")
     tab.view("Gallery").sees("ranked last")
     expect(tab.page.get_by_test_id("stImage").locator("img")).to_have_count(24)
-    tab.open("experiments", **pictures, methods=["dam", "svm-t", "a-svm"], seeds=1).click("Run").sees(
-        "3 of 3 cells"
-    )
+    tab.open("experiments", **pictures, methods=["dam", "svm-t", "a-svm"], seeds=1, in_turn=False).click(
+        "Run"
+    ).sees("3 of 3 cells")
     assert tab.points("Accuracy: mean", 3) == 3
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from tlcore.data.domains import DomainSet, DomainTask, default_target
 from tlcore.errors import InputError
-from tlcore.experiments.results.answers import TargetAnswers
+from tlcore.experiments.results.checking import TargetAnswers
 from tlcore.experiments.run import FINISHED
 from tlcore.experiments.runner import build_task, kind_of
 from tlcore.experiments.settings import OWN, RunSettings, method_title

@@ -11,12 +11,13 @@ from sklearn.metrics import precision_recall_curve
 from tlcore.data.domains import DomainTask
 from tlcore.experiments.facts import Voter
 from tlcore.experiments.run import Row, Run, plain
+from tlcore.experiments.scoring import average_precisions
 from tlcore.experiments.settings import method_title
 from tlcore.experiments.trial import Recorder
 from tlcore.methods.dam.estimator import AdaptationStep, DomainAdaptationMachine
 from tlcore.methods.registry import BASELINE as NO_TRANSFER
 from tlcore.methods.steps import Step
-from tlcore.plots.bars import bar_chart
+from tlcore.plots.bars import bar_chart, grouped_bars
 from tlcore.plots.curves import Line, line_chart
 from tlcore.plots.figure import BASELINE, METHOD, RIVAL, colour
 from tlcore.plots.points import point_chart
@@ -112,11 +113,16 @@ def ranking(run: Run, model: Any, task: DomainTask, column: int, rivals: Mapping
         return {"virtual": virtual}
     looks = {NO_TRANSFER: ("No transfer", BASELINE), run.settings.method: ("DAM", METHOD)}
     lines = []
+    precisions = {}
     for index, (key, each) in enumerate(rivals.items()):
         precision, recall, _ = precision_recall_curve(
             is_class[task.scored], each.target_scores_[task.scored, column]
         )
         name, tint = looks.get(key, (method_title(key), colour(index - 1)))
         lines.append(Line(name, recall.tolist(), precision.tolist(), tint, width=2))
+        by_class = average_precisions(task, each.target_scores_, each.classes_)
+        precisions[name] = (list(by_class.values()), tint)
     curves = line_chart("Precision and recall", lines, "Recall", "Precision", y_format=".0%")
-    return {"virtual": virtual, "precision": curves}
+    bars = grouped_bars("Average precision of each class", list(by_class), precisions, "Average precision")
+    bars.layout.height = 130 + 20 * len(precisions) * len(by_class)
+    return {"virtual": virtual, "precision": curves, "average_precision": bars}

@@ -25,7 +25,6 @@ from tlcore.plots.bars import bar_chart
 from tlcore.plots.curves import Line, line_chart
 from tlcore.plots.figure import METHOD, colour
 from tlcore.plots.grids import pixel_maps
-from tlcore.plots.starts import Start, lowest, start_charts
 from tlcore.plots.subsets import initials, subset_scores
 from tlcore.progress import track
 from tlcore.views import classifier, convergence
@@ -42,6 +41,7 @@ from tlcore.views.base import (
     title_of,
     with_pinned,
 )
+from tlcore.views.convergence import Start, lowest, start_charts
 from tlcore.views.pictures import address, picture
 
 SUBSET_ROWS = 2000  # of the target, on which each subset is scored at every step

@@ -11,9 +11,9 @@ from tlcore.methods.stl.estimator import SelfTransferLearning
 from tlcore.plots.bars import bar_chart
 from tlcore.plots.curves import Line, level, line_chart
 from tlcore.plots.figure import PINNED, RIVAL
-from tlcore.plots.starts import Start, lowest, start_charts
 from tlcore.views import convergence, recommender
 from tlcore.views.base import Caption, Figures, Finding, Frame, Report, Sentences, curve, span, with_pinned
+from tlcore.views.convergence import Start, lowest, start_charts
 
 STEPS = "Epoch, over all rounds"
 NO_DIFFERENCE = 0.0005  # of RMSE

@@ -31,7 +31,9 @@ def concepts(stage: Stage) -> None:
 
 
 def ranking(stage: Stage) -> None:
-    show(dam.ranking(stage.run, stage.model, stage.task, _choose_class(stage), stage.trial.fitted))
+    figures = dam.ranking(stage.run, stage.model, stage.task, _choose_class(stage), stage.trial.fitted)
+    by_class = {"average_precision": figures.pop("average_precision", None)}  # tall, so in a row of its own
+    show(figures, by_class)
 
 
 def gallery(stage: Stage) -> None:

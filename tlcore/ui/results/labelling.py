@@ -10,7 +10,7 @@ from tlcore.data.review import review_table
 from tlcore.errors import InputError
 from tlcore.experiments.classification import Classification
 from tlcore.experiments.results import checking
-from tlcore.experiments.results.answers import TargetAnswers
+from tlcore.experiments.results.checking import TargetAnswers
 from tlcore.experiments.results.tables import review_order
 from tlcore.ui.layout import download, show
 from tlcore.ui.literal import literal, show_error
