@@ -11,7 +11,7 @@ _MODULES = {
     "PretrainedText": "tlcore.features.pretrained.embedding",
     "PretrainedPictures": "tlcore.features.pretrained.embedding",
     "shift_report": "tlcore.pipeline.shift.report",
-    "load": "tlcore.pipeline.file",
+    "load": "tlcore.pipeline.loading",
     "LeaveOneSourceOut": "tlcore.methods.shared.scoring",
     "PSFMSTL": "tlcore.methods.psf.estimator",
     "DomainAdaptationMachine": "tlcore.methods.dam.estimator",

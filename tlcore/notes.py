@@ -1,5 +1,6 @@
 """What a person is told about their data, and how a message quotes that data."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -40,6 +41,13 @@ class Note:
 
 def warning(text: str) -> Note:
     return Note.warning("", text)
+
+
+def warn_of(notes: Iterable[Note]) -> None:
+    """Raise the warnings among `notes` as Python's, from the line that called the lab."""
+    for note in notes:
+        if note.is_warning:
+            warnings.warn(note.text, stacklevel=3)
 
 
 def shown(value: str) -> str:

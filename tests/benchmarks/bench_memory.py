@@ -25,7 +25,7 @@ def estimated_megabytes(method, rows, numbers, categories, values):
         X[f"category {column}"] = pd.Series(random.integers(values - 1, size=rows) + y).map("kind {}".format)
     y = np.where(domains == 3, np.nan, y)
     model = TransferPipeline(method=method, target=3).fit(X, y, domains=domains)
-    size = Size.of(make_problem(model.inputs_.transform(X), y, domains, 3))
+    size = make_problem(model.inputs_.transform(X), y, domains, 3).size
     return model.method_.memory_bytes(size) / 2**20
 
 

@@ -18,9 +18,8 @@ from tlcore import TransferRegressor
 from tlcore.data.values import ValueSet, make_value_task
 from tlcore.methods.regression.base import rmse
 from tlcore.methods.regression.linear import fit_ridge
-from tlcore.methods.regression.problem import make_value_problem
 from tlcore.methods.regression.trees import fit_tree_values
-from tlcore.methods.shared.progress import finish
+from tlcore.methods.shared.problem import make_value_problem
 
 MOST_ROWS, LEAST_TARGET_ROWS, GIVEN = 1500, 40, 20
 
@@ -76,7 +75,7 @@ SET_ASIDE = {
 
 def fitted(task, method="auto"):
     data, model = task.data, TransferRegressor(method=method, target=task.target)
-    finish(model.iter_fit_featured(data.featured, data.labels, data.domains))
+    list(model.iter_fit_featured(data.featured, data.labels, data.domains))
     return model
 
 
@@ -94,7 +93,7 @@ def scores(task, all_rivals=True):
     ridge = rmse(fit_ridge(problem).values(X) - truth)
     covered = np.abs(predictions["blend"] - truth) <= model.target_margins_[task.scored]
     shares = {name: rmse(values - truth) / ridge for name, values in predictions.items()}
-    return shares | {"coverage": 100 * covered.mean(), "warned": bool(model.doubts_)}
+    return shares | {"coverage": 100 * covered.mean(), "warned": bool(model.notes())}
 
 
 def all_scores(tables):

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy.io import arff
 from sklearn import datasets
-from tlcore.methods.shared.progress import finish
 
 from tlcore import TransferPipeline
 from tlcore.data.builtin.digits import load_digits
@@ -21,7 +20,7 @@ from tlcore.data.readers import read_domains, read_table
 
 def fit(task, method="auto", labels=None):
     data, model = task.data, TransferPipeline(method=method, target=task.target)
-    finish(model.iter_fit_featured(data.featured, data.labels if labels is None else labels, data.domains))
+    list(model.iter_fit_featured(data.featured, data.labels if labels is None else labels, data.domains))
     return model
 
 

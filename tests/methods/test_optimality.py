@@ -10,12 +10,11 @@ from tests.oracles.psf import DensePSF
 from tests.oracles.stl import LiteralSTL
 from tests.samples import count_domains
 from tlcore import PSFMSTL, SelfTransferLearning
-from tlcore.methods.dam.solvers import Regression
+from tlcore.methods.dam.solvers import KernelRegression
 from tlcore.methods.psf import factors as psf_factors
 from tlcore.methods.psf.descent import Descent, Rules
 from tlcore.methods.psf.factors import Statistics, SubsetFactors
 from tlcore.methods.shared.factorisation import documents
-from tlcore.methods.shared.progress import finish
 from tlcore.methods.stl.optimality import gradient
 
 
@@ -122,7 +121,7 @@ def test_the_duality_gap_bounds_the_distance_from_the_oracles_minimum(cap):
     gram = dam.KERNELS["rbf"](X, X, 0.5)
     least, _ = dam.solve_sparse(gram, labels, votes, [0.5, 0.5], theta=10, C=1, epsilon=0.1)
     targets = np.append(labels, votes.mean(axis=0))[:, None]
-    point = finish(Regression(gram.copy(), targets, votes.var(axis=0).sum() / 2, 10).sparse(1, 0.1, cap))
+    point = KernelRegression(gram.copy(), targets, votes.var(axis=0).sum() / 2, 10).sparse(1, 0.1, cap)
     [reading], a = point.readings(), point.coefficients[:, 0]
     f = targets[:, 0] - a / 10
     size, errors = a @ gram @ a / 2, np.maximum(np.abs(gram @ a + point.intercepts - f) - 0.1, 0).sum()

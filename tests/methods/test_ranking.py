@@ -9,7 +9,6 @@ from scipy import sparse
 from tests.oracles import gibbs as oracle
 from tlcore.methods.ranking import gibbs, lists, take_up
 from tlcore.methods.ranking.choosing import first_as_good
-from tlcore.methods.shared.progress import finish
 
 
 def random_pairs(n_users, n_items, seed=0):
@@ -74,7 +73,7 @@ def test_neighbours_are_each_items_most_similar_others(monkeypatch):
     similar = X.T @ (X / np.maximum(X.sum(axis=1, keepdims=True), 1)) / np.sqrt(np.outer(counts, counts))
     np.fill_diagonal(similar, 0)
     similar[similar < np.sort(similar)[:, [-3]]] = 0
-    model = finish(take_up.fit_neighbours(sparse.csr_array(X)))
+    model = take_up.fit_neighbours(sparse.csr_array(X))
     np.testing.assert_allclose(scores_of(model, X), X @ similar, atol=1e-6)
     given = sparse.csr_array(X), np.zeros(10, np.float32), 4, sparse.csr_array(X)
     np.testing.assert_allclose(

@@ -5,7 +5,7 @@ import pytest
 
 from tests.samples import count_domains
 from tlcore import PSFMSTL, TransferPipeline, load
-from tlcore.methods.shared.problem import Size, make_problem
+from tlcore.methods.shared.problem import make_problem
 
 
 def fitted(sample, **parameters):
@@ -59,6 +59,6 @@ def test_too_high_an_exponent_warns_and_stays_finite(seed):
 
 def test_each_start_counts_against_the_memory_budget():
     sample = count_domains(n_words=2000)
-    size = Size.of(make_problem(sample.X, sample.y, sample.domains, "target"))
+    size = make_problem(sample.X, sample.y, sample.domains, "target").size
     factors = sum(each.identical.nbytes * 3 for each in fitted(sample, k1=20, k2=20, max_iter=0).factors_)
     assert PSFMSTL(n_init=5).memory_bytes(size) - PSFMSTL().memory_bytes(size) >= 4 * factors

@@ -7,11 +7,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import f1_score
 
 from tlcore import AutoTransfer, TransferPipeline, load
-from tlcore.methods.baselines.logistic import PooledLogisticRegression
 from tlcore.methods.baselines.trees import BoostedTrees
-from tlcore.methods.shared.label_curve import label_curve
-from tlcore.methods.shared.problem import make_problem
-from tlcore.methods.shared.progress import finish
 
 pytestmark = pytest.mark.filterwarnings("ignore:Nearly all", "ignore:The target is unlike")
 
@@ -105,16 +101,3 @@ def test_an_outside_booster_gets_categories_as_categories(tmp_path):
     assert np.mean(labels == data[3]) > 0.9
     model.save(tmp_path / "m.tlcore")
     assert (load(tmp_path / "m.tlcore", trust=True).predict(data[0][data[2] == "target"]) == labels).all()
-
-
-def test_labels_buy_accuracy_only_where_the_sources_differ():
-    random, domains = np.random.default_rng(0), np.repeat(["a", "b", "c"], 400)
-    X, gains = random.normal(size=(1200, 2)), []
-    for turned in (0, 1):
-        y = np.where(domains == "c", None, X[np.arange(1200), turned * (domains == "b")] > 0)
-        curves = finish(label_curve(PooledLogisticRegression(), make_problem(X, y, domains, "c"), 0))
-        assert (list(curves), curves.index[-1]) == (["a", "b"], 200)
-        gains.append(curves.iloc[-1].mean() - curves.iloc[0].mean())
-    assert abs(gains[0]) < 0.02 and gains[1] > 0.1
-    with pytest.raises(ValueError, match="two sources"):
-        finish(label_curve(PooledLogisticRegression(), make_problem(X[400:], y[400:], domains[400:], "c"), 0))

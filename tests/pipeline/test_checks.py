@@ -11,9 +11,9 @@ from tests.data.saving import table
 from tests.user_files import opinions
 from tlcore import Recommender, TransferPipeline
 from tlcore.data.readers import TableOptions, read_domains
-from tlcore.methods.shared.progress import finish
-from tlcore.pipeline.file import from_bytes, to_bytes
+from tlcore.pipeline.file import to_bytes
 from tlcore.pipeline.labelling import label_rows, reader_for, rows_for, with_results
+from tlcore.pipeline.loading import from_bytes
 from tlcore.pipeline.recommending import lists_for
 
 
@@ -46,7 +46,7 @@ def pipeline():
 def labelled(pipeline, rows):
     """The notes and the table for the rows as a file. From Python they must get the same warnings."""
     model, text = pipeline.model(), rows.to_csv(index=False)
-    notes, written = finish(label_rows(model, rows_for(model, [table(text)])))
+    notes, written = label_rows(model, rows_for(model, [table(text)]))
     with warnings.catch_warnings(record=True, action="always") as caught:
         assert pipeline.predict(pd.read_csv(StringIO(text))).tolist() == written["prediction"].tolist()
     assert [f"Warning: {each.message}" for each in caught] == [n for n in notes if n.startswith("Warning")]

@@ -12,7 +12,8 @@ from tests.released.model_samples import rows
 from tlcore import TransferPipeline
 from tlcore.errors import InputError
 from tlcore.pipeline import file, skops_io
-from tlcore.pipeline.file import from_bytes, to_bytes
+from tlcore.pipeline.file import to_bytes
+from tlcore.pipeline.loading import from_bytes
 
 RELEASED = zipfile.ZipFile(Path(__file__).parents[1] / "released/formats/models-1.zip")
 

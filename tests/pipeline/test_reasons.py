@@ -4,7 +4,6 @@ import pytest
 
 from tlcore import TransferPipeline
 from tlcore.methods.baselines.trees import BoostedTrees
-from tlcore.methods.shared.progress import finish
 from tlcore.pipeline import reasons
 
 
@@ -20,7 +19,7 @@ def table():
 
 def test_the_first_reason_is_the_column_that_decides_the_row(table):
     X, model = table
-    first = pd.Series(finish(reasons.reasons(model, X))).str.split("; ").str[0]
+    first = pd.Series(reasons.reasons(model, X)).str.split("; ").str[0]
     is_long, is_blank = X["hours"] > 52, X["team"].isna()
     assert (first == X["hours"].map("hours = {:.0f}".format))[is_long & ~is_blank].all()
     assert (first == "team is blank")[is_blank & ~is_long].all()
@@ -28,10 +27,10 @@ def test_the_first_reason_is_the_column_that_decides_the_row(table):
 
 def test_effects_rank_the_columns_and_do_not_depend_on_the_batch(table, monkeypatch):
     X, model = table
-    effects = finish(reasons.class_effects(model, X[:30], X))
+    effects = reasons.class_effects(model, X[:30], X)
     assert set(effects.abs().mean().nlargest(2).index) == {"hours", "team"}
     monkeypatch.setattr(reasons, "BATCH_ROWS", 20)
-    assert finish(reasons.class_effects(model, X[:30], X)).equals(effects)
+    assert reasons.class_effects(model, X[:30], X).equals(effects)
 
 
 def test_a_text_gives_its_words():
@@ -40,5 +39,5 @@ def test_a_text_gives_its_words():
     ] * 8
     model = TransferPipeline(method="pooled-lr").fit(texts, ["good", "bad"] * 24).model()
     rows = pd.DataFrame({model.inputs.encodings[0].given[0]: ["what a superb soup", "", None]})
-    first, *blank = finish(reasons.reasons(model, rows))
+    first, *blank = reasons.reasons(model, rows)
     assert first.startswith("superb") and blank == ["", ""]

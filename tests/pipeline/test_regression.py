@@ -13,7 +13,8 @@ from tlcore.data.builtin.homes import make_homes
 from tlcore.data.values import make_value_task
 from tlcore.methods.regression.base import rmse
 from tlcore.methods.regression.linear import Linear
-from tlcore.pipeline.file import from_bytes, to_bytes
+from tlcore.pipeline.file import to_bytes
+from tlcore.pipeline.loading import from_bytes
 
 HOMES = make_value_task(make_homes())
 

@@ -13,7 +13,8 @@ import pytest
 from tests.user_files import csv, documents, mixed_table, picture_zip
 from tlcore import TransferPipeline, load
 from tlcore.errors import InputError
-from tlcore.pipeline.file import from_bytes, to_bytes
+from tlcore.pipeline.file import to_bytes
+from tlcore.pipeline.loading import from_bytes
 
 METHODS = ("auto", "psf", "dam")
 IN_A_NEW_PROCESS = """

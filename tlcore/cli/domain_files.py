@@ -2,14 +2,17 @@
 
 import zipfile
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import click
 
 from tlcore.cli import options
-from tlcore.cli.running import tell
+from tlcore.cli.outputs import Outputs
+from tlcore.cli.review import with_reviewed
+from tlcore.cli.running import run_with_progress, tell
 from tlcore.data.domains import DomainSet
 from tlcore.data.images import read_images
 from tlcore.data.readers import Cuts, DomainColumns, guess_domain_columns, read_domains, read_value_domains
@@ -19,7 +22,10 @@ from tlcore.data.readers.domain_columns import ROLES
 from tlcore.data.readers.domains import file_domains
 from tlcore.data.readers.table import listed
 from tlcore.errors import InputError
-from tlcore.experiments.settings import SEED
+from tlcore.experiments.domain_trial import DomainTrial
+from tlcore.experiments.runner import kind_of
+from tlcore.experiments.settings import OWN, SEED, RunSettings, build_model
+from tlcore.experiments.trial import Kind
 from tlcore.features.pretrained.embedding import ENCODER
 from tlcore.features.registry import PICTURES, TEXT, feature_parameters
 from tlcore.features.words import TEXT_PARAMETERS, TextSettings
@@ -50,20 +56,21 @@ domain_file_options = options.several(
         "--cuts", nargs=2, type=float, metavar="LOW HIGH", help="Scores up to LOW are low, from HIGH up high."
     ),
     click.option("--keep-neutral", is_flag=True, help="Keep scores between the cuts, as a third class."),
-    options.parameter_options({"picture_features": feature_parameters(PICTURES)["features"]}),
     click.option("--class", "classes", multiple=True, help="A class of pictures to keep; repeat it."),
 )
 
 
 def chosen_features(flags: dict[str, Any]) -> dict[str, Any]:
-    named = {"features": flags["feature_kind"] or flags.get("picture_features"), "model": flags["model"]}
+    named = {"features": flags["feature_kind"], "model": flags["model"]}
     return {name: value for name, value in named.items() if value}
 
 
 def read_domain_files(files: tuple[Path, ...], flags: dict[str, Any], needs_classes: bool = True) -> Reading:
     """The data, and in its spelling the target and the sources that were asked for, if any."""
     if _is_pictures(files):
-        return _with_domains(_read_pictures(files[0], flags), {}, flags)
+        return _with_domains(
+            read_images(files[0], name=files[0].stem, classes=flags["classes"] or None), {}, flags
+        )
     cuts = Cuts(flags["cuts"][0], flags["cuts"][1], flags["keep_neutral"]) if flags["cuts"] else None
     read = partial(read_domains, cuts=cuts, needs_classes=needs_classes)
     return _with_domains(*_read_tables(files, flags, read), flags)
@@ -88,10 +95,6 @@ def _is_pictures(files: tuple[Path, ...]) -> bool:
     if any(is_pictures) and len(files) > 1:
         raise InputError("Give one folder or zip of pictures, or else only tables.")
     return any(is_pictures)
-
-
-def _read_pictures(path: Path, flags: dict[str, Any]) -> DomainSet:
-    return read_images(path, name=path.stem, classes=flags["classes"] or None)
 
 
 def _read_tables(
@@ -123,3 +126,28 @@ def _domain(typed: str, data: DomainSet, aliases: dict[str, str]) -> str:
     return (
         typed if typed in data.domain_names else spellings.get(spelling_key(str(Path(typed.strip()))), typed)
     )
+
+
+def fit_on_files(
+    kind: Kind, method: str, read: Callable[..., Reading], outputs: Outputs, flags: dict[str, Any]
+) -> Any:
+    """Do what classify and regress share: read, fit, and add the model and the history to `outputs`."""
+    if (own := kind_of(method)) is not kind:
+        raise InputError(f"{method} is a method for {own.title.lower()}. Use tlcore {own.command}.")
+    parameters = options.given_values(flags, options.method_parameters(kind.estimator))
+    split = options.given_values(flags, kind.split)
+    settings = RunSettings(OWN, method, parameters, chosen_features(flags), split, seed=flags["seed"])
+    build_model(settings)  # refuses a bad setting before a long read
+    data, target, sources = read(flags["files"], flags)
+    if data.roles:
+        outputs.protect_labels(data.roles.label, data.rows)
+    settings = replace(settings, target=target, sources=sources)
+    settings = with_reviewed(settings, data, flags.get("label_files", ()))
+    trial = cast(DomainTrial, run_with_progress(settings, data))
+    facts = trial.run.facts
+    tell(filter(None, [f"From {', '.join(facts.sources)} to {facts.target}.", facts.explanation]))
+    if flags["save"]:
+        outputs.add_model(flags["save"], trial.pipeline.model())
+    if flags["history"]:
+        outputs.add_table(flags["history"], trial.run.history_table(), "steps")
+    return trial

@@ -12,10 +12,12 @@ from tlcore.data.readers import Table, TableOptions, read_table, read_tables
 from tlcore.data.readers.limits import check_file_size
 from tlcore.errors import InputError
 from tlcore.features.schema import KINDS
+from tlcore.methods.lookup import known_methods
 from tlcore.parameters import Parameter, decode
 
 Decorator = Callable[[Any], Any]
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUTPUT = click.Path(path_type=Path)
 FORMAT = [option.name for option in fields(TableOptions)]
 FILE_ROLES = {
     "domain-column": "domain",
@@ -38,8 +40,8 @@ source_option = click.option(
     "--source", "sources", multiple=True, help="A domain to learn from; repeat it. Default: all others."
 )
 history_and_save_options = several(
-    click.option("--history", type=click.Path(path_type=Path), help="Also write the history to this CSV."),
-    click.option("--save", type=click.Path(path_type=Path), help="Also save the model, for tlcore predict."),
+    click.option("--history", type=OUTPUT, help="Also write the history to this CSV."),
+    click.option("--save", type=OUTPUT, help="Also save the model, for tlcore predict."),
 )
 table_options = several(
     click.option("--separator", help="comma, semicolon, tab, bar, ::, space, none, or the character itself."),
@@ -92,8 +94,15 @@ def parameter_options(parameters: Mapping[str, Parameter]) -> Decorator:
     return several(*(option(name, parameter) for name, parameter in parameters.items()))
 
 
+def method_parameters(base: type) -> dict[str, Parameter]:
+    """Collect the settings that can be typed, of all methods of that base class."""
+    estimators = [method.estimator for method in known_methods(base).values()]
+    parameters = {name: each for estimator in estimators for name, each in estimator.PARAMETERS.items()}
+    return {name: each for name, each in parameters.items() if name != "source_estimators"}
+
+
 def given_values(flags: Mapping[str, Any], parameters: Mapping[str, Parameter]) -> dict[str, Any]:
-    values = {name: flags[name] for name in parameters if flags[name] is not None}
+    values = {name: flags[name] for name in parameters if flags.get(name) is not None}
     as_typed = {name for name in values if not isinstance(values[name], str) or str in parameters[name].also}
     return {name: value if name in as_typed else _value(value) for name, value in values.items()}
 

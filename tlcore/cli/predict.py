@@ -10,14 +10,14 @@ from tlcore.cli.running import progress_bar, tell
 from tlcore.data.readers.new_rows import read_new_pictures
 from tlcore.errors import InputError
 from tlcore.pipeline.base import BasePipeline
-from tlcore.pipeline.file import load
 from tlcore.pipeline.labelling import label_rows, reader_for, rows_for, takes_pictures
+from tlcore.pipeline.loading import load
 
 
 @click.command()
 @click.argument("saved", metavar="MODEL", type=options.INPUT)
 @click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--out", required=True, type=click.Path(path_type=Path), help="The CSV of predictions.")
+@click.option("--out", required=True, type=options.OUTPUT, help="The CSV of predictions.")
 @click.option("--trust", is_flag=True, help="Open a model with an outside estimator, which can run code.")
 @click.option(
     "--encoder", metavar="FOLDER", help="Where the model's pretrained encoder is now, if it has moved."

@@ -25,8 +25,7 @@ from tlcore.experiments.settings import AVERAGES, OWN, RATING_SPLIT, SEED, RunSe
 from tlcore.methods.lookup import known_methods
 from tlcore.methods.ranking.base import RecommenderBase
 from tlcore.methods.ranking.estimator import Recommender
-from tlcore.methods.registry import DEFAULT_RECOMMENDER, PAPER_RECOMMENDER
-from tlcore.methods.stl.estimator import SelfTransferLearning
+from tlcore.methods.registry import DEFAULT_RECOMMENDER
 from tlcore.pipeline.recommender import saved
 from tlcore.pipeline.recommending import lists_for
 from tlcore.progress import report
@@ -36,7 +35,6 @@ RECOMMENDERS = known_methods(RecommenderBase)
 PARAMETERS = {n: p for each in reversed(RECOMMENDERS.values()) for n, p in each.estimator.PARAMETERS.items()}
 SPLIT = {name: each for name, each in RATING_SPLIT.items() if name != "top"}
 ROLES = [role.name for role in fields(RatingColumns) if role.name != "read_as"]
-OUTPUT = click.Path(path_type=Path)
 TOP = 10
 
 
@@ -46,11 +44,12 @@ TOP = 10
     "--unlabeled", type=options.INPUT, help="A table of (user, item) with no rating, such as a click log."
 )
 @click.option("--titles", type=options.INPUT, help="A table of (item, title).")
-@click.option("--out", required=True, type=OUTPUT, help="The CSV of recommendations.")
+@click.option("--out", required=True, type=options.OUTPUT, help="The CSV of recommendations.")
 @click.option(
     "--method",
     type=click.Choice([AUTO, *RECOMMENDERS]),
-    help="auto is the Recommender. It is the default, unless only settings that sTL has are given.",
+    default=AUTO,
+    help="The default, auto, is the Recommender.",
 )
 @click.option("--top", default=TOP, show_default=True, type=click.IntRange(1), help="Recommendations a user.")
 @click.option(
@@ -58,9 +57,9 @@ TOP = 10
     default=None,
     help="Whether to leave out what a user has clicked. By default only where there are no ratings.",
 )
-@click.option("--save", type=OUTPUT, help="Also write the Recommender to this file.")
-@click.option("--picks", type=OUTPUT, help="Also write the likely-positive items to this CSV.")
-@click.option("--history", type=OUTPUT, help="Also write the history to this CSV.")
+@click.option("--save", type=options.OUTPUT, help="Also write the Recommender to this file.")
+@click.option("--picks", type=options.OUTPUT, help="Also write the likely-positive items to this CSV.")
+@click.option("--history", type=options.OUTPUT, help="Also write the history to this CSV.")
 @click.option("--seed", default=0, help=SEED.help)
 @options.several(
     *(click.option(f"--{role.replace('_', '-')}-column", role, metavar="NAME") for role in ROLES)
@@ -105,9 +104,7 @@ def recommend_from_saved(model: Recommender, tables: list[Table]) -> Iterator[pd
 
 def _settings(flags: dict[str, Any]) -> RunSettings:
     parameters, split = options.given_values(flags, PARAMETERS), options.given_values(flags, SPLIT)
-    is_stl = bool(parameters) and parameters.keys() <= SelfTransferLearning.PARAMETERS.keys()
-    method = flags["method"] or (PAPER_RECOMMENDER if is_stl else AUTO)
-    method = DEFAULT_RECOMMENDER if method == AUTO else method
+    method = DEFAULT_RECOMMENDER if flags["method"] == AUTO else flags["method"]
     if flags["top"] != TOP:
         split["top"] = int(min(flags["top"], RATING_SPLIT["top"].high))
     against = RECOMMENDERS[method].rivals if split.get("test_share") else ()
@@ -129,8 +126,8 @@ def _summarise(trial: Recommendation) -> None:
     tell(choices_in_words(run.facts))
     if not run.facts.test:
         tell(["Nothing was held out. To measure the results beside the baselines, add --test-share 0.2."])
-    elif measures := tuple(name for name in ("rmse", "mae", *LIST_MEASURES) if name in own):
-        print_scores(trial, measures)
+    else:
+        print_scores(trial, ("rmse", "mae", *LIST_MEASURES))
         click.echo(list_standard(run.facts))
     if "precision" in own:
         control = run.scores[AVERAGES]["precision"]

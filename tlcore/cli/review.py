@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 import click
 
@@ -21,26 +21,17 @@ from tlcore.wording import counted
 ACCEPTED = (0.5, 0.8)  # shares of the rows
 
 
-def review_options(command: Any) -> Any:
-    for option in (
-        click.option(
-            "--labels",
-            "label_files",
-            multiple=True,
-            type=options.INPUT,
-            help="A file from --review, filled in; repeat it for each round.",
-        ),
-        click.option(
-            "--review-count", default=50, type=click.IntRange(1), help="Rows to review. Default: 50."
-        ),
-        click.option(
-            "--review",
-            type=click.Path(path_type=Path),
-            help="Also write the rows most worth a label to this CSV.",
-        ),
-    ):
-        command = option(command)
-    return command
+review_options = options.several(
+    click.option("--review", type=options.OUTPUT, help="Also write the rows most worth a label to this CSV."),
+    click.option("--review-count", default=50, type=click.IntRange(1), help="Rows to review. Default: 50."),
+    click.option(
+        "--labels",
+        "label_files",
+        multiple=True,
+        type=options.INPUT,
+        help="A file from --review, filled in; repeat it for each round.",
+    ),
+)
 
 
 def with_reviewed(settings: RunSettings, data: DomainSet, files: Sequence[Path]) -> RunSettings:

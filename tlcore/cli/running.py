@@ -8,12 +8,11 @@ import click
 import pandas as pd
 from tqdm import tqdm
 
-from tlcore.errors import InputError
-from tlcore.experiments.runner import kind_of, run_trial
+from tlcore.experiments.runner import run_trial
 from tlcore.experiments.scoring import MEASURES, TITLES
 from tlcore.experiments.settings import Data, RunSettings, method_title
 from tlcore.experiments.store import RunStore, StoreError
-from tlcore.experiments.trial import Kind, Trial
+from tlcore.experiments.trial import Trial
 from tlcore.notes import Note
 from tlcore.progress import reporting
 
@@ -37,12 +36,6 @@ def progress_bar() -> Iterator[None]:
             yield
 
 
-def check_kind(method: str, kind: Kind) -> str:
-    if (own := kind_of(method)) is not kind:
-        raise InputError(f"{method} is a method for {own.title.lower()}. Use tlcore {own.command}.")
-    return method
-
-
 def run_with_progress(settings: RunSettings, data: Data) -> Trial[Any]:
     tell(data.notes)
     with progress_bar():
@@ -51,13 +44,15 @@ def run_with_progress(settings: RunSettings, data: Data) -> Trial[Any]:
     try:
         RunStore().save(trial.run)
     except StoreError as error:
-        tell([f"Warning: the run is not saved. {error}"])
+        tell([Note.warning("run-not-saved", f"The run is not saved. {error}")])
     return trial
 
 
 def print_scores(trial: Trial[Any], measures: tuple[str, ...]) -> None:
-    table = pd.DataFrame(trial.run.scores).T.reindex(columns=list(measures))
-    for measure in measures:
+    """Print those of the measures that the method has, beside its baselines'."""
+    own = trial.run.scores[trial.settings.method]
+    table = pd.DataFrame(trial.run.scores).T[[measure for measure in measures if measure in own]]
+    for measure in table:
         shown = MEASURES[measure].format_for(table[measure]) if MEASURES[measure].has_unit else ".4f"
         table[measure] = table[measure].map(f"{{:{shown}}}".format, na_action="ignore").fillna("")
     click.echo(table.rename(index=method_title, columns=TITLES).to_string())

@@ -5,6 +5,7 @@ from typing import Any, cast
 import click
 import pandas as pd
 
+from tlcore.cli import options
 from tlcore.cli.domain_files import chosen_features, domain_file_options, read_domain_files
 from tlcore.cli.outputs import Outputs
 from tlcore.cli.running import progress_bar, tell
@@ -25,7 +26,7 @@ PRINTED_COLUMNS = 10
     multiple=True,
     help="A domain to compare it with; repeat it. Default: all others that have labels, or else all others.",
 )
-@click.option("--out", type=click.Path(path_type=Path), help="Also write every column's shift to this CSV.")
+@click.option("--out", type=options.OUTPUT, help="Also write every column's shift to this CSV.")
 @domain_file_options
 def shift(files: tuple[Path, ...], out: Path | None, **flags: Any) -> None:
     """Show whether, where and how a target differs from the sources.
@@ -43,7 +44,7 @@ def shift(files: tuple[Path, ...], out: Path | None, **flags: Any) -> None:
     tell([*data.notes, f"Comparing {target} with {', '.join(sources)}."])
     with progress_bar():
         report = report_on_set(data, target, sources, settings.seed)
-    tell(report.notes)
+    tell(report.data_notes)
     _print(report)
     if out:
         outputs.add_table(out, report.columns, "columns")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from tlcore.features.registry import TABLE, named_features
 from tlcore.features.table import TableFeatures
 from tlcore.methods.shared.problem import Matrix, Size, make_problem
 from tlcore.methods.shared.stored import stored
-from tlcore.notes import warning
+from tlcore.notes import Note, listed
 from tlcore.wording import counted
 
 # What people write for a missing label, in any letter case.
@@ -49,6 +49,7 @@ class Roles:
 
 @dataclass(frozen=True, eq=False)
 class DomainSet:
+    MAKE_PROBLEM: ClassVar[Any] = staticmethod(make_problem)
     name: str
     raw: Any  # a DataFrame of columns, an array of picture files' bytes, or a matrix of ready features
     labels: np.ndarray  # strings as objects; None where missing
@@ -59,7 +60,7 @@ class DomainSet:
     text_column: str | None = None  # the column of `rows` that holds the text
     roles: Roles | None = None
     synthetic: bool = False
-    notes: tuple[str, ...] = ()  # what was dropped, merged or guessed, and why
+    notes: tuple[Note, ...] = ()  # what was dropped, merged or guessed, and why
     first_features: Features | None = None  # those before `with_features`
     neutral: np.ndarray | None = None  # the rows whose label is None because it lies between the cuts
 
@@ -130,7 +131,7 @@ class DomainTask:
         return ~pd.isna(self.truth)
 
     def size(self) -> Size:
-        return Size.of(make_problem(self.data.X, self.data.labels, self.data.domains, self.target))
+        return self.data.MAKE_PROBLEM(self.data.X, self.data.labels, self.data.domains, self.target).size
 
     def contents(self) -> tuple[list[np.ndarray], list[Any]]:
         """The arrays and the tables that tell it from any other task."""
@@ -179,12 +180,13 @@ def make_task(
     return DomainTask(replace(data, notes=data.notes + _notes(data, sources)), sources, target, truth)
 
 
-def partly_labelled(given: int, rows: int, noun: str) -> str:
-    return (
+def partly_labelled(given: int, rows: int, noun: str) -> Note:
+    text = (
         f"The target is partly labelled: the fit learns from its {counted(given, noun)}, and "
         f"{counted(rows - given, 'row is', 'rows are')} left to predict, with no score. For a "
         "score, label those rows or take them out: a fully labelled target is hidden from the fit."
     )
+    return Note.remark("partly-labelled", text)
 
 
 def default_target(data: DomainSet) -> str:
@@ -249,24 +251,27 @@ def _without_foreign_labels(data: DomainSet, target: str) -> DomainSet:
     markers = set(no_label_markers(data.labels, in_target))
     foreign, known = own - known - markers, known - markers
     unread = own if foreign == own - markers else markers
-    outcomes = {
-        "so those rows count as unlabelled. If these are classes, spell them as the sources do": unread,
-        "so no source can teach them. If they mean that there is no label, empty those cells": foreign
-        - unread,
-    }
-    notes = [
-        str(
-            warning(f"the target's labels {_some(labels)} match none of the sources' ({_some(known)}), {so}.")
-        )
-        for so, labels in outcomes.items()
-        if labels
+    outcomes = [
+        (
+            "unread-labels",
+            unread,
+            "those rows count as unlabelled. If these are classes, spell them as the sources do",
+        ),
+        (
+            "untaught-classes",
+            foreign - unread,
+            "no source can teach them. If they mean no label, empty those cells",
+        ),
     ]
+    notes = []
+    for code, found, so in outcomes:
+        if found:
+            theirs = f"match none of the sources' ({listed(sorted(known))})"
+            notes.append(
+                Note.warning(code, f"The target's labels {listed(sorted(found))} {theirs}, so {so}.")
+            )
     labels = np.where(pd.Index(data.labels).isin(unread), np.array(None), data.labels)
     return replace(data, labels=labels, notes=(*data.notes, *notes)) if notes else data
-
-
-def _some(labels: set[str]) -> str:
-    return ", ".join(map(repr, sorted(labels)[:5])) + (", ..." if len(labels) > 5 else "")
 
 
 def _skewed(labels: np.ndarray, share: float, random: np.random.Generator) -> np.ndarray:
@@ -293,11 +298,12 @@ def _few_of_each_class(labels: np.ndarray, count: int, random: np.random.Generat
     return given
 
 
-def _notes(data: DomainSet, sources: tuple[str, ...]) -> tuple[str, ...]:
+def _notes(data: DomainSet, sources: tuple[str, ...]) -> tuple[Note, ...]:
     notes = []
     labelled = ~pd.isna(data.labels)
     classes = set(data.labels[labelled])
     for source in sources:
         if lacking := classes - set(data.labels[labelled & (data.domains == source)]):
-            notes.append(f"The source {source!r} has no row of: {', '.join(sorted(lacking))}.")
+            text = f"The source {source!r} has no row of: {', '.join(sorted(lacking))}."
+            notes.append(Note.remark("source-lacks-class", text))
     return tuple(notes)

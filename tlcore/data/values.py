@@ -10,8 +10,7 @@ import pandas as pd
 from tlcore.data.domains import DomainSet, DomainTask, checked_sources, default_target, partly_labelled
 from tlcore.errors import InputError
 from tlcore.features.featured import Featured
-from tlcore.methods.regression.problem import make_value_problem
-from tlcore.methods.shared.problem import Size
+from tlcore.methods.shared.problem import make_value_problem
 
 BANDS = 5
 
@@ -25,6 +24,7 @@ def value_bands(values: np.ndarray) -> np.ndarray:
 class ValueSet(DomainSet):
     """Its `labels` are floats, and NaN where missing."""
 
+    MAKE_PROBLEM = staticmethod(make_value_problem)
     outcome: str = "value"  # their name
 
     @property
@@ -36,16 +36,6 @@ class ValueSet(DomainSet):
         return Featured(self.features, self.raw, value_bands(self.labels))
 
 
-@dataclass(frozen=True, eq=False)
-class ValueTask(DomainTask):
-    """Its `truth` is NaN where a row has no held-out value."""
-
-    data: ValueSet
-
-    def size(self) -> Size:
-        return make_value_problem(self.data.X, self.data.labels, self.data.domains, self.target).size
-
-
 def make_value_task(
     data: ValueSet,
     target: str | None = None,
@@ -53,7 +43,7 @@ def make_value_task(
     *,
     target_values: int = 0,
     seed: int = 0,
-) -> ValueTask:
+) -> DomainTask:
     """A target with all its values has them held out, but for `target_values`. One with some keeps them."""
     target = default_target(data) if target is None else target
     sources = checked_sources(data, target, sources)
@@ -68,4 +58,4 @@ def make_value_task(
         truth[hidden], values[rows[hidden]] = values[rows[hidden]], np.nan
     elif given:
         data = replace(data, notes=(*data.notes, partly_labelled(given, len(rows), "value")))
-    return ValueTask(replace(data, labels=values), sources, target, truth)
+    return DomainTask(replace(data, labels=values), sources, target, truth)

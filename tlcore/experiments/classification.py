@@ -23,17 +23,17 @@ from tlcore.methods.shared.cautions import one_class, unlike_sources
 from tlcore.methods.shared.goals import F1
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.steps import Step
-from tlcore.notes import warning
 from tlcore.parameters import defaults_of
 from tlcore.pipeline.estimator import TransferPipeline
 
 LARGE_DISAGREEMENT = 0.25  # with the baseline: worth a warning when there are no labels to judge by
 
 
-class Classification(DomainTrial[DomainTask]):
+class Classification(DomainTrial):
     REFERENCES = (BASELINE,)
     BASELINES = (TABLE_BASELINE,)
     PIPELINE = TransferPipeline
+    HELD_OUT = "held_out_label"
 
     def inputs(self, rows: np.ndarray) -> Matrix:
         """What the method sees of those of the target's rows."""
@@ -79,18 +79,19 @@ class Classification(DomainTrial[DomainTask]):
         row = {"agreement": float(np.mean(predictions[rows] == self.baseline_predictions[rows]))}
         return row | ({"accuracy": self.match(predictions[rows], rows)} if self.run.facts.has_truth else {})
 
+    def _spread(self) -> np.ndarray:
+        return self.model.target_scores_
+
     def _conclude(self) -> None:
+        super()._conclude()
         facts, rows = self.run.facts, self.unlabelled_rows
         facts.predicted = {str(c): int(np.sum(self.predictions == c)) for c in self.model.classes_}
-        if hasattr(self.model, "explanation_"):
-            facts.choice, facts.explanation = self.model.choice_, self.model.explanation_
         facts.estimate = self.model.estimate() if len(rows) else None
-        if hasattr(self.model, "warnings_"):
-            facts.notes += map(warning, self.model.warnings_)
-        elif self.record_charts or self.user_data:  # a sweep has no reader for them
+        # AutoTransfer has its own of these, and a sweep has no reader for them.
+        if not hasattr(self.model, "warnings_") and (self.record_charts or self.user_data):
             X, is_labelled = self.task.data.X, ~pd.isna(self.task.data.labels)
             unlike = unlike_sources(X[np.flatnonzero(is_labelled)], X[self.task.target_rows[rows]])
-            facts.notes += map(warning, one_class(self.predictions[rows]) + unlike)
+            facts.notes += one_class(self.predictions[rows]) + unlike
 
 
 def _task(data: DomainSet, settings: RunSettings, **split: Any) -> DomainTask:

@@ -1,9 +1,9 @@
 """What the runs of classifiers and of regressors share: a target, its sources, and their features."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -15,16 +15,16 @@ from tlcore.features.registry import FEATURES, TRY_PRETRAINED, is_pretrained
 from tlcore.methods.steps import Step
 from tlcore.notes import Note
 from tlcore.pipeline.base import BasePipeline
-
-AnyDomainTask = TypeVar("AnyDomainTask", bound=DomainTask)
+from tlcore.pipeline.labelling import beside
 
 MANY_ROWS, SAMPLED_ROWS = 50_000, 4000
 
 
-class DomainTrial(Trial[AnyDomainTask]):
+class DomainTrial(Trial[DomainTask]):
     """What it has `fitted` are pipelines."""
 
     PIPELINE: ClassVar[type[BasePipeline]]
+    HELD_OUT: ClassVar[str]  # the name of that column of the predictions
 
     @property
     def pipeline(self) -> Any:
@@ -47,14 +47,45 @@ class DomainTrial(Trial[AnyDomainTask]):
         """The places of the target's rows whose labels the fit does not see."""
         return np.flatnonzero(pd.isna(self.task.data.labels[self.task.target_rows]))
 
-    def iter_fit(self, pipeline: BasePipeline) -> Generator[Step, None, None]:
+    def iter_fit(self, pipeline: BasePipeline) -> Iterator[Step]:
         data = self.task.data
         return pipeline.iter_fit_featured(data.featured, data.labels, data.domains, data.roles)
+
+    def predictions_table(self, answers: Mapping[int, str] | None = None) -> pd.DataFrame:
+        """Lay out the target's rows, in their own order and with their own columns, and then the results.
+
+        A person's label or value stands as the prediction, with a confidence of 1.
+        `answers` came after the fit.
+        """
+        task = self.task
+        given = task.data.labels[task.target_rows]
+        for place, label in (answers or {}).items():
+            given[place] = label
+        is_given = ~pd.isna(given)
+        results = {"prediction": np.where(is_given, given, self.predictions)}
+        if is_given.any():
+            results["labelled_by"] = np.where(is_given, "person", "model")
+        results["baseline_prediction"] = np.where(is_given, given, self.baseline_predictions)
+        if task.scored.any() and self.user_data is None:  # a user's own rows already hold them
+            results[self.HELD_OUT] = task.truth
+        results |= self.pipeline.model().columns(self.predictions, self._spread())
+        if "confidence" in results:
+            results["confidence"][is_given] = 1.0
+        return beside(task.data.rows.iloc[task.target_rows], results)
+
+    def _spread(self) -> np.ndarray:
+        """Give the target's scores by class, or its intervals."""
+        raise NotImplementedError
+
+    def _conclude(self) -> None:
+        facts = self.run.facts
+        facts.notes += self.pipeline.notes()
+        facts.choice = getattr(self.model, "choice_", None)
+        facts.explanation = getattr(self.model, "explanation_", None)
 
     def _prepare(self) -> None:
         task, data, facts = self.task, self.task.data, self.run.facts
         self._check_memory_early()
-        facts.notes += map(Note.of, data.featured.notes)
         if self.user_data and FEATURES[data.kind] and not is_pretrained(data.features):
             facts.notes.append(Note.remark("try-pretrained", TRY_PRETRAINED))
         facts.sources, facts.target = list(task.sources), task.target
@@ -78,6 +109,4 @@ class DomainTrial(Trial[AnyDomainTask]):
         pipeline = self.PIPELINE(method=build_model(settings, self.task.target))
         steps = self.iter_fit(pipeline)
         self.fitted[settings.method], pipeline.method = pipeline, settings.method
-        if settings.method == self.settings.method:
-            self.run.facts.notes += map(Note.of, pipeline.notes_[len(self.task.data.featured.notes) :])
         return steps

@@ -49,6 +49,7 @@ class Recommendation(Trial[RatingTask]):
 
     def _conclude(self) -> None:
         task, run, r0 = self.task, self.run, self.run.facts.r0
+        run.facts.notes += self.model.notes()
         if len(task.hidden) and self.model.predicts_ratings_ and "r0" in self.model.choices_:
             picks = rating_scores.with_hidden(self.model.likely_positive_, task)
             run.facts.base_rate = float((task.hidden["rating"] > r0).mean())

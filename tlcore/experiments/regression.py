@@ -1,14 +1,14 @@
 """Regression as a kind of task: any regressor's run, beside ridge regression."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-import pandas as pd
 from sklearn.metrics import r2_score
 
 from tlcore.data.catalog import VALUE_SETS
+from tlcore.data.domains import DomainTask
 from tlcore.data.readers import read_value_domains
-from tlcore.data.values import ValueSet, ValueTask, make_value_task
+from tlcore.data.values import ValueSet, make_value_task
 from tlcore.experiments import scripts
 from tlcore.experiments.domain_trial import DomainTrial
 from tlcore.experiments.facts import ValueFacts
@@ -19,32 +19,22 @@ from tlcore.methods.registry import VALUE_BASELINE
 from tlcore.methods.regression.base import DomainRegressor, rmse
 from tlcore.methods.regression.intervals import intervals_around
 from tlcore.methods.steps import Step
-from tlcore.notes import warning
 from tlcore.parameters import defaults_of
-from tlcore.pipeline.labelling import beside
 from tlcore.pipeline.regression import TransferRegressor
-from tlcore.pipeline.value_model import ValuePrediction
 from tlcore.wording import amount
 
 
-class Regression(DomainTrial[ValueTask]):
+class Regression(DomainTrial):
     REFERENCES = (VALUE_BASELINE,)
     PIPELINE = TransferRegressor
+    HELD_OUT = "held_out_value"
 
-    def predictions_table(self) -> pd.DataFrame:
-        """The target's rows with their own columns, then the results. A given value stands as it is."""
-        task, intervals = self.task, intervals_around(self.predictions, self.model.target_margins_)
-        results = ValuePrediction(self.predictions, intervals, []).columns()
-        if (is_given := ~np.isnan(task.data.labels[task.target_rows])).any():
-            results["labelled_by"] = np.where(is_given, "person", "model")
-        results["baseline_prediction"] = self.baseline_predictions
-        if task.scored.any() and self.user_data is None:  # a user's own rows already hold their values
-            results["held_out_value"] = task.truth
-        return beside(task.data.rows.iloc[task.target_rows], results)
+    def _spread(self) -> np.ndarray:
+        return intervals_around(self.predictions, self.model.target_margins_)
 
     def _prepare(self) -> None:
         super()._prepare()
-        self.run.facts.outcome = self.task.data.outcome
+        self.run.facts.outcome = cast(ValueSet, self.task.data).outcome
 
     def _step_scores(self, method: str, step: Step, before: Step | None) -> Row:
         return self._errors(step.predictions)
@@ -65,11 +55,6 @@ class Regression(DomainTrial[ValueTask]):
             scores["interval_coverage"] = float(is_inside[self.task.scored].mean())
         return scores | {"interval_width": 2 * float(model.target_margins_[self.unlabelled_rows].mean())}
 
-    def _conclude(self) -> None:
-        facts, model = self.run.facts, self.model
-        facts.choice, facts.explanation = (getattr(model, name, None) for name in ("choice_", "explanation_"))
-        facts.notes += map(warning, model.doubts_)
-
 
 def intervals_in_words(run: Run) -> str:
     scores = run.scores[run.settings.method]
@@ -79,7 +64,7 @@ def intervals_in_words(run: Run) -> str:
     )
 
 
-def _task(data: ValueSet, settings: RunSettings, **split: Any) -> ValueTask:
+def _task(data: ValueSet, settings: RunSettings, **split: Any) -> DomainTask:
     return make_value_task(data, settings.target, settings.sources, **split)
 
 

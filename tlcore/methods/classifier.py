@@ -1,7 +1,6 @@
 """What every cross-domain classifier shares: fit, iter_fit, predict and transduction_."""
 
-import warnings
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
@@ -12,10 +11,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from tlcore.methods.shared.domain_estimator import DomainEstimator
 from tlcore.methods.shared.goals import HIGHEST_WINS, Goal
-from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, check_stacked, make_problem
+from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, make_problem
 from tlcore.methods.shared.scoring import LabelledScoreMixin
 from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.methods.steps import Step, with_settings
+from tlcore.notes import Note
 from tlcore.parameters import Parameter
 
 REVIEW_COUNT = Parameter("Rows to review", "How many rows are picked.", int)
@@ -82,51 +82,34 @@ class DomainClassifier(LabelledScoreMixin, ClassifierMixin, DomainEstimator):
         except NotImplementedError:
             return Whole(self)
 
-    def _known_classes(self) -> Any:
-        """The classes of sources that were fitted elsewhere, if any."""
-        return None
+    def notes(self) -> list[Note]:
+        problem = self._problem
+        untaught = np.setdiff1d(problem.y[problem.given_rows], problem.y[problem.source_rows])
+        predicted = set(self._outcomes[problem.open_rows].tolist())
+        missed = [label for label in self.classes_[untaught].tolist() if label not in predicted]
+        if not (problem.sources and predicted and missed):
+            return super().notes()
+        text = (
+            f"No source has the classes {missed}, and no row is predicted as them. This method learns its "
+            "classes mainly from the sources; AutoTransfer need not."
+        )
+        return [*super().notes(), Note.warning("class-never-predicted", text)]
 
-    def warn_of_doubts(self) -> None:
-        is_unlabelled = self._given_codes[self._target_rows] == UNLABELLED
-        predicted = self.tuned_goal().decide(self.target_scores_[is_unlabelled])
-        if len(predicted) and len(missed := np.setdiff1d(self._target_only_codes, predicted)):
-            warnings.warn(
-                f"No source has the classes {self.classes_[missed].tolist()}, and no row is predicted as "
-                "them. This method learns its classes mainly from the sources; AutoTransfer need not.",
-                UserWarning,
-                stacklevel=3,
-            )
+    def _make_problem(self, X: Matrix, y: Any, domains: Any) -> Problem:
+        return make_problem(X, y, domains, self.target)
 
-    def iter_fit(self, X: Any, y: Any = None, domains: Any = None) -> Generator[Step, None, None]:
-        """Fit a step at a time."""
-        self._begin()
-        check_stacked(X, y)
-        problem = make_problem(self._validate(X, reset=True), y, domains, self.target, self._known_classes())
-        problem, self.classes_ = replace(problem, blocks=self._blocks), problem.classes
-        is_stray = problem.codes == UNLABELLED  # unlabelled rows of a source: predicted, never trained on
-        is_stray[problem.target_rows] = False
-        self._given_codes, self._target_rows = problem.codes, problem.target_rows
-        self._stray_rows, self._stray_X = np.flatnonzero(is_stray), problem.X[is_stray]
-        given, taught = problem.target_codes, problem.codes[problem.source_rows]
-        self._target_only_codes = np.setdiff1d(given[given != UNLABELLED], taught if len(taught) else given)
-        for step in self._recorded(self._steps(problem)):
+    def _predicting_steps(self, problem: Problem) -> Iterator[Step]:
+        self.classes_ = problem.classes
+        for step in self._steps(problem):
             if step.scores is not None:
                 self.target_scores_ = step.scores
-                codes = np.where(given == UNLABELLED, self.tuned_goal().decide(step.scores), given)
-                step = replace(step, predictions=self.classes_[codes])
+                step = replace(step, predictions=self._decide(step.scores))
             yield step
 
-    @property
-    def transduction_(self) -> np.ndarray:
-        codes = np.empty_like(self._given_codes)
-        codes[self._target_rows] = self.tuned_goal().decide(self.target_scores_)
-        if len(self._stray_rows):
-            codes[self._stray_rows] = self.tuned_goal().decide(self._scores(self._stray_X))
-        return self.classes_[np.where(self._given_codes == UNLABELLED, codes, self._given_codes)]
+    def _predict(self, X: Matrix) -> np.ndarray:
+        return self._decide(self._scores(X))
 
-    def predict(self, X: Any) -> np.ndarray:
-        """A label for each new row of the target domain."""
-        scores = self._class_scores(X)
+    def _decide(self, scores: np.ndarray) -> np.ndarray:
         return self.classes_[self.tuned_goal().decide(scores)]
 
     def tuned_goal(self) -> Goal:
@@ -141,13 +124,21 @@ class DomainClassifier(LabelledScoreMixin, ClassifierMixin, DomainEstimator):
         """Positions in X of the unlabelled target rows that are most worth a label, the least sure first."""
         check_is_fitted(self)
         REVIEW_COUNT.check("n", n)
-        is_open = self._given_codes[self._target_rows] == UNLABELLED
+        is_open = self._problem.target_codes == UNLABELLED
         order = np.argsort(self.target_scores_[is_open].max(axis=1), kind="stable")
-        return self._target_rows[is_open][order[:n]]
+        return self._problem.open_rows[order[:n]]
 
     def _class_scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         return self._scores(self._validate(X, reset=False))
+
+
+class ProbabilisticClassifier(DomainClassifier):
+    """A classifier whose scores sum to 1 for each row."""
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Give rows x classes for new rows of the target. Only AutoTransfer's are calibrated."""
+        return self._class_scores(X)
 
 
 @stored("whole classifier")

@@ -11,10 +11,9 @@ from sklearn.utils import check_array
 from tlcore.errors import InputError
 from tlcore.methods.baselines.smoothing import NeighbourSmoothing
 from tlcore.methods.psf.subsets import Subset
-from tlcore.methods.shared.folds import fit_steps
 from tlcore.methods.shared.neighbours import MIDDLE
 from tlcore.methods.shared.problem import UNLABELLED, make_problem
-from tlcore.methods.shared.screening import doubtful_sources, without
+from tlcore.methods.shared.screening import doubtful_sources
 
 
 def shapley_values(
@@ -51,7 +50,7 @@ def estimated_worth(
     """
     problem = make_problem(check_array(X, accept_sparse="csr"), y, domains, target)
     reference = NeighbourSmoothing(reach=MIDDLE)
-    *_, last = fit_steps(reference, without(problem, doubtful_sources(problem, seed=0)), target)
+    *_, last = reference.iter_fit_problem(problem.without(doubtful_sources(problem, seed=0)))
     is_unlabelled = problem.target_codes == UNLABELLED
     rows = is_unlabelled if is_unlabelled.any() else slice(None)
     return {

@@ -17,7 +17,6 @@ from sklearn.utils.validation import has_fit_parameter
 
 from tlcore.errors import InputError
 from tlcore.methods.classifier import DomainClassifier
-from tlcore.methods.regression.problem import ValueProblem
 from tlcore.methods.shared.domain_estimator import DomainEstimator
 from tlcore.methods.shared.problem import CATEGORY, TEXT, UNLABELLED, Matrix, Problem, Size
 from tlcore.methods.shared.stored import Scorer, stored
@@ -70,7 +69,7 @@ class WrapsEstimator(DomainEstimator):
         ]
         return estimator.set_params(**dict.fromkeys(unseeded, self.random_state))
 
-    def _category_codes(self, problem: Problem | ValueProblem) -> CategoryCodes | None:
+    def _category_codes(self, problem: Problem) -> CategoryCodes | None:
         """If it splits a DataFrame's categories, as scikit-learn's boosting, XGBoost and LightGBM can."""
         settings, kinds = self.estimator.get_params(deep=False), {block.kind for block in problem.blocks}
         takes_them = (
@@ -108,7 +107,7 @@ class OutsideClassifier(DomainClassifier, WrapsEstimator):
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
         estimator = self._seeded()
-        rows, y, labels = np.flatnonzero(problem.codes != UNLABELLED), problem.codes, None
+        rows, y, labels = problem.known_rows, problem.codes, None
         given: dict[str, np.ndarray] = {}
         if has_fit_parameter(
             estimator, "domains"

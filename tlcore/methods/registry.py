@@ -81,12 +81,9 @@ class Method:
 
 # What runs, pages and commands fall back on.
 DEFAULT, BASELINE, TABLE_BASELINE = "auto", "pooled-lr", "trees"
-DEFAULT_RECOMMENDER, PAPER_RECOMMENDER, RATING_BASELINE, LIST_BASELINE = (
-    "recommender",
-    "stl",
-    "mf",
-    "popularity",
-)
+DEFAULT_RECOMMENDER = "recommender"
+RATING_BASELINE = "mf"
+LIST_BASELINE = "popularity"
 
 METHODS = {
     "auto": Method("AutoTransfer", AutoTransfer),

@@ -9,7 +9,9 @@ from typing import Any, ClassVar, TypeVar, dataclass_transform
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state
 
+from tlcore.notes import Note
 from tlcore.parameters import Parameter, check_values
 from tlcore.progress import report
 
@@ -65,9 +67,17 @@ class SteppedEstimator(BaseEstimator):
     PARAMETERS: ClassVar[dict[str, Parameter]] = {}
     random_state: Any = 0
 
+    def notes(self) -> list[Note]:
+        """What the user should know of the last fit. `fit` raises the warnings among them."""
+        return list(self._notes)
+
     def _begin(self) -> None:
         check_values(self.PARAMETERS, self.get_params(deep=False))
         self._history: list[dict[str, Any]] = []
+        self._notes: list[Note] = []
+
+    def _seed(self) -> int:
+        return int(check_random_state(self.random_state).randint(2**31 - 1))
 
     def _recorded(self, steps: Iterator[Step]) -> Iterator[Step]:
         for step in steps:

@@ -8,6 +8,7 @@ from tlcore.methods.shared.folds import LEAST_ROWS
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.scaling import are_directions, scale, spreads
 from tlcore.methods.shared.stored import stored
+from tlcore.notes import Note
 
 DRIFTED = 1.5  # standard deviations. A mere change of the class shares seldom moves the mean so far
 DRIFT = (
@@ -34,7 +35,7 @@ class Profile:
             units, np.array([_mean(half) for half in _halves(X[target_rows], units)]), len(target_rows)
         )
 
-    def drift(self, X: Matrix) -> list[str]:
+    def drift(self, X: Matrix) -> list[Note]:
         """One half of the rows finds the direction of the shift, and the other measures it."""
         if X.shape[0] < LEAST_ROWS:
             return []
@@ -45,7 +46,9 @@ class Profile:
             shifts.append(places.mean() - self.means[measuring] @ direction)
             scatters.append(places.std(ddof=1))
         luck = 2 * np.sqrt(1 / X.shape[0] + 1 / self.rows)
-        return [DRIFT] if sum(shifts) > (DRIFTED + luck) * sum(scatters) + 1e-12 else []
+        return (
+            [Note.warning("drift", DRIFT)] if sum(shifts) > (DRIFTED + luck) * sum(scatters) + 1e-12 else []
+        )
 
 
 def _halves(X: Matrix, units: np.ndarray | None) -> list[Matrix]:

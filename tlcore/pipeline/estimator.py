@@ -3,26 +3,51 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
 
 from tlcore.data.domains import no_label_markers
 from tlcore.methods.classifier import REVIEW_COUNT, DomainClassifier, Estimate
 from tlcore.methods.shared.scoring import LabelledScoreMixin
-from tlcore.notes import listed
-from tlcore.pipeline.base import BasePipeline, warn_of
-from tlcore.pipeline.model import Model, Prediction
+from tlcore.notes import Note, listed, warn_of
+from tlcore.pipeline.base import BasePipeline
+from tlcore.pipeline.model import Model
 
 
 class TransferPipeline(LabelledScoreMixin, ClassifierMixin, BasePipeline):
-    """Features and a method as one model, from raw rows to labels.
+    """Features and a classifier as one model, from raw rows to labels.
 
     X is a table of numbers, categories, dates and text; a sequence of texts; or a sequence of pictures.
-    `method` is a key of the registry, or any scikit-learn classifier. `features` is "auto", the name of a
-    kind of feature, or any scikit-learn transformer. `kinds` sets, by name, what some columns of a table
-    are: "number", "category", "date", "text" or "id".
 
-    Fitted: `features_`, `method_`, `notes_` on what was filled in or left out, and all of the method's own
-    results, such as `transduction_` and `history_`. A loaded model keeps only what it needs to predict.
+    Parameters
+    ----------
+    method : str or classifier, default="auto"
+        The key of one of our methods, or any scikit-learn classifier.
+    features : str or transformer, default="auto"
+        The name of a kind of feature, or any scikit-learn transformer.
+    kinds : mapping, optional
+        What some columns of a table are, by name: "number", "category", "date", "text" or "id".
+    target : str, optional
+        The target domain's name. Without it, the target is the rows without a label.
+    random_state : int, default=0
+        Decides every random choice.
+
+    Attributes
+    ----------
+    features_, method_ : estimator
+        The fitted features and method. The method's own results, such as `transduction_` and `history_`,
+        are attributes of the pipeline too. A loaded model keeps only what it needs to predict.
+    notes_ : list of str
+        What was filled in or left out, and any warnings.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from tlcore import TransferPipeline
+    >>> X = pd.DataFrame({"area": [30.5, 45.0, 60.5, 80.0, 95.5, 120.0] * 15})
+    >>> towns = ["north"] * 30 + ["south"] * 30 + ["west"] * 30
+    >>> y = (["flat"] * 3 + ["house"] * 3) * 10 + [None] * 30
+    >>> model = TransferPipeline(target="west").fit(X, y, domains=towns)
+    >>> model.predict(pd.DataFrame({"area": [35.0, 110.0]})).tolist()
+    ['flat', 'house']
     """
 
     METHOD_BASE = DomainClassifier
@@ -31,34 +56,27 @@ class TransferPipeline(LabelledScoreMixin, ClassifierMixin, BasePipeline):
     method_: DomainClassifier
     loaded_: Model | None = None
 
-    def _read_outcomes(self, y: Any, domains: Any) -> tuple[Any, Any, list[str]]:
-        labels, notes = self._without_markers(y, domains)
-        return labels, labels, notes
-
-    def _without_markers(self, y: Any, domains: Any) -> tuple[Any, list[str]]:
-        """`y` with None where a label of the target says that there is none, and a note on that."""
+    def _read_outcomes(self, y: Any, domains: Any) -> tuple[Any, Any, list[Note]]:
+        """A label of the target that says that there is none becomes None."""
         target = self.target if self.target is not None else getattr(self.method, "target", None)
         if target is None or np.ndim(y) != 1 or np.shape(y) != np.shape(domains):
-            return y, []  # the method says what is wrong, if anything
-        labels, in_target = np.asarray(y, dtype=object), np.asarray(domains, dtype=object) == target
-        if not (markers := no_label_markers(labels, in_target)):
-            return y, []
-        note = (
+            return y, y, []  # the method says what is wrong, if anything
+        labels = np.asarray(y, dtype=object)
+        markers = no_label_markers(labels, np.asarray(domains, dtype=object) == target)
+        if not markers:
+            return y, y, []
+        text = (
             f"The target's labels {listed(map(str, markers))} are no class of the sources, and mean no label."
         )
-        return np.where(pd.Index(labels).isin(markers), np.array(None), labels), [note]
-
-    def predict(self, X: Any) -> np.ndarray:
-        """A label for each new row of the target domain, whatever the other rows.
-
-        It warns of rows that are not like those of the fit, as pages and commands do.
-        """
-        return _predicted(self.model(), X).labels
+        labels = np.where(pd.Index(labels).isin(markers), np.array(None), labels)
+        return labels, labels, [Note.remark("no-label-markers", text)]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Rows x classes, summing to 1. How far they are probabilities depends on the method."""
         model = self.model()
-        return model.shares(_predicted(model, X).scores)
+        prediction = model.predict(X)
+        warn_of(prediction.notes)
+        return model.shares(prediction.spread)
 
     def to_review(self, n: int = 50) -> np.ndarray:
         """Positions in the fit's X of the unlabelled target rows that are most worth a label."""
@@ -78,10 +96,7 @@ class TransferPipeline(LabelledScoreMixin, ClassifierMixin, BasePipeline):
             raise AttributeError("This method does not estimate its accuracy.")
         return estimate
 
-    def model(self) -> Model:
-        check_is_fitted(self)
-        if self.loaded_:
-            return self.loaded_
+    def _model(self) -> Model:
         method = self.method_
         sums_to_one = hasattr(method, "predict_proba")
         return Model(
@@ -101,9 +116,3 @@ class TransferPipeline(LabelledScoreMixin, ClassifierMixin, BasePipeline):
     @property
     def classes_(self) -> np.ndarray:
         return self.loaded_.classes if self.loaded_ else self.method_.classes_
-
-
-def _predicted(model: Model, X: Any) -> Prediction:
-    prediction = model.predict(X)
-    warn_of(prediction.notes)
-    return prediction

@@ -6,10 +6,12 @@ import os
 import re
 import warnings
 import zipfile
-from dataclasses import fields, replace
-from importlib import import_module
+from collections.abc import Callable
+from dataclasses import fields
+from functools import cache
 from pathlib import Path
-from typing import IO, Any
+from types import UnionType
+from typing import IO, Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 import sklearn
@@ -20,43 +22,19 @@ from tlcore.data.export import write_whole
 from tlcore.data.readers.limits import MEGABYTE
 from tlcore.errors import InputError
 from tlcore.features.pretrained.embedding import Embedding
-from tlcore.features.pretrained.hub import Encoder, find_encoder
-from tlcore.methods.shared.stored import PARTS
-from tlcore.migration import upgrade_method
-from tlcore.pipeline.model import Model
+from tlcore.features.pretrained.hub import Encoder
+from tlcore.methods.shared.stored import PARTS, Scorer
 from tlcore.pipeline.skops_io import VERSION_KEY, dump_outside, load_outside, version_advice
-from tlcore.pipeline.validation import check_fields, check_prediction
-from tlcore.pipeline.value_model import ValueModel
 
 FORMAT, VERSION = "tlcore model", 2
 MAX_MEGABYTES = 4000  # in memory
 SMALL_MEGABYTES, MAX_GROWTH = 1000, 100  # beyond the first, a model may take that many times its file's size
 JSON_GROWTH = 50  # as Python objects, at worst
 TREE = "model.json"
-# Importing these registers every part of ours.
-MODULES_WITH_PARTS = (
-    "tlcore.pipeline.estimator",
-    "tlcore.pipeline.recommender",
-    "tlcore.pipeline.regression",
-)
 
 
 def save_part(part: Any, path: str | os.PathLike) -> None:
     write_whole(Path(path), to_bytes(part))
-
-
-def load(path: str | os.PathLike, *, trust: bool = False, encoder: str | os.PathLike | None = None) -> Any:
-    """Open a saved model. One that holds an outside estimator needs `trust`, as that is someone's code.
-
-    `encoder` is the folder where its pretrained encoder is now, if that has moved.
-    """
-    try:
-        content = Path(path).expanduser().read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    return from_bytes(
-        content, Path(path).name, trust=trust, encoder=find_encoder(str(encoder)) if encoder else None
-    )
 
 
 def to_bytes(part: Any) -> bytes:
@@ -67,16 +45,15 @@ def to_bytes(part: Any) -> bytes:
     return content.getvalue()
 
 
-def from_bytes(
+def read_part(
     content: bytes,
     name: str,
-    *,
-    trust: bool = False,
-    megabytes: int = MAX_MEGABYTES,
-    encoder: Encoder | None = None,
+    restore: Callable[[Any, int], Any],
+    trust: bool,
+    megabytes: int,
+    encoder: Encoder | None,
 ) -> Any:
-    for module in MODULES_WITH_PARTS:
-        import_module(module)
+    """`restore` gets the part and the file's format. Whatever it raises means that the file is damaged."""
     foreign = InputError(f"{name} is not a model saved by Transfer Lab.")
     if not content.startswith(b"PK"):
         raise foreign
@@ -90,10 +67,7 @@ def from_bytes(
             if tree["version"] > VERSION:
                 message = f"{name} has format {tree['version']}, and this tlcore reads up to {VERSION}."
                 raise InputError(f"{message} Upgrade tlcore to open it.")
-            stored = reader.read_model(tree["model"], archive)
-            if tree["version"] == 1 and isinstance(stored, Model):
-                stored = replace(stored, method=upgrade_method(stored.method))
-            model = stored.restore()
+            model = restore(reader.read_model(tree["model"], archive), tree["version"])
     except InputError:
         raise
     except Exception as error:  # zipfile, zlib, JSON, NumPy and the parts each fail in their own way
@@ -167,8 +141,6 @@ class _Reader:
         model = self._read(node)
         if self._unread:
             raise ValueError("no part names some of the arrays")
-        if isinstance(model, Model | ValueModel):
-            check_prediction(model)
         return model
 
     def _read(self, node: Any) -> Any:
@@ -212,3 +184,34 @@ class _Reader:
         part = PARTS[tag](**{name: self._read(item) for name, item in values.items()})
         check_fields(part)
         return part.moved_to(self._encoder) if self._encoder and isinstance(part, Embedding) else part
+
+
+def check_fields(part: Any) -> None:
+    """Against their annotations. Those of a user's own part are not ours to rely on."""
+    if type(part).__module__.startswith("tlcore."):
+        for field in fields(part):
+            if not _is_of_type(getattr(part, field.name), _annotations(type(part))[field.name]):
+                raise ValueError(f"{type(part).__name__}.{field.name} has the wrong type")
+
+
+_annotations: Any = cache(get_type_hints)
+
+
+def _is_of_type(value: Any, kind: Any) -> bool:
+    origin, arguments = get_origin(kind), get_args(kind)
+    if kind is Any:
+        return True
+    if origin in (Union, UnionType):
+        return any(_is_of_type(value, each) for each in arguments)
+    if origin is tuple and isinstance(value, tuple):
+        kinds = arguments[:1] * len(value) if arguments[-1] is ... else arguments
+        return len(kinds) == len(value) and all(map(_is_of_type, value, kinds))
+    if origin is dict and isinstance(value, dict):
+        return all(_is_of_type(pair, tuple[arguments]) for pair in value.items())  # type: ignore[valid-type]
+    if kind is np.ndarray and isinstance(value, np.ndarray) and value.dtype.hasobject:
+        return not any(each is None for each in value.flat)
+    if kind is Scorer:
+        return hasattr(value, "scores")
+    if kind in (bool, int, float):  # a user may have given any of them for another
+        return isinstance(value, int | float)
+    return isinstance(value, origin or kind)

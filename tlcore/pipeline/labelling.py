@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from tlcore.data.domains import Roles
@@ -15,10 +14,7 @@ from tlcore.errors import InputError
 from tlcore.features.columns import Columns
 from tlcore.features.pictures import PictureEncoding
 from tlcore.notes import Note
-from tlcore.pipeline.model import Inputs, Model
-from tlcore.pipeline.value_model import ValueModel
-
-AnyModel = Model | ValueModel
+from tlcore.pipeline.model import AnyModel, Inputs
 
 
 def takes_pictures(model: AnyModel) -> bool:
@@ -43,38 +39,15 @@ def rows_for(model: AnyModel, tables: Sequence[Table]) -> NewRows:
     return read_new_rows(tables, encoding.schema, model.roles or Roles(encoding.given, "", None))
 
 
-def label_rows(model: AnyModel, new: NewRows) -> tuple[list[str], pd.DataFrame]:
-    """Notes on how far to trust the labels, and their table."""
-    if isinstance(model, ValueModel):
-        values = model.predict(new.raw)
-        return list(map(str, values.notes)), beside(new.rows, values.columns())
+def label_rows(model: AnyModel, new: NewRows) -> tuple[list[Note], pd.DataFrame]:
+    """Predict the rows. Give notes on how far to trust that, and the table."""
     found = model.predict(new.raw)
-    notes = list(map(str, found.notes))
-    if found.estimate and not any(Note.of(note).is_warning for note in new.notes):
-        notes.append(f"On the rows that the model was fitted for: {found.estimate}")
-    elif model.estimate:
-        notes.append("The model's estimate of its accuracy does not hold for these rows, and is not given.")
-    results = {"prediction": found.labels}
-    return notes, with_results(new.rows, results, found.scores, model.classes, bool(model.estimate))
-
-
-def with_results(
-    rows: pd.DataFrame,
-    labels: Mapping[str, Any],
-    scores: np.ndarray,
-    classes: np.ndarray,
-    are_calibrated: bool,
-) -> pd.DataFrame:
-    """The rows' own columns, then `labels`, the confidence if there is one, and a score a class."""
-    # A row whose label was given keeps it, also where the model would have chosen another.
-    chosen = scores[np.arange(len(scores)), pd.Index(classes).get_indexer(labels["prediction"])]
-    confidence = {"confidence": chosen.round(6)} if are_calibrated else {}
-    by_class = {f"score_{c}": column for c, column in zip(classes, scores.round(6).T, strict=True)}
-    return beside(rows, {**labels, **confidence, **by_class})
+    results = {"prediction": found.outcomes, **model.columns(found.outcomes, found.spread)}
+    return found.notes + model.trust([*map(Note.of, new.notes), *found.notes]), beside(new.rows, results)
 
 
 def beside(rows: pd.DataFrame, results: Mapping[str, Any]) -> pd.DataFrame:
-    """A column of the rows is renamed where a result takes its name."""
+    """Put results beside the rows. A column of the rows is renamed where a result takes its name."""
     taken = {*results, *rows.columns}
 
     def free_name(column: str) -> str:

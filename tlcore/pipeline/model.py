@@ -1,9 +1,11 @@
 """A fitted pipeline as stored parts: all that it needs to label new rows."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.special import softmax
 
@@ -11,15 +13,14 @@ from tlcore.data.domains import Roles
 from tlcore.features.base import Encoding
 from tlcore.features.columns import signed_parts
 from tlcore.methods.classifier import Estimate
+from tlcore.methods.regression.base import Predictor
+from tlcore.methods.regression.intervals import LEVEL, Intervals, intervals_around
 from tlcore.methods.shared.cautions import one_class
 from tlcore.methods.shared.goals import HIGHEST_WINS, Goal
 from tlcore.methods.shared.problem import Block, Matrix
 from tlcore.methods.shared.stored import Scorer, stored
-from tlcore.notes import Note, warning
+from tlcore.notes import Note
 from tlcore.pipeline.drift import Profile
-
-if TYPE_CHECKING:
-    from tlcore.pipeline.estimator import TransferPipeline
 
 AS_THEY_ARE, POSITIVE, BOTH_PARTS = "as they are", "positive part", "both parts"
 
@@ -29,30 +30,27 @@ AS_THEY_ARE, POSITIVE, BOTH_PARTS = "as they are", "positive part", "both parts"
 class Inputs:
     """From raw rows to the matrix that a method takes."""
 
-    encodings: tuple[
-        Any, ...
-    ]  # the features, then any alternatives; each an Encoding or a fitted transformer
+    encodings: tuple[Any, ...]  # the features, then any alternatives: Encodings, or fitted transformers
     signs: str = AS_THEY_ARE  # what a method that takes no negative values gets
 
-    def _encode(self, X: Any) -> tuple[Matrix, list[Note]]:
-        """The matrix, and notes on rows that are not like those of the fit."""
-        matrices, notes = [], []
-        for each in self.encodings:
-            found = each.checked_transform(X) if isinstance(each, Encoding) else (each.transform(X), [])
-            matrices.append(found[0])
-            notes += found[1]
-        return self.join(matrices), list(dict.fromkeys(notes))
+    def transform(self, X: Any) -> Matrix:
+        return self.join([each.transform(X) for each in self.encodings]).astype(np.float64, copy=False)
 
     def checked_transform(self, X: Any, profile: Profile | None) -> tuple[Matrix, list[Note]]:
-        """Encode, with the further checks of a model that may have been saved long ago."""
-        matrix, notes = self._encode(X)
+        """Encode the rows, with notes on those that are not like the fit's."""
+        matrices = []
+        notes = []
+        for each in self.encodings:
+            matrix, found = (
+                each.checked_transform(X) if isinstance(each, Encoding) else (each.transform(X), [])
+            )
+            matrices.append(matrix)
+            notes += found
+        matrix = self.join(matrices).astype(np.float64, copy=False)
         notes += map(Note.of, self.doubts())
         if profile and not any(note.is_warning for note in notes):  # a named cause says more
-            notes += map(warning, profile.drift(matrix))
-        return matrix, notes
-
-    def transform(self, X: Any) -> Matrix:
-        return self._encode(X)[0]
+            notes += profile.drift(matrix)
+        return matrix, list(dict.fromkeys(notes))
 
     def blocks(self) -> tuple[Block, ...]:
         """Which of the matrix's features come from which column of a table."""
@@ -79,10 +77,9 @@ class Inputs:
 
 @dataclass(frozen=True)
 class Prediction:
-    labels: np.ndarray
-    scores: np.ndarray  # rows x classes
+    outcomes: np.ndarray  # a label or a value for each row
+    spread: np.ndarray  # a score for each class, or the two ends of an interval
     notes: list[Note]
-    estimate: Estimate | None  # withheld if the rows are not like those that it was made for
 
 
 @stored("pipeline")
@@ -101,12 +98,33 @@ class Model:
     goal: Goal = HIGHEST_WINS
 
     def predict(self, X: Any) -> Prediction:
-        """Labels for raw rows, with every check of them. Pages, commands and Python all predict here."""
+        """Label raw rows, with every check of them. Pages, commands and Python all predict here."""
         inputs, notes = self.inputs.checked_transform(X, self.profile)
-        estimate = None if any(note.is_warning for note in notes) else self.estimate
         scores = self.scores(inputs)
         labels = self.classes[self.goal.decide(scores)]
-        return Prediction(labels, scores, [*notes, *map(warning, one_class(labels))], estimate)
+        return Prediction(labels, scores, notes + one_class(labels))
+
+    def columns(self, labels: np.ndarray, scores: np.ndarray) -> dict[str, np.ndarray]:
+        """Lay out the confidence, if there is one, and a score for each class."""
+        scores = scores.round(6)
+        by_class = {f"score_{label}": column for label, column in zip(self.classes, scores.T, strict=True)}
+        if not self.estimate:
+            return by_class
+        return {
+            "confidence": scores[np.arange(len(scores)), pd.Index(self.classes).get_indexer(labels)]
+        } | by_class
+
+    def trust(self, notes: Iterable[Note]) -> list[Note]:
+        """Give the estimate of its accuracy, unless `notes` warn that the rows are of another kind."""
+        if not self.estimate:
+            return []
+        if any(note.is_warning and note.code != "one-class" for note in notes):
+            text = "The model's estimate of its accuracy does not hold for these rows, and is not given."
+            return [Note.remark("estimate-withheld", text)]
+        return [Note.remark("estimate", f"On the rows that the model was fitted for: {self.estimate}")]
+
+    def fits_width(self, row: Matrix) -> bool:
+        return self.scores(row).shape == (1, len(self.classes))
 
     def scores(self, inputs: Matrix) -> np.ndarray:
         return self.scorer.scores(inputs.astype(np.float64, copy=False))
@@ -114,9 +132,33 @@ class Model:
     def shares(self, scores: np.ndarray) -> np.ndarray:
         return scores if self.sums_to_one else softmax(scores, axis=1)
 
-    def restore(self) -> "TransferPipeline":
-        from tlcore.pipeline.estimator import TransferPipeline
 
-        pipeline = TransferPipeline(method=self.method, target=self.target)
-        pipeline.loaded_ = self
-        return pipeline
+@stored("regression pipeline")
+@dataclass(frozen=True)
+class ValueModel:
+    """The same as a `Model`, where the outcome is a number."""
+
+    inputs: Inputs
+    predictor: Predictor
+    intervals: Intervals
+    method: str
+    target: Any
+    roles: Roles | None = None
+    profile: Profile | None = None
+
+    def predict(self, X: Any, level: float = LEVEL) -> Prediction:
+        inputs, notes = self.inputs.checked_transform(X, self.profile)
+        values = self.predictor.values(inputs)
+        return Prediction(values, intervals_around(values, self.intervals.margins(inputs, level)), notes)
+
+    def columns(self, values: np.ndarray, intervals: np.ndarray) -> dict[str, np.ndarray]:
+        return {"low": intervals[:, 0], "high": intervals[:, 1]}
+
+    def trust(self, notes: Iterable[Note]) -> list[Note]:
+        return []
+
+    def fits_width(self, row: Matrix) -> bool:
+        return self.predictor.values(row).shape == self.intervals.margins(row).shape == (1,)
+
+
+AnyModel = Model | ValueModel

@@ -18,7 +18,44 @@ from tlcore.pipeline.file import save_part
 class Recommender(estimator.Recommender):
     """Lists what a user is likely both to take up and to like, from ratings, clicks or both.
 
-    Fitted: `choices_` (the settings in use), `likely_positive_`, `history_`, `users_` and `items_`.
+    Parameters
+    ----------
+    r0 : float, optional
+        A rating above this counts as liked. By default the mean rating.
+    n_factors : int, default=8
+        The length of each user's and item's vector.
+    n_rounds : int, default=1
+        The most rounds of likely-positive items. Each stays only if it helps.
+    n_sweeps : int, default=90
+        Draws of the rating model that are averaged. 0 leaves that model out.
+    take_up : {"auto", "ease", "item-knn", "popularity", "none"}, default="auto"
+        The model of what a user will rate or click next.
+    ease_reg, liking_weight : float, optional
+        EASE's penalty, and how much liking counts beside take-up. By default chosen on validation data.
+    random_state : int, default=0
+        Decides every random choice.
+
+    Attributes
+    ----------
+    choices_ : dict
+        The settings in use.
+    likely_positive_ : DataFrame
+        The clicked, unrated pairs that are probably liked.
+    history_ : DataFrame
+        A row for each sweep.
+    users_, items_ : Index
+        The ids.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from tlcore import Recommender
+    >>> rows = [(u, i, 5 - 4 * ((u + i) % 2)) for u in range(20) for i in range(12) if (u + i) % 3]
+    >>> ratings = pd.DataFrame(rows, columns=["user", "item", "rating"])
+    >>> clicks = pd.DataFrame({"user": [0, 1, 2], "item": [0, 5, 4]})
+    >>> model = Recommender().fit(ratings, unlabeled=clicks)
+    >>> len(model.recommend(3, n=2))
+    2
     """
 
     def save(self, path: str | os.PathLike) -> None:

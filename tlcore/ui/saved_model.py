@@ -14,7 +14,7 @@ from tlcore.features.pretrained.hub import ENCODERS, is_at_hand
 from tlcore.home import is_classroom
 from tlcore.notes import joined
 from tlcore.pipeline.base import BasePipeline
-from tlcore.pipeline.file import from_bytes
+from tlcore.pipeline.loading import from_bytes
 from tlcore.pipeline.labelling import (
     AnyModel,
     label_rows,

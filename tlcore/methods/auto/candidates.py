@@ -1,40 +1,32 @@
 """The methods that AutoTransfer tries, each with the columns that it sees."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.preprocessing import StandardScaler
 
 from tlcore.errors import InputError
-from tlcore.methods.auto.learners import (
-    BASELINE,
-    BOLD_BLEND,
-    CAUTIOUS_BLEND,
-    TREE_SHARES,
-    TREES,
-    TreeBlend,
-    is_table,
-)
-from tlcore.methods.baselines.logistic import PooledLogisticRegression, Regression
+from tlcore.methods.auto.learners import TreeBlend, is_table
+from tlcore.methods.baselines.logistic import PenalisedRegression, PooledLogisticRegression
 from tlcore.methods.baselines.self_training import CLOSE_FIT, SelfTraining
 from tlcore.methods.baselines.smoothing import NeighbourSmoothing
 from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.dam.estimator import DomainAdaptationMachine
 from tlcore.methods.outside import OutsideClassifier
 from tlcore.methods.psf.estimator import PSFMSTL
-from tlcore.methods.shared.folds import Fold
 from tlcore.methods.shared.neighbours import MIDDLE, NEAR
 from tlcore.methods.shared.problem import Matrix, Problem
 from tlcore.methods.shared.scaling import Scaled, are_directions, are_word_counts
 from tlcore.methods.shared.stored import Scorer
+from tlcore.methods.steps import Step
 
+BASELINE, BLEND = "No transfer", "Blend of regression and trees"
 PSF, DAM = "PSF-MSTL", "Domain Adaptation Machine"
 MANY_CLASSES = 10  # from here on fits are slow, and PSF-MSTL has too few topics a class
 PSF_ITERATIONS = 50  # half the paper's: its start is better, and later iterations mostly drift
-Rows = TypeVar("Rows", Problem, Fold)
 
 
 class StandardisedMachine(DomainAdaptationMachine):
@@ -62,21 +54,28 @@ class Candidate:
     columns: Any = None  # of X: its first, and one past its last. The first view's unless given
 
     @property
+    def is_baseline(self) -> bool:
+        return self.name in (BASELINE, BLEND)
+
+    @property
     def sees_target(self) -> bool:
         """Whether its fit depends on the target's unlabelled rows."""
-        return type(self.model) not in (PooledLogisticRegression, Regression, TreeBlend)
+        return type(self.model) not in (PooledLogisticRegression, PenalisedRegression, TreeBlend)
 
-    def view(self, rows: Rows) -> Rows:
-        return view_of(rows, self.columns)
+    def view(self, problem: Problem) -> Problem:
+        return view_of(problem, self.columns)
+
+    def fit(self, problem: Problem) -> Iterator[Step]:
+        return self.model.iter_fit_problem(self.view(problem))
 
 
 Candidates = dict[str, Candidate]  # by name, the baseline first
 
 
-def view_of(rows: Rows, columns: tuple[int, int]) -> Rows:
+def view_of(problem: Problem, columns: tuple[int, int]) -> Problem:
     """A table's blocks describe the first view only."""
-    X = rows.X if columns == (0, rows.X.shape[1]) else rows.X[:, slice(*columns)]
-    return replace(rows, X=X, blocks=() if columns[0] else rows.blocks)
+    X = problem.X if columns == (0, problem.X.shape[1]) else problem.X[:, slice(*columns)]
+    return replace(problem, X=X, blocks=() if columns[0] else problem.blocks)
 
 
 def view_columns(views: Mapping[str, int] | None, n_features: int) -> dict[str, tuple[int, int]]:
@@ -95,34 +94,33 @@ def build_candidates(
     has_doubtful_sources: bool,
     seed: int,
 ) -> Candidates:
-    """Those that apply. `problem` has the first view's columns. `shares` are the target's, if stated."""
+    """List the candidates that apply.
+
+    `problem` has the first view's columns. `shares` are the target's, if stated.
+    """
     (_, first), *others = views.items()
     X, has_trees = problem.X, is_table(problem.X, problem.blocks)
-    are_measurements, teaches = (
-        not are_directions(X),
-        "learns further from the target rows that it is surest of",
-    )
-    boosts = "is gradient-boosted trees"
+    are_measurements = not are_directions(X)
+    teaches = "learns further from the target rows that it is surest of"
+    blends = "is an even blend of a logistic regression and boosted trees"
     psf = PSFMSTL(subsets="merged", row_norm="l2", start="neighbours", max_iter=PSF_ITERATIONS)
     table = [
-        Candidate(BASELINE, PooledLogisticRegression(), "is a logistic regression on all labelled rows"),
-        *[
-            Candidate(name, TreeBlend(tree_share=TREE_SHARES[name]), description, has_trees)
-            for name, description in [
-                (CAUTIOUS_BLEND, "is two parts regression and one part trees"),
-                (BOLD_BLEND, "is one part regression and two parts trees"),
-                (TREES, f"{boosts} on all labelled rows"),
-            ]
-        ],
         Candidate(
-            "Trees without the doubtful sources", TreeBlend(), boosts, has_trees and has_doubtful_sources
+            BASELINE,
+            PooledLogisticRegression(),
+            "is a logistic regression on all labelled rows",
+            not has_trees,
         ),
-        Candidate("Closer regression", Regression(C=CLOSE_FIT), "is less regularised (C = 10)"),
+        Candidate(BLEND, TreeBlend(), blends, has_trees),
+        Candidate(
+            "Blend without the doubtful sources", TreeBlend(), blends, has_trees and has_doubtful_sources
+        ),
+        Candidate("Closer regression", PenalisedRegression(C=CLOSE_FIT), "is less regularised (C = 10)"),
         *[
             Candidate(f"{name} on {view}", model, f"also looks at {view}{more}", columns=columns)
             for view, columns in others
             for name, model, more in [
-                ("Regression", Regression(C=CLOSE_FIT), ""),
+                ("Regression", PenalisedRegression(C=CLOSE_FIT), ""),
                 ("Self-training", SelfTraining(), f", and {teaches}"),
             ]
         ],
@@ -138,12 +136,14 @@ def build_candidates(
             "finds the target's own topics, and ties them to the classes",
             are_word_counts(X) and len(problem.classes) < MANY_CLASSES and not has_trees,
         ),
-        Candidate("Looser regression", Regression(C=0.1), "is more regularised (C = 0.1)", are_measurements),
+        Candidate(
+            "Looser regression", PenalisedRegression(C=0.1), "is more regularised (C = 0.1)", are_measurements
+        ),
         Candidate(DAM, StandardisedMachine(), "lets the sources vote on a curved boundary", are_measurements),
     ]
     candidates = {each.name: each for each in table if each.applies}
     for name, model in from_user.items():
-        if name in candidates | TREE_SHARES or not all(
+        if name in (*candidates, BASELINE, BLEND) or not all(
             hasattr(model, each) for each in ("fit", "predict", "get_params")
         ):
             message = f"The candidate {name!r} must be a classifier, and have a name that is not taken."

@@ -1,4 +1,4 @@
-"""The rule: which learner is the baseline, which candidate wins, and how many labels that may change."""
+"""The rule: which candidate wins, and how many labels it may change."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,17 +8,8 @@ import pandas as pd
 from scipy.special import softmax
 from sklearn.base import clone
 
-from tlcore.methods.auto.blend import mix
-from tlcore.methods.auto.candidates import PSF, Candidates
-from tlcore.methods.auto.learners import (
-    BASELINE,
-    BOLD_BLEND,
-    CAUTIOUS_BLEND,
-    QUICK_ROUNDS,
-    TREE_SHARES,
-    TREES,
-    TreeBlend,
-)
+from tlcore.methods.auto.candidates import BLEND, PSF, Candidates
+from tlcore.methods.auto.learners import QUICK_ROUNDS, TreeBlend
 from tlcore.methods.auto.validation import PLAIN, TARGET_LABELS, UNEVEN, ValidationFold
 from tlcore.methods.shared.goals import Goal
 from tlcore.progress import track
@@ -28,13 +19,11 @@ FoldScores = dict[str, dict[ValidationFold, np.ndarray]]  # by candidate: its lo
 BASE_CHANGE_SHARE = 0.02  # of the target's labels, which any winner may change: at most 2 points are at risk
 CHANGES_PER_GAIN = 6  # for each row of validated gain: changes that are right 7 times in 12 net one in six
 STANDARD_ERRORS = 2  # by which sampling noise can flatter the best of several candidates
-STRONG_SHIFT = 0.5  # a domain classifier's AUC of 0.75
-BLENDS = (CAUTIOUS_BLEND, BOLD_BLEND)  # whose log-odds in a fold follow from those of their parts
 
 
 @dataclass(frozen=True)
 class Choice:
-    learner: str  # the baseline: the regression or, on a table, any plain learner
+    learner: str  # the baseline: the regression or, on a table, its blend with trees
     name: str
     change_cap: float  # the share of the baseline's labels for the target that it may change
     evidence: pd.DataFrame  # by candidate
@@ -42,7 +31,7 @@ class Choice:
 
 def validate(candidates: Candidates, folds: Sequence[ValidationFold]) -> FoldScores:
     scores: FoldScores = {name: {} for name in candidates}
-    fits = [(fold, each) for fold in folds for each in candidates.values() if each.name not in BLENDS]
+    fits = [(fold, each) for fold in folds for each in candidates.values()]
     for fold, each in track(fits, "validating the candidates on the sources"):
         if fold.part_of and not each.sees_target:
             scores[each.name][fold] = scores[each.name][fold.part_of[0]][fold.part_of[1]]
@@ -50,49 +39,28 @@ def validate(candidates: Candidates, folds: Sequence[ValidationFold]) -> FoldSco
         if isinstance(each.model, TreeBlend):
             each = replace(each, model=clone(each.model).set_params(rounds=QUICK_ROUNDS))
         scores[each.name][fold] = fold.run(each)
-    for name in scores.keys() & BLENDS:
-        scores[name] = {f: mix(scores[BASELINE][f], scores[TREES][f], TREE_SHARES[name]) for f in folds}
     return scores
 
 
-def choose(scores: FoldScores, goal: Goal, is_halved: bool, shift: float) -> Choice:
-    """The highest gain wins. A tie goes to the earlier candidate, and so to the baseline, whose gain is 0."""
+def choose(scores: FoldScores, goal: Goal) -> Choice:
+    """Pick the highest gain. A tie goes to the earlier candidate, and so to the baseline, whose gain is 0."""
     row_scores = {
         name: {f: f.row_scores(each, goal) for f, each in own.items()} for name, own in scores.items()
     }
     weight = min(map(_weight_of_target_labels, scores.values()))
-
-    def evidence_against(baseline: str) -> pd.DataFrame:
-        table = pd.DataFrame(
-            [_evidence(each, row_scores[baseline], weight) for each in row_scores.values()], list(row_scores)
-        )
-        table.loc[baseline, "error"] = 0.0
-        return table
-
-    learner = _learner(evidence_against(BASELINE), is_halved, shift) if TREES in scores else BASELINE
-    evidence = evidence_against(learner)
+    learner = next(iter(scores))
+    rows = [_evidence(each, row_scores[learner], weight) for each in row_scores.values()]
+    evidence = pd.DataFrame(rows, list(scores))
+    evidence.loc[learner, "error"] = 0.0
     validated = (evidence["gain"] - evidence["error"]).clip(lower=0)
     # On tables, adaptations whose gain is within its margin lose more often than they win.
-    rivals = [each for each in scores if each not in TREE_SHARES and (validated[each] or TREES not in scores)]
-    name = str(evidence["gain"][[learner, *rivals]].round(9).idxmax())
+    rivals = [each for each in scores if each == learner or validated[each] or learner != BLEND]
+    name = str(evidence["gain"][rivals].round(9).idxmax())
     # Where validation cannot separate the top candidates, PSF-MSTL gains the most on a harder target.
     if validated.get(PSF, 0) > max(validated[name] - BASE_CHANGE_SHARE, 0):
         name = PSF
     change_cap = BASE_CHANGE_SHARE + CHANGES_PER_GAIN * validated[name]
     return Choice(learner, name, change_cap, evidence.dropna(axis="columns", how="all"))
-
-
-def _learner(evidence: pd.DataFrame, is_halved: bool, shift: float) -> str:
-    """If regression or trees clearly win: that learner, or the blend that leans to it.
-
-    Else mostly regression, as trees cannot extrapolate. Halves of one source cannot show how a learner bears
-    a shift, so they only choose between the blends, and only for a target that is much like the source.
-    """
-    gains = evidence["gain"].round(9)
-    if abs(gains[TREES]) <= evidence["error"][TREES] or (is_halved and shift > STRONG_SHIFT):
-        return CAUTIOUS_BLEND
-    blend, plain = (BOLD_BLEND, TREES) if gains[TREES] > 0 else (CAUTIOUS_BLEND, BASELINE)
-    return blend if is_halved or gains[blend] >= gains[plain] else plain
 
 
 def _weight_of_target_labels(by_fold: Mapping[ValidationFold, np.ndarray]) -> float:
@@ -101,7 +69,7 @@ def _weight_of_target_labels(by_fold: Mapping[ValidationFold, np.ndarray]) -> fl
     Random rows rank half-way up in confidence, and stand for all. The least sure tenth stands for a tenth.
     """
     ranks = [
-        pd.Series(softmax(scores, axis=1).max(axis=1)).rank(pct=True)[each.is_scored].mean()
+        pd.Series(softmax(scores, axis=1).max(axis=1)).rank(pct=True)[each.whole.is_hidden].mean()
         for each, scores in by_fold.items()
         if each.kind == TARGET_LABELS
     ]

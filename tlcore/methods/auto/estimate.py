@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 
 from tlcore.methods.auto.blend import mix
 from tlcore.methods.auto.calibration import sharpness_for
-from tlcore.methods.auto.choosing import STANDARD_ERRORS, STRONG_SHIFT
+from tlcore.methods.auto.choosing import STANDARD_ERRORS
 from tlcore.methods.classifier import Estimate
 from tlcore.methods.shared.divergence import domain_test
 from tlcore.methods.shared.folds import LEAST_ROWS
@@ -23,6 +23,7 @@ from tlcore.methods.shared.scaling import Directions
 SHIFT_ROWS = 50
 TABLE_WIDENING = 2  # times that variance is added where a table's shift is complete; set in the same way
 UNSEEN_LOSS = 0.25  # of a table's lead over chance, lost to a complete shift that no fold had
+STRONG_SHIFT = 0.5  # a domain classifier's AUC of 0.75
 TOO_WIDE = 0.3  # a range that says little
 TESTED_ROWS = 200  # of the sources and of the target, to measure the shift
 LEAST_PROBABILITY = 0.01  # rows that are surer than this are no more often right

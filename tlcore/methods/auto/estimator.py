@@ -1,4 +1,3 @@
-import warnings
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -7,59 +6,92 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_random_state
 
 from tlcore.methods.auto.blend import Blend, LogOdds, log_scores
 from tlcore.methods.auto.candidates import Candidate, build_candidates, view_columns, view_of
 from tlcore.methods.auto.choosing import choose, validate
 from tlcore.methods.auto.estimate import AccuracyEstimator, HeldOut, measured_shift, neighbour_graph
 from tlcore.methods.auto.explanation import Explanation, score_sources
-from tlcore.methods.auto.learners import BASELINE, TREE_SHARES, is_table
+from tlcore.methods.auto.learners import is_table
 from tlcore.methods.auto.mixing import Mixer
 from tlcore.methods.auto.validation import PLAIN, Validation
-from tlcore.methods.classifier import DomainClassifier, Estimate
+from tlcore.methods.classifier import Estimate, ProbabilisticClassifier
 from tlcore.methods.dam.estimator import DomainAdaptationMachine
 from tlcore.methods.psf.estimator import PSFMSTL
 from tlcore.methods.psf.parameters import PSF_PARAMETERS
 from tlcore.methods.shared.cautions import one_class, unlike_sources
-from tlcore.methods.shared.folds import LEAST_ROWS, fit_steps
+from tlcore.methods.shared.folds import LEAST_ROWS
 from tlcore.methods.shared.goals import ACCURACY, GOAL_TITLES, Goal
 from tlcore.methods.shared.held_shares import HeldShares
 from tlcore.methods.shared.problem import UNLABELLED, Problem, Size
 from tlcore.methods.shared.scaling import are_directions
-from tlcore.methods.shared.screening import doubtful_sources, without
+from tlcore.methods.shared.screening import doubtful_sources
 from tlcore.methods.shared.shares import missed_shares, stated_shares
 from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.steps import Step, with_settings
+from tlcore.notes import Note
 from tlcore.parameters import Parameter
 
 MAPPING = Parameter("", "", choices=(None,), also=(Mapping,))
 
 
 @with_settings
-class AutoTransfer(DomainClassifier):
-    """Validates several candidates on the sources, and mixes the winner with the baseline.
+class AutoTransfer(ProbabilisticClassifier):
+    """Validates several methods on the sources, and mixes the winner with a baseline.
 
-    The winner's validated gain caps how many of the baseline's labels it may change. The baseline is
-    a logistic regression. On a table it is chosen first, among that, boosted trees and blends of the two.
+    The baseline is a logistic regression or, on a table, an even blend of that and boosted trees. The
+    winner's validated gain caps how many of the baseline's labels it may change.
 
-    `goal` is "accuracy", "balanced_accuracy" or "f1", of the class `positive` or else of the rarest. It
-    decides the choice and the thresholds, so that a row's label need not be its most probable class.
-    `class_prior` states the target's class shares: a mapping of class to share, or "sources" for theirs.
-    `candidates` maps names to classifiers of your own, which are tried beside the built-in ones.
-    `views` maps names to the widths of consecutive blocks of X's columns, which each describe the whole
-    row. The baseline sees the first.
+    Parameters
+    ----------
+    goal : {"accuracy", "balanced_accuracy", "f1"}, default="accuracy"
+        Decides the choice and the thresholds, so a row's label need not be its most probable class.
+    positive : label, optional
+        The class whose F1 is the goal. By default the rarest.
+    class_prior : "sources" or mapping, optional
+        The target's class shares, if you know them.
+    candidates : mapping, optional
+        Classifiers of your own by name, which are tried beside the built-in ones.
+    views : mapping, optional
+        The widths of consecutive blocks of X's columns, by name, which each describe the whole row. The
+        baseline sees the first.
+    target : str, optional
+        The target domain's name. Without it, the target is the rows without a label.
+    random_state : int, default=0
+        Decides every random choice.
 
-    Fitted, beside what every classifier has:
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, sorted.
+    transduction_ : ndarray
+        A label for each row of X. Given labels are kept.
+    history_ : DataFrame
+        A row for each training step, with its "objective".
+    choice_, learner_ : str
+        The names of the winner and of the baseline. `model_` is the winner, fitted.
+    explanation_ : str
+        What was chosen and why.
+    evidence_ : DataFrame
+        Each candidate's score in validation, its "gain" over the baseline, that gain's margin of "error",
+        and the "verdict".
+    sources_ : DataFrame
+        Each source's accuracy alone. `left_out_` names those not used, each with the reason.
+    estimated_accuracy_ : float
+        Of the target's unlabelled rows. `accuracy_range_` is its range.
+    warnings_ : list of str
+        Signs that the labels cannot be trusted.
 
-    - `choice_`: the name of the chosen candidate, and `model_`: that candidate, fitted on its own columns.
-    - `learner_`: the name of the baseline.
-    - `explanation_`: what was chosen and why, in plain words.
-    - `evidence_`: a row for each candidate, with the goal's score in validation, its `gain` over the
-      baseline, that gain's margin of `error`, and the `verdict`.
-    - `sources_`: each source's accuracy alone, and `left_out_`: those not used, each with the reason.
-    - `estimated_accuracy_` and `accuracy_range_`: of the target's unlabelled rows, as shares of 1.
-    - `warnings_`: signs that the labels and the estimate cannot be trusted.
+    Examples
+    --------
+    >>> from tlcore import AutoTransfer
+    >>> from tlcore.data.catalog import load_dataset
+    >>> from tlcore.data.domains import make_task
+    >>> task = make_task(load_dataset("synthetic-text"))  # which hides the target's labels
+    >>> data = task.data
+    >>> model = AutoTransfer(target=task.target).fit(data.X, data.labels, domains=data.domains)
+    >>> bool((model.transduction_[task.target_rows] == task.truth).mean() > 0.8)
+    True
     """
 
     PARAMETERS: ClassVar = {
@@ -83,10 +115,6 @@ class AutoTransfer(DomainClassifier):
     candidates: Mapping[str, Any] | None = None
     views: Mapping[str, int] | None = None
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Calibrated: on the target, the chosen classes' mean probability is the estimated accuracy."""
-        return self._class_scores(X)
-
     def estimate(self) -> Estimate:
         return self._mixed.estimate
 
@@ -108,11 +136,15 @@ class AutoTransfer(DomainClassifier):
 
     @property
     def warnings_(self) -> list[str]:
-        labels = self.transduction_[self.target_rows_]
+        return [note.text for note in self.notes() if note.is_warning]
+
+    def notes(self) -> list[Note]:
+        labels = self._outcomes[self.target_rows_]
         if self._shares is not None:
-            return missed_shares(self._shares, self.classes_, labels) + self._cautions
+            return super().notes() + missed_shares(self._shares, self.classes_, labels)
         advice = " To find a rare class, make F1 the goal." if self.goal == ACCURACY else ""
-        return [each + advice for each in one_class(labels[self._is_unlabelled])] + self._cautions
+        lopsided = one_class(labels[self._is_unlabelled])
+        return [replace(note, text=note.text + advice) for note in lopsided] + super().notes()
 
     @property
     def sources_(self) -> pd.DataFrame:
@@ -128,11 +160,6 @@ class AutoTransfer(DomainClassifier):
             for name, score in self._explanation.source_scores.items()
         )
 
-    def warn_of_doubts(self) -> None:
-        super().warn_of_doubts()
-        for warning in self.warnings_:
-            warnings.warn(warning, UserWarning, stacklevel=3)
-
     def memory_bytes(self, size: Size) -> float:
         """One more copy of X, beside the largest candidate. PSF-MSTL is the largest only on words."""
         models = [DomainAdaptationMachine(), *([] if size.is_dense else [PSFMSTL(subsets="merged")])]
@@ -141,8 +168,8 @@ class AutoTransfer(DomainClassifier):
     def _steps(self, problem: Problem) -> Iterator[Step]:
         MAPPING.check("candidates", self.candidates)
         MAPPING.check("views", self.views)
-        seed = check_random_state(self.random_state).randint(2**31 - 1)
-        views, is_labelled = view_columns(self.views, problem.X.shape[1]), problem.codes != UNLABELLED
+        seed = self._seed()
+        views, is_labelled = view_columns(self.views, problem.X.shape[1]), problem.is_known
         goal = Goal.of(self.goal, self.positive, problem.classes, problem.codes[is_labelled])
         self._shares = shares = stated_shares(self.class_prior, problem)
         first = view_of(problem, next(iter(views.values())))
@@ -156,17 +183,18 @@ class AutoTransfer(DomainClassifier):
         candidates = build_candidates(first, views, self._by_class(shares), from_user, bool(doubtful), seed)
         validation = Validation(problem, doubtful, shares, seed)
         folds = [*validation.source_folds(), *(validation.target_folds() if has_target else [])]
-        tried = {name: each for name, each in candidates.items() if has_target or name in TREE_SHARES}
-        tried = tried if folds else {BASELINE: candidates[BASELINE]}
+        tried = {
+            name: each for name, each in candidates.items() if each.is_baseline or (has_target and folds)
+        }
         scores = validate(tried, folds)
-        labelled_X, unlabelled_X = (
-            first.X[np.flatnonzero(is_labelled)],
-            first.X[problem.target_rows[self._is_unlabelled]],
-        )
+        labelled_X = first.X[problem.known_rows]
+        unlabelled_X = first.X[problem.open_rows]
         shift = measured_shift(labelled_X, unlabelled_X, seed) if has_target else 0.0
-        choice = choose(scores, goal, is_halved := validation.builder.is_halved, shift)
+        choice = choose(scores, goal)
 
-        self._explanation = Explanation(candidates, choice, is_halved, doubtful, source_scores)
+        self._explanation = Explanation(
+            candidates, choice, validation.builder.is_halved, doubtful, source_scores
+        )
         self._baseline, self._chosen = tried[choice.learner], tried[choice.name]
         self.learner_, self.choice_, self.model_ = choice.learner, choice.name, self._chosen.model
         self.left_out_ = {} if choice.name == choice.learner else doubtful
@@ -179,7 +207,7 @@ class AutoTransfer(DomainClassifier):
             )
         )
 
-        self._cautions = unlike_sources(labelled_X, unlabelled_X)
+        self._notes += unlike_sources(labelled_X, unlabelled_X)
         graph = partial(
             neighbour_graph, as_directions=are_directions(first.X), n_classes=len(first.classes), seed=seed
         )
@@ -187,8 +215,8 @@ class AutoTransfer(DomainClassifier):
             HeldOut(
                 fold.with_shares(scores[choice.learner][fold]),
                 fold.with_shares(scores[choice.name][fold]),
-                fold.truth,
-                graph(self._baseline.view(fold.whole).X[: len(fold.truth)]),
+                fold.whole.truth,
+                graph(fold.whole.hidden_X[:, slice(*self._baseline.columns)]),
             )
             for fold in folds
             if fold.kind == PLAIN
@@ -203,11 +231,11 @@ class AutoTransfer(DomainClassifier):
         self, problem: Problem, change_cap: float, goal: Goal, accuracy: AccuracyEstimator
     ) -> Generator[Step, None, None]:
         target, held = problem.X[problem.target_rows], HeldShares.of(self._shares, problem.target_codes)
-        steps: Iterable[Step] = list(self._fit_steps(self._baseline, problem))
+        steps: Iterable[Step] = list(self._baseline.fit(problem.without([])))
         baseline = _log_odds(self._baseline).scores(target)
         mixer = Mixer(baseline, self._is_unlabelled, change_cap, held, goal, accuracy)
         if self._chosen is not self._baseline:
-            steps = self._fit_steps(self._chosen, without(problem, self.left_out_))
+            steps = self._chosen.fit(problem.without(self.left_out_))
         for step in steps:
             # A plain step, because a watcher of AutoTransfer cannot know which model's to expect.
             plain = Step(
@@ -226,9 +254,6 @@ class AutoTransfer(DomainClassifier):
                 chosen = _log_odds(self._chosen).scores(target)
             self._mixed = mixer.mix(chosen)
             yield replace(plain, scores=self._mixed.probabilities)
-
-    def _fit_steps(self, candidate: Candidate, problem: Problem) -> Iterator[Step]:
-        return fit_steps(candidate.model, candidate.view(problem), self.target)
 
     def _by_class(self, shares: np.ndarray | None) -> dict[Any, float] | None:
         return None if shares is None else dict(zip(self.classes_.tolist(), shares.tolist(), strict=True))

@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from tlcore.methods.auto.candidates import MANY_CLASSES, PSF, Candidates
+from tlcore.methods.auto.candidates import BLEND, MANY_CLASSES, PSF, Candidates
 from tlcore.methods.auto.choosing import Choice
-from tlcore.methods.auto.learners import BASELINE, TREE_SHARES, TREES
 from tlcore.methods.auto.mixing import Mixed
 from tlcore.methods.baselines.self_training import CLOSE_FIT
 from tlcore.methods.shared.folds import sample_sources
@@ -65,8 +64,6 @@ class Explanation:
         evidence, learner = self.choice.evidence, self.choice.learner
         if name == self.choice.name:
             return "chosen"
-        if name in TREE_SHARES and TREES in evidence.index:
-            return "the chosen learner" if name == learner else "not the chosen learner"
         if evidence["gain"][name] > 0 or name == learner:
             return "the chosen method did as well or better"
         lead = evidence.loc[name] - evidence.loc[learner]
@@ -78,16 +75,16 @@ class Explanation:
 
     @property
     def _baseline(self) -> str:
-        return "the chosen learner" if TREES in self.choice.evidence.index else "no transfer"
+        return "the blend" if self.choice.learner == BLEND else "no transfer"
 
     def _chosen(self) -> str:
         name, learner = self.choice.name, self.choice.learner
         chosen = f"Chosen: {name}, which {self.candidates[name].description}."
         if len(self.choice.evidence) == 1:
             return f"{chosen} There are too few rows to validate anything else."
-        if name == learner or TREES not in self.choice.evidence.index:
+        if name == learner or learner != BLEND:
             return chosen
-        return f"{chosen} It adjusts the chosen learner, which {self.candidates[learner].description}."
+        return f"{chosen} It adjusts the baseline, which {self.candidates[learner].description}."
 
     def _validation(self, goal: Goal) -> str:
         evidence, name, learner = self.choice.evidence, self.choice.name, self.choice.learner
@@ -100,14 +97,10 @@ class Explanation:
         scores = evidence["score" if "score" in evidence else "on your labels"].map("{:.1%}".format)
         got = scores + " right" if goal.name == ACCURACY else scores + f" in {GOAL_TITLES[goal.name]}"
         sentences = [f"To compare {len(evidence)} candidates, {how}."]
-        if TREES in scores:
-            blend = "" if learner in (BASELINE, TREES) else f", and the chosen blend {scores[learner]}"
-            sentences.append(f"Plain regression got {got[BASELINE]}, plain trees {scores[TREES]}{blend}.")
-            if self.is_halved:
-                sentences.append("One source cannot show how a learner bears a shift, so a blend is used.")
         if name == learner:
-            nothing = f"No transfer got {got[name]}, and nothing" if TREES not in scores else "No adaptation"
-            sentences.append(f"{nothing} did reliably better.")
+            sentences.append(
+                f"{self._baseline.capitalize()} got {got[name]}, and nothing did reliably better."
+            )
         else:
             sentences.append(
                 f"The chosen one got {got[name]}, against {scores[learner]} for {self._baseline}."
@@ -128,7 +121,7 @@ class Explanation:
 
     def _rejected(self) -> list[str]:
         evidence, by_verdict = self.choice.evidence, dict[str, list[str]]()
-        for name in evidence.index.difference([*TREE_SHARES, self.choice.name], sort=False):
+        for name in evidence.index.difference([self.choice.learner, self.choice.name], sort=False):
             score = f" ({evidence['score'][name]:.1%})" if "score" in evidence else ""
             by_verdict.setdefault(self.verdict(name), []).append(name + score)
         sentences = [

@@ -1,4 +1,4 @@
-"""The plain learners for a table: regression, trees, and blends of the two. None adapts to the target."""
+"""The plain learner for a table: an even blend of regression and trees. It does not adapt to the target."""
 
 from collections.abc import Iterator, Sequence
 
@@ -11,9 +11,6 @@ from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.shared.trees import LEARNING_RATE, MOST_NUMBERS, ROUNDS
 from tlcore.methods.steps import TRAIN, Step, with_settings
 
-BASELINE, TREES = "No transfer", "Trees"
-CAUTIOUS_BLEND, BOLD_BLEND = "Blend, mostly regression", "Blend, mostly trees"
-TREE_SHARES = {BASELINE: 0.0, CAUTIOUS_BLEND: 1 / 3, BOLD_BLEND: 2 / 3, TREES: 1.0}  # of the log-odds
 QUICK_ROUNDS = 30  # in a fold. At a higher rate they score about as the full trees do
 
 
@@ -27,9 +24,8 @@ def is_table(X: Matrix, blocks: Sequence[Block]) -> bool:
 
 @with_settings
 class TreeBlend(PooledLogisticRegression):
-    """The log-odds of the pooled regression and of boosted trees, mixed. Fewer rounds learn faster."""
+    """The mean log-odds of the pooled regression and of boosted trees. Fewer rounds learn faster."""
 
-    tree_share: float = 1.0
     rounds: int = ROUNDS
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
@@ -38,11 +34,11 @@ class TreeBlend(PooledLogisticRegression):
         trees = fit_tree_scorer(
             problem, rounds=self.rounds, learning_rate=rate, random_state=self.random_state
         )
-        self._blend: Scorer = trees
-        if self.tree_share < 1:
-            list(super()._steps(problem))
-            parts = [LogOdds(each, True, (0, problem.X.shape[1])) for each in (super()._scorer(), trees)]
-            self._blend = Blend(parts[0], parts[1], self.tree_share, 1.0)
+        self._fit_regression(problem)
+        columns = (0, problem.X.shape[1])
+        self._blend = Blend(
+            LogOdds(super()._scorer(), True, columns), LogOdds(trees, True, columns), 0.5, 1.0
+        )
         yield Step(phase=TRAIN, progress=1.0, scores=self._scores(problem.X[problem.target_rows]))
 
     def _scorer(self) -> Scorer:

@@ -11,10 +11,11 @@ from scipy.special import softmax
 from tlcore.methods.auto.blend import log_scores
 from tlcore.methods.auto.calibration import sharpness_for
 from tlcore.methods.auto.candidates import MANY_CLASSES, Candidate
-from tlcore.methods.auto.learners import TREE_SHARES, is_table
-from tlcore.methods.shared.folds import LEAST_ROWS, Fold, FoldBuilder, sample_rows
+from tlcore.methods.auto.learners import is_table
+from tlcore.methods.shared.folds import LEAST_ROWS, Fold, FoldBuilder
 from tlcore.methods.shared.goals import ACCURACY, Goal
 from tlcore.methods.shared.held_shares import HeldShares, share_offsets
+from tlcore.methods.shared.matrices import sample_rows
 from tlcore.methods.shared.problem import UNLABELLED, Problem
 from tlcore.methods.shared.scaling import are_word_counts
 
@@ -26,35 +27,27 @@ PLAIN, UNEVEN, TARGET_LABELS = "plain", "uneven", "target labels"
 @dataclass(frozen=True, eq=False)
 class ValidationFold:
     kind: str
-    whole: Fold  # for the plain learners
+    whole: Fold  # for the baseline
     screened: Fold  # for the other candidates: without the doubtful sources
     held: HeldShares | None  # if the user stated the target's shares
-    part_of: "tuple[ValidationFold, np.ndarray] | None" = (
-        None  # a fold with the same sources, and rows of its target
-    )
-
-    @property
-    def is_scored(self) -> np.ndarray:
-        """For each row of its target."""
-        return self.whole.truth != UNLABELLED
-
-    @property
-    def truth(self) -> np.ndarray:
-        return self.whole.truth[self.is_scored]
+    # A fold with the same sources, and which rows of its target this one has.
+    part_of: "tuple[ValidationFold, np.ndarray] | None" = None
 
     def run(self, candidate: Candidate) -> np.ndarray:
-        """The candidate's log-odds for its target."""
-        fold = self.whole if candidate.name in TREE_SHARES else self.screened
-        result = candidate.view(fold).run(candidate.model)
-        return log_scores(result.scores, hasattr(candidate.model, "predict_proba"))
+        """Fit the candidate, and give its log-odds for the target."""
+        fold = self.whole if candidate.is_baseline else self.screened
+        *_, scores = replace(fold, problem=candidate.view(fold.problem)).scores(candidate.model)
+        return log_scores(scores, hasattr(candidate.model, "predict_proba"))
 
     def row_scores(self, scores: np.ndarray, goal: Goal) -> np.ndarray:
         """What each scored row adds to the goal, with the thresholds that the real target would get."""
         scores = self.with_shares(scores)
+        hidden = self.whole.is_hidden
+        truth = self.whole.truth
         # One more row of each kind, so that the accuracy is never quite 0 or 1.
-        accuracy = (np.sum(scores[self.is_scored].argmax(axis=1) == self.truth) + 1) / (len(self.truth) + 2)
-        deciding = for_goal(goal, scores, lambda: sharpness_for(scores[self.is_scored], accuracy))
-        return goal.row_scores(deciding[self.is_scored].argmax(axis=1), self.truth)
+        accuracy = (np.sum(scores[hidden].argmax(axis=1) == truth) + 1) / (len(truth) + 2)
+        deciding = for_goal(goal, scores, lambda: sharpness_for(scores[hidden], accuracy))
+        return goal.row_scores(deciding[hidden].argmax(axis=1), truth)
 
     def with_shares(self, scores: np.ndarray) -> np.ndarray:
         return scores + share_offsets(self.held, scores)
@@ -113,22 +106,27 @@ class Validation:
     def _fold(
         self, kind: str, sources: list[np.ndarray], target: np.ndarray, hidden: np.ndarray
     ) -> ValidationFold | None:
-        problem, is_hidden = self._problem, np.isin(target, hidden)
-        screened = Fold.of(problem, sources, target, is_hidden)
-        whole = Fold.of(problem, sources + self._doubtful, target, is_hidden) if self._doubtful else screened
+        problem = self._problem
+        screened = Fold.of(problem, sources, target, hidden)
+        whole = Fold.of(problem, sources + self._doubtful, target, hidden) if self._doubtful else screened
         if kind == TARGET_LABELS and self._shares is not None:
             screened = replace(screened, shares=self._shares)
         if kind != TARGET_LABELS and self._drops_words:
             whole, screened = (_without_rare_words(fold, problem) for fold in (whole, screened))
-        shown = np.where(is_hidden, UNLABELLED, problem.codes[target])
-        held = None if self._shares is None else HeldShares.of(screened.shares, shown)
+        held = (
+            None
+            if self._shares is None
+            else HeldShares.of(
+                screened.shares, np.where(screened.is_hidden, UNLABELLED, problem.codes[target])
+            )
+        )
         return ValidationFold(kind, whole, screened, held) if screened.is_usable else None
 
 
 def _without_rare_words(fold: Fold, problem: Problem) -> Fold:
-    """Its sources lose the words that the real target uses far less, which would be of no use there."""
-    X, n_shown = sparse.csr_array(fold.X, copy=True), len(fold.truth)
+    """Take from the fold's sources the words that the real target uses far less, and so would not need."""
+    X = sparse.coo_array(fold.problem.X, copy=True)
     is_rare = np.asarray(problem.X[problem.target_rows].mean(axis=0)).ravel() < X.mean(axis=0) / 2
-    X.data[X.indptr[n_shown] :][is_rare[X.indices[X.indptr[n_shown] :]]] = 0
+    X.data[is_rare[X.col] & ~np.isin(X.row, fold.problem.target_rows)] = 0
     X.eliminate_zeros()
-    return replace(fold, X=X)
+    return replace(fold, problem=replace(fold.problem, X=X.tocsr()))

@@ -11,7 +11,6 @@ from tlcore.methods.dam.base import (
     BANK_PARAMETERS,
     KERNEL_PARAMETERS,
     WEIGHT_PARAMETERS,
-    labelled_target_rows,
 )
 from tlcore.methods.dam.expansion import Expansion, class_signs, decision_values
 from tlcore.methods.dam.kernels import make_bank
@@ -43,7 +42,7 @@ class AdaptiveSVM(SVMBaseline):
         self.source_weights_ = distance_weights(distances, self.beta, self.rho)
         expansions = fuse(sources, self.source_weights_)
 
-        rows = deal(labelled_target_rows(problem), problem.codes, random)[0]
+        rows = deal(problem.given_rows, problem.codes, random)[0]
         X, signs = problem.X[rows], class_signs(problem.codes[rows], len(problem.classes))
         votes = decision_values(expansions, X)
         gram, coefficients = self.kernel_.matrix(X, X), np.zeros(signs.shape)

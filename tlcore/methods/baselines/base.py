@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from tlcore.errors import InputError
-from tlcore.methods.dam.base import KERNEL_PARAMETERS, KernelClassifier, labelled_target_rows
+from tlcore.methods.dam.base import KERNEL_PARAMETERS, KernelClassifier
 from tlcore.methods.dam.expansion import Expansion, class_scores, decision_values
 from tlcore.methods.dam.kernels import make_kernel
 from tlcore.methods.shared.problem import Problem
@@ -28,7 +28,7 @@ class SVMBaseline(KernelClassifier):
         raise NotImplementedError
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
-        if self.NEEDS_TARGET_LABELS and not len(labelled_target_rows(problem)):
+        if self.NEEDS_TARGET_LABELS and not len(problem.given_rows):
             raise InputError(
                 "This method learns from labelled target rows, and the target has none. "
                 "Give it at least one label a class.",

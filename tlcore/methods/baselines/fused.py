@@ -6,7 +6,7 @@ from typing import ClassVar, Protocol
 import numpy as np
 
 from tlcore.methods.baselines.base import SVMBaseline
-from tlcore.methods.dam.base import BANK_PARAMETERS, KERNEL_PARAMETERS, labelled_target_rows
+from tlcore.methods.dam.base import BANK_PARAMETERS, KERNEL_PARAMETERS
 from tlcore.methods.dam.expansion import Expansion
 from tlcore.methods.dam.kernels import make_bank
 from tlcore.methods.dam.sources import SVMSource
@@ -39,7 +39,7 @@ class TargetSVM(SVMBaseline):
     NEEDS_TARGET_LABELS = True
 
     def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
-        return fuse([SVMSource(problem, labelled_target_rows(problem), [self.kernel_], self.C, random)])
+        return fuse([SVMSource(problem, problem.given_rows, [self.kernel_], self.C, random)])
 
 
 @with_settings
@@ -63,4 +63,4 @@ class ConvexCombinationSVM(SourceSVM):
     NEEDS_TARGET_LABELS = True
 
     def _domains(self, problem: Problem) -> list[np.ndarray]:
-        return [*problem.sources.values(), labelled_target_rows(problem)]
+        return [*problem.sources.values(), problem.given_rows]

@@ -1,19 +1,16 @@
 """Logistic regression on the pooled sources: the no-transfer baseline beside every score."""
 
 from collections.abc import Iterator
-from typing import Any
 
-import numpy as np
-
-from tlcore.methods.classifier import DomainClassifier
+from tlcore.methods.classifier import ProbabilisticClassifier
 from tlcore.methods.shared.logistic import fit_logistic
-from tlcore.methods.shared.problem import UNLABELLED, Problem
+from tlcore.methods.shared.problem import Problem
 from tlcore.methods.shared.scaling import Scaled, are_directions, scale_to_fit, spreads
 from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.steps import TRAIN, Step, with_settings
 
 
-class PooledLogisticRegression(DomainClassifier):
+class PooledLogisticRegression(ProbabilisticClassifier):
     """One regression on all labelled rows, whatever their domain.
 
     Histograms and embeddings are kept at unit length. Measurements are divided by their standard deviations.
@@ -22,7 +19,11 @@ class PooledLogisticRegression(DomainClassifier):
     C = 1.0
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
-        X, labelled = problem.X, problem.codes != UNLABELLED
+        self._fit_regression(problem)
+        yield Step(phase=TRAIN, progress=1.0, scores=self._scores(problem.X[problem.target_rows]))
+
+    def _fit_regression(self, problem: Problem) -> None:
+        X, labelled = problem.X, problem.is_known
         self.feature_scale_ = None if are_directions(X) else spreads(X[labelled])
         self.regression_ = fit_logistic(
             scale_to_fit(X[labelled], self.feature_scale_),
@@ -30,17 +31,13 @@ class PooledLogisticRegression(DomainClassifier):
             len(problem.classes),
             self.C,
         )
-        yield Step(phase=TRAIN, progress=1.0, scores=self._scores(X[problem.target_rows]))
 
     def _scorer(self) -> Scorer:
         return Scaled(self.feature_scale_, self.regression_)
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        return self._class_scores(X)
-
 
 @with_settings
-class Regression(PooledLogisticRegression):
+class PenalisedRegression(PooledLogisticRegression):
     """The baseline with another C: a higher one fits the labelled rows more closely."""
 
     C: float = 1.0

@@ -1,11 +1,10 @@
 """Plain non-negative matrix tri-factorisation: Eq. 3 of the PSF-MSTL paper."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from sklearn.preprocessing import normalize
-from sklearn.utils import check_random_state
 
 from tlcore.methods.psf.estimator import PSFMSTL
 from tlcore.methods.psf.membership import ClassProfiles, Memberships, Start
@@ -35,10 +34,6 @@ class NMTF(Factorisation):
     }
     k: int = 40
     max_iter: int = 100
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Class memberships of new target rows, with the factors held."""
-        return self._class_scores(X)
 
     def memory_bytes(self, size: Size) -> float:
         concepts = 16 * self.k * size.features * (len(size.sources) + 1)
@@ -71,7 +66,7 @@ class NMTF(Factorisation):
     def _start(self, problem: Problem) -> None:
         rows, n_classes = problem.source_rows, len(problem.classes)
         self._regression = fit_logistic(normalize(problem.X[rows]), problem.codes[rows], n_classes)
-        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        seed = self._seed()
         plsa = PLSA(problem.X, np.concatenate([rows, problem.target_rows]), self.k, seed)
         for _ in track(range(EM_STEPS), "finding the starting concepts"):
             plsa.step()

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from tlcore.methods.baselines.base import SVMBaseline
-from tlcore.methods.dam.base import KERNEL_PARAMETERS, labelled_target_rows
+from tlcore.methods.dam.base import KERNEL_PARAMETERS
 from tlcore.methods.dam.expansion import Expansion, class_signs
 from tlcore.methods.dam.svm import PART_ROWS, Solution, deal, solve_svms
 from tlcore.methods.shared.problem import Problem, Size
@@ -41,7 +41,7 @@ class PooledSVM(SVMBaseline):
         return min(sum(size.sources.values()), PART_ROWS) + min(size.target_labels, PART_ROWS)
 
     def _labelled_rows(self, problem: Problem, random: np.random.RandomState) -> np.ndarray:
-        return deal(labelled_target_rows(problem), problem.codes, random)[0]
+        return deal(problem.given_rows, problem.codes, random)[0]
 
     def _solve(
         self, gram: np.ndarray, signs: np.ndarray, costs: np.ndarray, domains: np.ndarray, codes: np.ndarray

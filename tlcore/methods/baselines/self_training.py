@@ -1,11 +1,11 @@
 """A regression that learns from its own surest labels for the target."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
-from tlcore.methods.classifier import DomainClassifier
+from tlcore.methods.classifier import ProbabilisticClassifier
 from tlcore.methods.shared.logistic import fit_logistic
 from tlcore.methods.shared.problem import UNLABELLED, Problem
 from tlcore.methods.shared.scaling import Scaled, are_directions, are_histograms, scale_to_fit, spreads
@@ -17,7 +17,7 @@ CLOSE_FIT = 10.0  # a C. The usual 1 leaves a regression on word counts too timi
 
 
 @with_settings
-class SelfTraining(DomainClassifier):
+class SelfTraining(ProbabilisticClassifier):
     """Each round adds more of the target's surest rows, with their predicted labels, and refits.
 
     Every predicted class gives the same share of its rows, so no class shares are assumed. The whole
@@ -43,12 +43,8 @@ class SelfTraining(DomainClassifier):
     last_share: float = 0.8
     C: float | None = None
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Too sure, since the regression has learned its own answers. AutoTransfer calibrates them."""
-        return self._class_scores(X)
-
     def _steps(self, problem: Problem) -> Iterator[Step]:
-        labelled, target = problem.codes != UNLABELLED, problem.target_rows
+        labelled, target = problem.is_known, problem.target_rows
         self.feature_scale_ = None if are_directions(problem.X) else spreads(problem.X[labelled])
         X, C = (
             scale_to_fit(problem.X, self.feature_scale_),

@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.utils import check_random_state
 
 from tlcore.methods.baselines.logistic import PooledLogisticRegression
 from tlcore.methods.psf.parameters import PSF_PARAMETERS
@@ -51,11 +50,10 @@ class NeighbourSmoothing(PooledLogisticRegression):
     def _steps(self, problem: Problem) -> Iterator[Step]:
         self.class_shares_ = stated_shares(self.class_prior, problem)
         yield Step(phase="fitting the baseline")
-        self._smoothed: Smoothed | None = None
-        list(super()._steps(problem))
+        self._fit_regression(problem)
         yield Step(phase="linking the target's neighbours")
         X, codes, start = problem.X[problem.target_rows], problem.target_codes, super()._scorer()
-        probabilities, seed = start.scores(X), check_random_state(self.random_state).randint(2**31 - 1)
+        probabilities, seed = start.scores(X), self._seed()
         directions = Directions.of(X, as_histograms=self.feature_scale_ is None)
         graph = Graph.of(directions(X), codes, len(problem.classes), seed)
         if asks_for_estimate(self.class_prior):
@@ -67,4 +65,4 @@ class NeighbourSmoothing(PooledLogisticRegression):
         yield Step(phase=TRAIN, progress=1.0, scores=softmax(scores + offsets, axis=1))
 
     def _scorer(self) -> Scorer:
-        return self._smoothed or super()._scorer()
+        return self._smoothed

@@ -10,7 +10,6 @@ from tlcore.methods.baselines.fused import fuse
 from tlcore.methods.dam.base import (
     KERNEL_PARAMETERS,
     SAMPLE_PARAMETERS,
-    labelled_target_rows,
     sample_unlabelled,
 )
 from tlcore.methods.dam.expansion import Expansion, class_signs
@@ -37,7 +36,7 @@ class TransductiveSVM(SVMBaseline):
         return fuse([self._target(problem, random)])
 
     def _target(self, problem: Problem, random: np.random.RandomState) -> "_Target":
-        labelled = deal(labelled_target_rows(problem), problem.codes, random)[0]
+        labelled = deal(problem.given_rows, problem.codes, random)[0]
         rows = np.concatenate([labelled, sample_unlabelled(problem, self.max_unlabeled, random)])
         signs = class_signs(problem.codes[labelled], len(problem.classes))
         return _Target(problem.X[rows], signs, self.kernel_, self.C)

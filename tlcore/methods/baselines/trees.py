@@ -7,11 +7,10 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.special import softmax
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.utils import check_random_state
 
-from tlcore.methods.classifier import DomainClassifier
+from tlcore.methods.classifier import ProbabilisticClassifier
 from tlcore.methods.shared.held_shares import logarithms
-from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, Size
+from tlcore.methods.shared.problem import Matrix, Problem, Size
 from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.methods.shared.trees import LEARNING_RATE, LEAVES, MOST_NUMBERS, ROUNDS, Trees, fit_trees
 from tlcore.methods.steps import TRAIN, Step, with_settings
@@ -31,13 +30,13 @@ class TreeScorer:
 
 def fit_tree_scorer(problem: Problem, **settings: Any) -> TreeScorer:
     """On all labelled rows. The settings are those of `fit_trees`."""
-    rows = np.flatnonzero(problem.codes != UNLABELLED)
+    rows = problem.known_rows
     X, codes = problem.X[rows], problem.codes[rows]
     return TreeScorer(fit_trees(HistGradientBoostingClassifier, X, codes, problem.blocks, **settings))
 
 
 @with_settings
-class BoostedTrees(DomainClassifier):
+class BoostedTrees(ProbabilisticClassifier):
     """Histogram gradient boosting on all labelled rows, whatever their domain. It does not adapt.
 
     A table's categories are split as categories. The objective is the log-loss on the labelled rows.
@@ -56,17 +55,14 @@ class BoostedTrees(DomainClassifier):
     learning_rate: float = LEARNING_RATE
     leaves: int = LEAVES
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        return self._class_scores(X)
-
     def memory_bytes(self, size: Size) -> float:
         return super().memory_bytes(size) + 32.0 * size.rows * min(size.features, MOST_NUMBERS)
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
         yield Step(phase="growing the trees")
         settings = {name: getattr(self, name) for name in self.PARAMETERS}
-        settings["random_state"] = check_random_state(self.random_state).randint(2**31 - 1)
-        trees, rows = fit_tree_scorer(problem, **settings).trees, np.flatnonzero(problem.codes != UNLABELLED)
+        settings["random_state"] = self._seed()
+        trees, rows = fit_tree_scorer(problem, **settings).trees, problem.known_rows
         for rounds, values in trees.staged_values(problem.X, STAGES):
             self._so_far, scores = replace(trees, roots=trees.roots[:rounds]), _probabilities(values)
             yield Step(

@@ -8,7 +8,7 @@ from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.dam.expansion import Expansion, Machine
 from tlcore.methods.dam.kernels import BANKS, KERNELS
 from tlcore.methods.dam.svm import PART_ROWS, sample
-from tlcore.methods.shared.problem import UNLABELLED, Problem, Size
+from tlcore.methods.shared.problem import Problem, Size
 from tlcore.methods.shared.stored import Scorer
 from tlcore.parameters import Parameter
 
@@ -89,9 +89,5 @@ class KernelClassifier(DomainClassifier):
         return Machine(tuple(self._expansions))
 
 
-def labelled_target_rows(problem: Problem) -> np.ndarray:
-    return problem.target_rows[problem.target_codes != UNLABELLED]
-
-
 def sample_unlabelled(problem: Problem, limit: int, random: np.random.RandomState) -> np.ndarray:
-    return sample(problem.target_rows[problem.target_codes == UNLABELLED], limit, random)
+    return sample(problem.open_rows, limit, random)

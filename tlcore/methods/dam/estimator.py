@@ -11,16 +11,15 @@ from tlcore.methods.dam.base import (
     SAMPLE_PARAMETERS,
     WEIGHT_PARAMETERS,
     KernelClassifier,
-    labelled_target_rows,
     sample_unlabelled,
 )
 from tlcore.methods.dam.expansion import Expansion, class_scores, class_signs, decision_values
 from tlcore.methods.dam.kernels import make_bank, make_kernel
-from tlcore.methods.dam.solvers import Point, Regression
+from tlcore.methods.dam.solvers import KernelRegression, Point
 from tlcore.methods.dam.sources import FittedSource, SVMSource, Votes, named_estimators
 from tlcore.methods.dam.svm import MAX_SOLVER_STEPS, deal
 from tlcore.methods.dam.weights import column_weights, distance_weights, given_weights, mean_discrepancies
-from tlcore.methods.shared.problem import UNLABELLED, Problem
+from tlcore.methods.shared.problem import Matrix, Problem, make_problem
 from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
 
@@ -45,19 +44,66 @@ class AdaptationStep(Step):
 class DomainAdaptationMachine(KernelClassifier):
     """A target classifier that follows the source classifiers' weighted vote on unlabelled target rows.
 
-    `source_estimators` is a list, or a mapping by name, of classifiers that are already fitted. They take
-    the place of the source SVMs, and X then needs no source rows. `source_weights`, a list or a mapping
-    too, takes the place of the MMD weights.
+    Parameters
+    ----------
+    kernel : str, default="rbf"
+        "rbf", "laplacian", "inverse square distance", "inverse distance" or "linear".
+    gamma : float or "scale", default="scale"
+        Higher makes the boundary more local.
+    C : float, default=1.0
+        The cost of an error.
+    theta : float, default=100.0
+        How closely the classifier follows the true and the virtual labels.
+    epsilon : float, default=0.1
+        Errors below this cost nothing.
+    beta, rho : float
+        A source's weight is in proportion to exp(-beta * distance ** rho). Without `beta`, distances count
+        as multiples of their mean.
+    form : {"sparse", "dense"}, default="sparse"
+        Whether only the support vectors are kept.
+    bank : {"gaussian", "all"}, optional
+        Train each source with 10 or 40 kernels.
+    max_unlabeled : int, default=4000
+        The most unlabelled target rows to train on. All are predicted.
+    trace : bool, default=False
+        Record primal and dual after 1, 2, 4, ... steps of the solver.
+    source_weights : list or mapping, optional
+        In place of the weights from the distances.
+    source_estimators : list or mapping, optional
+        Fitted classifiers, in place of the source SVMs. X then needs no source rows.
+    target : str, optional
+        The target domain's name. Without it, the target is the rows without a label.
+    random_state : int, default=0
+        Decides every random choice.
 
-    Fitted, beside what every classifier has:
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, sorted.
+    transduction_ : ndarray
+        A label for each row of X. Given labels are kept.
+    history_ : DataFrame
+        A row for each training step, with its "objective". That is the primal; "dual" and
+        "support_vectors" stand beside it.
+    source_names_, source_distances_, source_weights_ : sequence
+        For each source its name, its MMD from the target (NaN without source rows) and its weight.
+    virtual_labels_ : ndarray
+        The sources' vote, target rows x classes.
+    n_support_ : ndarray
+        The support vectors of each class.
+    kernel_ : Kernel
+        The main kernel's `name` and `gamma`.
 
-    - `source_names_`, `source_distances_` (MMD; NaN without source rows) and `source_weights_`: one
-      value a source. The classifiers of a bank share their source's weight equally.
-    - `virtual_labels_`: the sources' vote, target rows x classes.
-    - `n_support_`: the support vectors of each class.
-    - `kernel_`: the main kernel's `name` and `gamma`.
-    - `history_`: "objective" is the primal and "iteration" counts LIBSVM's steps; also "dual", and
-      "support_vectors", the mean of `n_support_`.
+    Examples
+    --------
+    >>> from tlcore import DomainAdaptationMachine
+    >>> from tlcore.data.catalog import load_dataset
+    >>> from tlcore.data.domains import make_task
+    >>> task = make_task(load_dataset("toy"))  # which hides the target's labels
+    >>> data = task.data
+    >>> model = DomainAdaptationMachine(target=task.target).fit(data.X, data.labels, domains=data.domains)
+    >>> bool((model.transduction_[task.target_rows] == task.truth).mean() > 0.6)
+    True
     """
 
     PARAMETERS: ClassVar = {
@@ -114,16 +160,16 @@ class DomainAdaptationMachine(KernelClassifier):
     source_weights: Any = None
     source_estimators: Any = None
 
-    def iter_fit(self, X: Any, y: Any = None, domains: Any = None) -> Generator[Step, None, None]:
+    _is_all_target = False
+
+    def _make_problem(self, X: Matrix, y: Any, domains: Any) -> Problem:
         # With the sources fitted elsewhere and no domains named, a label can only be the target's.
         self._is_all_target = self.source_estimators is not None and domains is None
-        return super().iter_fit(X, y, domains)
-
-    def _known_classes(self) -> Any:
         if self.source_estimators is None:
-            return None
+            return super()._make_problem(X, y, domains)
         estimators = named_estimators(self.source_estimators).values()
-        return np.array([label for each in estimators for label in each.classes_.tolist()], dtype=object)
+        known = np.array([label for each in estimators for label in each.classes_.tolist()], dtype=object)
+        return make_problem(X, y, domains, self.target, known)
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
         random = check_random_state(self.random_state)
@@ -183,16 +229,16 @@ class DomainAdaptationMachine(KernelClassifier):
         return votes
 
     def _train(self, problem: Problem, votes: Votes, random: np.random.RandomState) -> Iterator[Step]:
-        labelled = labelled_target_rows(problem)
+        labelled = problem.given_rows
         if self._is_all_target:
-            labelled = np.flatnonzero(problem.codes != UNLABELLED)
+            labelled = problem.known_rows
         labelled = deal(labelled, problem.codes, random)[0]
         unlabelled = sample_unlabelled(problem, self.max_unlabeled, random)
         voted = np.searchsorted(problem.target_rows, unlabelled)
         labels = np.vstack([class_signs(problem.codes[labelled], len(problem.classes)), votes.mean[voted]])
         rows = np.concatenate([labelled, unlabelled])
         X, disagreement = problem.X[rows], float(votes.variance[voted].sum()) / 2
-        regression = Regression(self.kernel_.matrix(X, X), labels, disagreement, self.theta)
+        regression = KernelRegression(self.kernel_.matrix(X, X), labels, disagreement, self.theta)
 
         cap = 1 if self.trace else MAX_SOLVER_STEPS
         remaining = 1.0
@@ -214,7 +260,7 @@ class DomainAdaptationMachine(KernelClassifier):
             cap = min(2 * cap, MAX_SOLVER_STEPS)
 
     def _solve(
-        self, problem: Problem, rows: np.ndarray, regression: Regression, cap: int
+        self, problem: Problem, rows: np.ndarray, regression: KernelRegression, cap: int
     ) -> tuple[Point, Expansion, np.ndarray]:
         """The next point of the path, its classifier, and that classifier's values on the whole target."""
         point = regression.dense() if self.form == "dense" else regression.sparse(self.C, self.epsilon, cap)

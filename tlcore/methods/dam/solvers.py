@@ -43,7 +43,7 @@ class _CappedSVR(SVR):
         pass
 
 
-class Regression:
+class KernelRegression:
     """`disagreement` is ½ Σ γ_s ‖ỹ_u - f_u^s‖², the part of Eq. 3 that no target classifier can remove."""
 
     def __init__(self, gram: np.ndarray, labels: np.ndarray, disagreement: float, theta: float) -> None:

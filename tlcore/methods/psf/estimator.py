@@ -1,4 +1,3 @@
-import warnings
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -6,7 +5,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from tlcore.errors import InputError
@@ -25,6 +23,7 @@ from tlcore.methods.shared.problem import Problem, Size
 from tlcore.methods.shared.shares import asks_for_estimate, estimate_shares, stated_shares
 from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.steps import NOISE, TRAIN, Reading, Step, with_settings
+from tlcore.notes import Note
 from tlcore.progress import track
 
 SUBSET_UPDATES = 20  # of Eq. 19, when one subset classifies alone; two classes need only the first
@@ -44,28 +43,84 @@ class GuessStep(Step):
 class PSFMSTL(Factorisation):
     """Multi-source transfer learning over the power set of the sources.
 
-    Each subset of the sources is factorised together with the target, and all subsets share the
-    target's class memberships. Features must be non-negative; tf-idf suits text.
+    Each subset of the sources is factorised together with the target, and all subsets share the target's
+    class memberships. Features must be non-negative; tf-idf suits text.
 
-    The paper can be read in two ways. `normalization="rows"` is its Algorithm 1 as printed, with Eq. 20;
-    the default, "columns", keeps its constraint 6. Under rows, Eq. 5 measures little but a mismatch of
-    scales, so `history_` also has "rescaled_objective": Eq. 5 with each word at its best scale. That is then
-    the objective which `tol`, `n_init` and `restarts_` go by.
+    Parameters
+    ----------
+    k1, k2 : int, default=20
+        How many identical concepts (the same words in source and target) and alike concepts (the same
+        meaning, but other words) each subset has.
+    max_iter : int, default=100
+        How often every factor is updated.
+    tol : float, default=0.0
+        Stop once the objective changes by less than this share of itself.
+    n_init : int, default=1
+        Random starts, which advance side by side. After each iteration the lowest objective wins.
+    exponent : float, default=0.5
+        Of each multiplicative update. The paper takes the square root.
+    subsets : {"power set", "merged", "singles", "singles and merged"} or list, default="power set"
+        Which subsets of the sources take part.
+    max_subset_size : int, optional
+        Leave out subsets of more sources than this.
+    normalization : {"rows", "columns"}, default="rows"
+        "rows" is the paper's Algorithm 1, with Eq. 20: each word sums to 1 over the concepts. The factors are
+        then on another scale than the data, so `tol` and `n_init` go by "rescaled_objective" in `history_`:
+        Eq. 5 with each word at its best scale. "columns" is the paper's constraint 6: each concept sums to 1.
+    row_norm : {"l1", "l2"}, default="l1"
+        How each document is scaled.
+    class_prior : {"sources", "estimate"} or mapping, optional
+        Class shares to hold the target to.
+    start : {"regression", "neighbours"}, default="regression"
+        Whether the starting classes are smoothed over the target's neighbours.
+    stopping : {"leave one source out"}, optional
+        Stop at the iteration that served the sources best when each played the target.
+    subset_weights : {"learned"}, list or mapping, optional
+        How much say each subset has.
+    shared_start : bool, default=False
+        Find the starting concepts once for all subsets, which is faster.
+    n_jobs : int, optional
+        Subsets updated side by side. It changes no result.
+    target : str, optional
+        The target domain's name. Without it, the target is the rows without a label.
+    random_state : int, default=0
+        Decides every random choice.
 
-    Fitted, beside what every classifier has:
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, sorted.
+    transduction_ : ndarray
+        A label for each row of X. Given labels are kept.
+    history_ : DataFrame
+        A row for each training step, with its "objective". Iteration 0 is the start.
+    subsets_ : list of tuple
+        The subsets, as tuples of source names.
+    factors_ : list
+        For each subset: `identical` (k1 x words), `alike_source` and `alike_target` (k2 x words), and
+        `associations` (concepts x classes).
+    target_scores_ : ndarray
+        The target's memberships. They run to 0 or 1 also when wrong, so they are no confidence.
+    subset_weights_ : ndarray
+        Each subset's say, with a mean of 1.
+    class_shares_, stopping_curve_ : ndarray or None
+        The shares that the target is held to, and the held-out sources' accuracy at each iteration.
+    n_iter_ : int
+        The iterations done.
+    restarts_ : DataFrame
+        Each start's last "objective", its "iterations", and whether it is "kept". `restart_labels_` has
+        each start's labels for the target.
 
-    - `subsets_`: the subsets, as tuples of source names.
-    - `factors_`: for each subset, `identical` (k1 x words), `alike_source` and `alike_target`
-      (k2 x words), and `associations` (k1 + k2 concepts x classes).
-    - `target_scores_`: the memberships Gt. They run to 0 or 1 also when wrong, so they are no confidence.
-    - `subset_weights_`: each subset's say, with a mean of 1.
-    - `class_shares_`: the shares that the target is held to, in the order of `classes_`, or None.
-    - `stopping_curve_`: the held-out sources' mean accuracy at each iteration, or None.
-    - `n_iter_`: the iterations done. Iteration 0 of `history_` is the start.
-    - `restarts_`: a row for each of the `n_init` starts, with its last "objective", its "iterations", and
-      whether it is "kept". `restart_labels_` has each start's labels for the target's rows.
-
-    The starts advance side by side. After each iteration the model is the one with the lowest objective.
+    Examples
+    --------
+    >>> from tlcore import PSFMSTL
+    >>> from tlcore.data.catalog import load_dataset
+    >>> from tlcore.data.domains import make_task
+    >>> task = make_task(load_dataset("synthetic-text"))  # which hides the target's labels
+    >>> data = task.data
+    >>> model = PSFMSTL(target=task.target, k1=10, k2=10).fit(data.X, data.labels, domains=data.domains)
+    >>> bool((model.transduction_[task.target_rows] == task.truth).mean() > 0.85)
+    True
     """
 
     PARAMETERS: ClassVar = PSF_PARAMETERS
@@ -86,10 +141,6 @@ class PSFMSTL(Factorisation):
     subset_weights: Any = None
     shared_start: bool = False
     n_jobs: int | None = None
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Class memberships of new target rows: the same start and Eq. 19, with the factors held."""
-        return self._class_scores(X)
 
     def predict_by_subset(self, X: Any) -> np.ndarray:
         """Subsets x rows: the labels that each subset's own factors give to target rows."""
@@ -121,7 +172,7 @@ class PSFMSTL(Factorisation):
         if self.k1 + self.k2 == 0:
             raise InputError("k1 and k2 are both 0, and the model needs at least one concept.", "k2")
         self.subsets_ = choose_subsets(list(problem.sources), self.subsets, self.max_subset_size)
-        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        seed = self._seed()
         self.class_shares_ = stated_shares(self.class_prior, problem)
         yield Step(phase="weighing the subsets")
         self.subset_weights_ = weigh_subsets(self.subset_weights, self.subsets_, problem, seed)
@@ -188,7 +239,8 @@ class PSFMSTL(Factorisation):
             for each in moving:
                 each.advance(threads)
         if self.exponent > 1 and best.objective > lowest * (1 + NOISE):
-            warnings.warn(f"The objective rose: the exponent {self.exponent:g} overshoots.", stacklevel=2)
+            text = f"The objective rose: the exponent {self.exponent:g} overshoots."
+            self._notes.append(Note.warning("objective-rose", text))
 
     def _scorer(self) -> Scorer:
         free = Memberships(

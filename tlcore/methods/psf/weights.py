@@ -11,7 +11,7 @@ from tlcore.errors import InputError
 from tlcore.methods.psf.subsets import Subset
 from tlcore.methods.shared.folds import source_folds
 from tlcore.methods.shared.problem import Problem
-from tlcore.methods.shared.screening import doubtful_sources, without
+from tlcore.methods.shared.screening import doubtful_sources
 from tlcore.progress import track
 
 SLACK = 0.005  # of accuracy: a smaller fall is noise
@@ -73,12 +73,13 @@ def accuracy_curve(model: Any, problem: Problem, seed: int) -> np.ndarray | None
         if say
         for source in subset
     }
-    folds = source_folds(without(problem, problem.sources.keys() - heard), seed)
+    folds = source_folds(problem.without(problem.sources.keys() - heard), seed)
     stand_in = clone(model).set_params(
         stopping=None, tol=0.0, n_init=1, subsets="merged", max_subset_size=None, subset_weights=None
     )
     curves = [
-        fold.run(stand_in).hits.mean(axis=1) for fold in track(folds, "trying each source as the target")
+        [np.mean(scores[fold.is_hidden].argmax(axis=1) == fold.truth) for scores in fold.scores(stand_in)]
+        for fold in track(folds, "trying each source as the target")
     ]
     return np.mean(curves, axis=0) if curves else None
 

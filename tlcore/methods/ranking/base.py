@@ -23,6 +23,7 @@ from tlcore.methods.ranking.feedback import (
 )
 from tlcore.methods.ranking.lists import NO_ITEM, Lists, best_items, blocks
 from tlcore.methods.steps import Step, SteppedEstimator
+from tlcore.notes import warn_of
 from tlcore.parameters import Parameter
 from tlcore.wording import counted
 
@@ -64,6 +65,7 @@ class RecommenderBase(SteppedEstimator):
     def fit(self, ratings: pd.DataFrame | None = None, unlabeled: pd.DataFrame | None = None) -> Self:
         """`ratings` has the columns user, item and rating; `unlabeled` has user and item."""
         deque(self.iter_fit(ratings, unlabeled), maxlen=0)
+        warn_of(self.notes())
         return self
 
     def iter_fit(
@@ -77,6 +79,7 @@ class RecommenderBase(SteppedEstimator):
             raise InputError(
                 "There are no ratings to learn from. The Recommender needs only clicks.", "method"
             )
+        self._notes += feedback.notes
         self.users_, self.items_ = feedback.user_ids, feedback.item_ids
         try:
             yield from self._recorded(self._steps(feedback))

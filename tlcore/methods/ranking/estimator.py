@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from tlcore.errors import InputError
@@ -19,9 +18,9 @@ from tlcore.methods.ranking.feedback import (
     checked_table,
     look_up,
     ones,
+    out_of_reach,
     pair_matrix,
     rows_of,
-    warn_if_out_of_reach,
 )
 from tlcore.methods.ranking.lists import BLOCK_CELLS, NO_ITEM, Lists
 from tlcore.methods.ranking.ranker import Ranker
@@ -202,12 +201,12 @@ class Recommender(RecommenderBase):
         return self._state.rated, self._state.clicked
 
     def _steps(self, feedback: Feedback) -> Iterator[Step]:
-        has_ratings, seed = len(feedback.given) > 0, check_random_state(self.random_state).randint(2**31 - 1)
+        has_ratings, seed = len(feedback.given) > 0, self._seed()
         samples = has_ratings and self.n_sweeps > 0
         if self.take_up == "none" and not samples:
             raise InputError("With no take-up model, it needs ratings and at least one sweep.", "take_up")
         if has_ratings and self.r0 is not None:
-            warn_if_out_of_reach(self.r0, feedback.scale)
+            self._notes += out_of_reach(self.r0, feedback.scale)
         r0 = math.inf if not has_ratings else float(feedback.given.mean() if self.r0 is None else self.r0)
         seen, validation = ones(feedback.rated + feedback.clicked), choosing.Validation(feedback, r0, seed)
 

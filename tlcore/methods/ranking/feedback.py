@@ -1,6 +1,5 @@
 """Users' tables of ratings and unlabelled pairs, checked and turned into the kernels' arrays."""
 
-import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from tlcore.errors import InputError
+from tlcore.notes import Note
 from tlcore.wording import counted
 
 LOW, HIGH = 0.5, 5.0  # training happens on this scale, so that one step size suits every rating scale
@@ -58,6 +58,7 @@ class Feedback:
     ratings: Ratings
     pairs: Unlabelled  # with no pair picked
     given: np.ndarray  # the ratings' exact values, on the user's scale
+    notes: tuple[Note, ...] = ()
 
     @cached_property
     def rated(self) -> sparse.csr_array:
@@ -99,16 +100,14 @@ def make_feedback(ratings: Any, unlabeled: Any) -> Feedback:
 
     user_ids, users, pair_users = _encode(ratings["user"], unlabeled["user"])
     item_ids, items, pair_items = _encode(ratings["item"], unlabeled["item"])
+    notes = []
     if len(pair_users) and len(users) and pair_users.min() > users.max():
         message = "No user of the unlabelled pairs has a rating. Check that both tables spell ids alike."
-        warnings.warn(message, stacklevel=2)
+        notes.append(Note.warning("no-shared-user", message))
     kept, kept_pairs = _last_of_each(users, items), _last_of_each(pair_users, pair_items)
     if repeats := len(values) - len(kept):
-        warnings.warn(
-            f"{counted(repeats, 'rating is', 'ratings are')} followed by another of the same pair; "
-            "the last one counts.",
-            stacklevel=2,
-        )
+        message = f"{counted(repeats, 'rating is', 'ratings are')} followed by another of the same pair."
+        notes.append(Note.warning("repeated-ratings", f"{message} The last one counts."))
     values = values[kept]
     scale = Scale(float(values.min()), float(values.max())) if len(values) else Scale(LOW, HIGH)
     pair_users = pair_users[kept_pairs]
@@ -126,6 +125,7 @@ def make_feedback(ratings: Any, unlabeled: Any) -> Feedback:
             np.zeros(len(pair_users), np.uint8),
         ),
         values,
+        tuple(notes),
     )
 
 
@@ -145,11 +145,12 @@ def rows_of(matrix: sparse.csr_array, codes: np.ndarray) -> sparse.csr_array:
     return pair_matrix(known, codes[known], (len(codes), matrix.shape[0])) @ matrix
 
 
-def warn_if_out_of_reach(r0: float, scale: Scale) -> None:
-    if not scale.low <= r0 < scale.high:
-        which = "every" if r0 < scale.low else "no"
-        reach = f"the ratings run from {scale.low:g} to {scale.high:g}"
-        warnings.warn(f"r0 is {r0:g} and {reach}, so {which} item is likely positive.", stacklevel=2)
+def out_of_reach(r0: float, scale: Scale) -> list[Note]:
+    if scale.low <= r0 < scale.high:
+        return []
+    reach = f"the ratings run from {scale.low:g} to {scale.high:g}"
+    text = f"r0 is {r0:g} and {reach}, so {'every' if r0 < scale.low else 'no'} item is likely positive."
+    return [Note.warning("r0-out-of-reach", text)]
 
 
 def _sorted_ratings(users: np.ndarray, items: np.ndarray, values: np.ndarray, n_users: int) -> Ratings:

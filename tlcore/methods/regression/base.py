@@ -1,28 +1,25 @@
 """What every cross-domain regressor shares: fit, iter_fit, predict, intervals and transduction_."""
 
-import warnings
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from sklearn.base import RegressorMixin, clone
 from sklearn.metrics import r2_score
-from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted
 
 from tlcore.errors import InputError
 from tlcore.methods.regression.doubts import doubts_about
 from tlcore.methods.regression.intervals import LEVEL, Intervals, intervals_around
-from tlcore.methods.regression.problem import (
-    ValueFold,
-    ValueProblem,
+from tlcore.methods.shared.domain_estimator import DomainEstimator
+from tlcore.methods.shared.folds import Fold, value_folds
+from tlcore.methods.shared.problem import (
+    CROSS_VALIDATING,
+    Matrix,
+    Problem,
     as_values,
     make_value_problem,
-    value_folds,
 )
-from tlcore.methods.shared.domain_estimator import DomainEstimator
-from tlcore.methods.shared.problem import CROSS_VALIDATING, Matrix, check_stacked
 from tlcore.methods.shared.stored import stored
 from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.progress import report, track
@@ -58,10 +55,10 @@ class DomainRegressor(KnownValueScoreMixin, DomainEstimator):
     With `_predictor` in place of `_values`, its models can also be saved in tlcore's own format.
 
     Fitted, each has `history_`, `transduction_` (a value for each row of X, given values kept),
-    `target_margins_` (half the width of each target row's 90% interval), `left_out_rmse_` and `doubts_`.
+    `target_margins_` (half the width of each target row's 90% interval) and `left_out_rmse_`.
     """
 
-    def _steps(self, problem: ValueProblem) -> Iterator[Step]:
+    def _steps(self, problem: Problem) -> Iterator[Step]:
         """Train. Each "train" step leaves `_values` working, and may carry the target's `predictions`."""
         raise NotImplementedError
 
@@ -73,7 +70,7 @@ class DomainRegressor(KnownValueScoreMixin, DomainEstimator):
         """The model as it stands, made of stored parts."""
         raise NotImplementedError
 
-    def _left_out_errors(self, folds: Sequence[ValueFold]) -> list[np.ndarray]:
+    def _left_out_errors(self, folds: Sequence[Fold]) -> list[np.ndarray]:
         """For each fold, the predictions less the truth."""
         errors = []
         for fold in track(folds, VALIDATING):
@@ -90,55 +87,31 @@ class DomainRegressor(KnownValueScoreMixin, DomainEstimator):
         except NotImplementedError:
             return WholeRegressor(self)
 
-    def iter_fit(self, X: Any, y: Any = None, domains: Any = None) -> Generator[Step, None, None]:
-        """Fit a step at a time. The folds come first, so that each training step has intervals."""
-        self._begin()
-        check_stacked(X, y)
-        problem = make_value_problem(self._validate(X, reset=True), y, domains, self.target, self._blocks)
-        self._given, self._target_rows = problem.values, problem.target_rows
-        # The sources' rows without a value are predicted too.
-        self._stray_rows = np.setdiff1d(np.flatnonzero(np.isnan(self._given)), self._target_rows)
-        self._stray_X, target_X = problem.X[self._stray_rows], problem.X[self._target_rows]
-        folds = value_folds(problem, np.random.default_rng(self._seed()))
+    def _make_problem(self, X: Matrix, y: Any, domains: Any) -> Problem:
+        return make_value_problem(X, y, domains, self.target)
+
+    def _predicting_steps(self, problem: Problem) -> Iterator[Step]:
+        """The folds come first, so that each training step has intervals."""
         yield Step(phase=VALIDATING)
+        folds = value_folds(problem, np.random.default_rng(self._seed()))
         errors = self._left_out_errors(folds)
         self.intervals_ = Intervals.of(problem, folds, errors)
         self.left_out_rmse_ = float(sum(f.weight * rmse(e) for f, e in zip(folds, errors, strict=True)))
-        self.doubts_ = doubts_about(problem, self.intervals_)
-        given = self._given[self._target_rows]
-        self.target_margins_ = np.where(np.isnan(given), self.intervals_.margins(target_X), 0)
-        for step in self._recorded(self._steps(problem)):
-            if step.phase == TRAIN:
-                predicted = self._values(target_X) if step.predictions is None else step.predictions
-                self._target_values = np.where(np.isnan(given), predicted, given)
-                step = replace(step, predictions=self._target_values)
-            yield step
+        self._notes += doubts_about(problem, self.intervals_)
+        X = problem.X[problem.target_rows]
+        self.target_margins_ = np.where(problem.is_known[problem.target_rows], 0, self.intervals_.margins(X))
+        for step in self._steps(problem):
+            lacks_predictions = step.phase == TRAIN and step.predictions is None
+            yield replace(step, predictions=self._values(X)) if lacks_predictions else step
 
-    def warn_of_doubts(self) -> None:
-        for doubt in self.doubts_:
-            warnings.warn(doubt, UserWarning, stacklevel=3)
-
-    @property
-    def transduction_(self) -> np.ndarray:
-        values = self._given.copy()
-        values[self._target_rows] = self._target_values
-        if len(self._stray_rows):
-            values[self._stray_rows] = self._values(self._stray_X)
-        return values
-
-    def predict(self, X: Any) -> np.ndarray:
-        """A value for each new row of the target domain."""
-        check_is_fitted(self)
-        return self._values(self._validate(X, reset=False))
+    def _predict(self, X: Matrix) -> np.ndarray:
+        return self._values(X)
 
     def predict_interval(self, X: Any, level: float = LEVEL) -> np.ndarray:
         """Rows x 2: a low and a high end, between which about that share of the true values should lie."""
         return intervals_around(
             self.predict(X), self.intervals_.margins(self._validate(X, reset=False), level)
         )
-
-    def _seed(self) -> int:
-        return int(check_random_state(self.random_state).randint(2**31 - 1))
 
 
 @stored("whole regressor")

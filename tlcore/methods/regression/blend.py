@@ -9,9 +9,9 @@ import pandas as pd
 from tlcore.methods.regression.base import VALIDATING, Predictor, rmse
 from tlcore.methods.regression.intervals import Remoteness
 from tlcore.methods.regression.linear import Linear, fit_ridge
-from tlcore.methods.regression.problem import ValueFold, ValueProblem
 from tlcore.methods.regression.trees import GrowsTrees, TreeValues, fit_tree_values, training_step
-from tlcore.methods.shared.problem import Matrix
+from tlcore.methods.shared.folds import Fold
+from tlcore.methods.shared.problem import Matrix, Problem
 from tlcore.methods.shared.stored import stored
 from tlcore.methods.shared.trees import ROUNDS
 from tlcore.methods.steps import Step, with_settings
@@ -24,7 +24,7 @@ TIE = 0.01  # of ridge's error. Within it, the candidate with fewer trees wins
 
 @stored("blended values")
 @dataclass(frozen=True)
-class Blend:
+class BlendedValues:
     ridge: Linear
     remoteness: Remoteness
     trees: TreeValues | None = None
@@ -46,7 +46,7 @@ class BlendedRegressor(GrowsTrees):
     `explanation_`.
     """
 
-    def _left_out_errors(self, folds: Sequence[ValueFold]) -> list[np.ndarray]:
+    def _left_out_errors(self, folds: Sequence[Fold]) -> list[np.ndarray]:
         errors: dict[float, list[np.ndarray]] = {share: [] for share in CANDIDATES}
         for fold in track(folds, VALIDATING):
             part, X = fold.problem, fold.problem.X[fold.problem.target_rows]
@@ -54,8 +54,8 @@ class BlendedRegressor(GrowsTrees):
             trees = fit_tree_values(part, random_state=self._seed()).values(X)
             for share, each in errors.items():
                 values = _blended(ridge, trees, share, remoteness)
-                offset = _offset((part.values[part.target_rows] - values)[len(fold.truth) :])
-                each.append(values[: len(fold.truth)] + offset - fold.truth)
+                offset = _offset((part.values[part.target_rows] - values)[~fold.is_hidden])
+                each.append(values[fold.is_hidden] + offset - fold.truth)
         self._choose(np.array([list(map(rmse, each)) for each in errors.values()]), [f.weight for f in folds])
         return errors[self.tree_share_]
 
@@ -68,13 +68,13 @@ class BlendedRegressor(GrowsTrees):
             {"candidate": list(CANDIDATES.values()), "rmse": rmses @ weights, "share_of_ridge": ratios}
         )
 
-    def _steps(self, problem: ValueProblem) -> Iterator[Step]:
+    def _steps(self, problem: Problem) -> Iterator[Step]:
         ridge, remoteness, given = fit_ridge(problem), Remoteness.of(problem), problem.given_rows
         linear, remote = ridge.values(problem.X), remoteness(problem.X)
 
         def step(trees: TreeValues | None, values: np.ndarray, rounds: int, progress: float) -> Step:
             self.offset_ = _offset(problem.values[given] - values[given])
-            self._blend = Blend(ridge, remoteness, trees, self.tree_share_, self.offset_)
+            self._blend = BlendedValues(ridge, remoteness, trees, self.tree_share_, self.offset_)
             self.explanation_ = self._explanation(problem)
             values = values.copy()
             values[problem.target_rows] += self.offset_
@@ -87,7 +87,7 @@ class BlendedRegressor(GrowsTrees):
         for rounds, trees, values in fit_tree_values(problem, random_state=self._seed()).stages(problem.X):
             yield step(trees, _blended(linear, values, self.tree_share_, remote), rounds, rounds / ROUNDS)
 
-    def _explanation(self, problem: ValueProblem) -> str:
+    def _explanation(self, problem: Problem) -> str:
         gain = 1 - self.candidates_.set_index("candidate")["share_of_ridge"][self.choice_]
         chosen = (
             f"Chose {self.tree_share_:.0%} trees. Ridge gives the rest, and more for rows far from the known "

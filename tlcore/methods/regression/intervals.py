@@ -9,9 +9,9 @@ from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
 from tlcore.errors import InputError
-from tlcore.methods.regression.problem import ValueFold, ValueProblem
 from tlcore.methods.remedies.base import effective_sample_size
-from tlcore.methods.shared.problem import NUMBER, TEXT, Matrix
+from tlcore.methods.shared.folds import Fold
+from tlcore.methods.shared.problem import NUMBER, TEXT, Matrix, Problem
 from tlcore.methods.shared.scaling import are_directions, scale, spreads
 from tlcore.methods.shared.stored import stored
 
@@ -19,7 +19,7 @@ LEVEL = 0.9  # of the intervals that pages and commands give
 LEVELS = np.linspace(0, 1, 1001)
 
 
-def feature_units(problem: ValueProblem) -> np.ndarray:
+def feature_units(problem: Problem) -> np.ndarray:
     """A measurement's standard deviation. Categories keep their 0 and 1. Words and embeddings share a unit.
 
     Unlike a classifier, a regressor never scales a row to length 1: its size may be what tells the value.
@@ -42,7 +42,7 @@ class Remoteness:
     radius: float = 1.0  # the root mean square of the known rows' distances
 
     @classmethod
-    def of(cls, problem: ValueProblem) -> "Remoteness":
+    def of(cls, problem: Problem) -> "Remoteness":
         units, X = feature_units(problem), problem.X[problem.known_rows]
         centre = np.asarray(X.mean(axis=0)).ravel() / units
         return cls(units, centre, float(np.sqrt(np.mean(cls(units, centre)._distances(X) ** 2))) or 1.0)
@@ -68,9 +68,7 @@ class Intervals:
     count: int  # of those errors, were they evenly weighted
 
     @classmethod
-    def of(
-        cls, problem: ValueProblem, folds: Sequence[ValueFold], errors: Sequence[np.ndarray]
-    ) -> "Intervals":
+    def of(cls, problem: Problem, folds: Sequence[Fold], errors: Sequence[np.ndarray]) -> "Intervals":
         """`errors` has those of each fold."""
         growths = [np.sqrt(Remoteness.of(fold.problem)(fold.hidden_X)) for fold in folds]
         sizes = np.abs(np.concatenate(errors)) / np.concatenate(growths)

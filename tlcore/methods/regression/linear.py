@@ -10,10 +10,9 @@ from sklearn.utils import check_random_state
 
 from tlcore.methods.regression.base import DomainRegressor, Predictor
 from tlcore.methods.regression.intervals import feature_units
-from tlcore.methods.regression.problem import ValueProblem
 from tlcore.methods.remedies.base import effective_sample_size
 from tlcore.methods.remedies.importance import WEIGHT_PARAMETERS, density_ratios
-from tlcore.methods.shared.problem import Matrix
+from tlcore.methods.shared.problem import Matrix, Problem
 from tlcore.methods.shared.scaling import scale
 from tlcore.methods.shared.stored import stored
 from tlcore.methods.steps import TRAIN, Step, with_settings
@@ -39,7 +38,7 @@ class Linear:
         return X @ self.weights + self.intercept
 
 
-def fit_ridge(problem: ValueProblem, penalty: float = 1.0, row_weights: np.ndarray | None = None) -> Linear:
+def fit_ridge(problem: Problem, penalty: float = 1.0, row_weights: np.ndarray | None = None) -> Linear:
     """On the known rows, which `row_weights` follow."""
     units, rows = feature_units(problem), problem.known_rows
     spread = problem.values[rows].std() or 1.0  # the sparse solver's tolerances must not depend on the unit
@@ -56,7 +55,7 @@ class PooledRidge(DomainRegressor):
     PARAMETERS: ClassVar = {"penalty": PENALTY}
     penalty: float = 1.0
 
-    def _steps(self, problem: ValueProblem) -> Iterator[Step]:
+    def _steps(self, problem: Problem) -> Iterator[Step]:
         self.regression_ = fit_ridge(problem, self.penalty)
         yield Step(phase=TRAIN, progress=1.0)
 
@@ -75,7 +74,7 @@ class WeightedRidge(PooledRidge):
     weight_power: float = 1.0
     curved_weights: bool = False
 
-    def _steps(self, problem: ValueProblem) -> Iterator[Step]:
+    def _steps(self, problem: Problem) -> Iterator[Step]:
         yield Step(phase="weighting the sources' rows")
         X, random = scale(problem.X, feature_units(problem)), check_random_state(self.random_state)
         ratios = density_ratios(X[problem.source_rows], X[problem.target_rows], self.curved_weights, random)

@@ -8,8 +8,7 @@ import numpy as np
 
 from tlcore.methods.outside import WrapsEstimator, in_its_form
 from tlcore.methods.regression.base import DomainRegressor, Predictor
-from tlcore.methods.regression.problem import ValueProblem
-from tlcore.methods.shared.problem import Matrix
+from tlcore.methods.shared.problem import Matrix, Problem
 from tlcore.methods.shared.stored import stored
 from tlcore.methods.shared.trees import CategoryCodes
 from tlcore.methods.steps import TRAIN, Step, with_settings
@@ -29,7 +28,7 @@ class OutsideValues:
 class OutsideRegressor(DomainRegressor, WrapsEstimator):
     """It learns from all rows that have a value, whatever their domain."""
 
-    def _steps(self, problem: ValueProblem) -> Iterator[Step]:
+    def _steps(self, problem: Problem) -> Iterator[Step]:
         estimator, rows = self._seeded(), problem.known_rows
         codes = self._category_codes(problem)
         yield Step(phase=f"fitting {self._name()}")

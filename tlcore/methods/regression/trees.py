@@ -9,8 +9,7 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 
 from tlcore.methods.baselines.trees import STAGES, BoostedTrees
 from tlcore.methods.regression.base import DomainRegressor, Predictor, rmse
-from tlcore.methods.regression.problem import ValueProblem
-from tlcore.methods.shared.problem import Matrix, Size
+from tlcore.methods.shared.problem import Matrix, Problem, Size
 from tlcore.methods.shared.stored import stored
 from tlcore.methods.shared.trees import LEARNING_RATE, LEAVES, MOST_NUMBERS, ROUNDS, Trees, fit_trees
 from tlcore.methods.steps import TRAIN, Step, with_settings
@@ -30,7 +29,7 @@ class TreeValues:
             yield rounds, TreeValues(replace(self.trees, roots=self.trees.roots[:rounds])), values[:, 0]
 
 
-def fit_tree_values(problem: ValueProblem, **settings: Any) -> TreeValues:
+def fit_tree_values(problem: Problem, **settings: Any) -> TreeValues:
     """On the known rows. The settings are those of `fit_trees`."""
     X, values = problem.X[problem.known_rows], problem.values[problem.known_rows]
     mean, spread = values.mean(), values.std() or 1.0  # the booster works in single precision
@@ -38,7 +37,7 @@ def fit_tree_values(problem: ValueProblem, **settings: Any) -> TreeValues:
     return TreeValues(replace(trees, start=trees.start * spread + mean, value=trees.value * spread))
 
 
-def training_step(problem: ValueProblem, values: np.ndarray, rounds: int, progress: float) -> Step:
+def training_step(problem: Problem, values: np.ndarray, rounds: int, progress: float) -> Step:
     """From the `values` of all rows. The objective is the RMSE on the known ones."""
     objective = rmse((values - problem.values)[problem.known_rows])
     predictions = values[problem.target_rows]
@@ -61,7 +60,7 @@ class RegressionTrees(GrowsTrees):
     learning_rate: float = LEARNING_RATE
     leaves: int = LEAVES
 
-    def _steps(self, problem: ValueProblem) -> Iterator[Step]:
+    def _steps(self, problem: Problem) -> Iterator[Step]:
         yield Step(phase="growing the trees")
         settings = {name: getattr(self, name) for name in self.PARAMETERS}
         trees = fit_tree_values(problem, **settings, random_state=self._seed())

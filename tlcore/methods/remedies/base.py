@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import check_random_state
 
-from tlcore.methods.classifier import DomainClassifier
+from tlcore.methods.classifier import ProbabilisticClassifier
 from tlcore.methods.remedies.maps import (
     Mapped,
     RowMap,
@@ -66,7 +66,7 @@ class Adaptation:
     metrics: Mapping[str, float] = field(default_factory=dict)
 
 
-class Remedy(DomainClassifier):
+class Remedy(ProbabilisticClassifier):
     """A subclass implements `_adapt`. Rows are scaled as for the baseline, whose regression follows.
 
     After each step, `source_weights_` (mean 1) and `mapped_sources_` hold a row for each of `source_rows_`,
@@ -109,7 +109,7 @@ class Remedy(DomainClassifier):
 
     def _prepare(self, problem: Problem, random: np.random.RandomState) -> Rows:
         X = sparse.csr_array(problem.X) if sparse.issparse(problem.X) else problem.X
-        self.feature_scale_ = None if are_directions(X) else spreads(X[problem.codes != UNLABELLED])
+        self.feature_scale_ = None if are_directions(X) else spreads(X[problem.is_known])
         X = scale(X, self.feature_scale_)
         self._reduction: tuple[RowMap, ...] = reduction(X, random) if self.MAPS_ROWS else ()
         if self.MAPS_ROWS:
@@ -139,9 +139,6 @@ class Remedy(DomainClassifier):
 
     def _scorer(self) -> Scorer:
         return Scaled(self.feature_scale_, Mapped(self._maps, self._classifier))
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        return self._class_scores(X)
 
 
 class MappingRemedy(Remedy):

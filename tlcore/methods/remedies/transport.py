@@ -15,17 +15,7 @@ from tlcore.methods.steps import with_settings
 from tlcore.parameters import Parameter
 
 PLAN_ROWS = 2000  # of a source, and of the target, that a plan joins
-STEPS = (
-    1,
-    2,
-    4,
-    8,
-    16,
-    32,
-    64,
-    128,
-    256,
-)  # the iterations after which the rows are moved; early ones change most
+STEPS = [2**power for power in range(9)]  # the iterations after which the rows are moved
 TOLERANCE = 1e-3  # of the mass, by which a plan may miss the target's rows
 LARGEST_EXPONENT = 200  # keeps the kernel and its scalings finite
 

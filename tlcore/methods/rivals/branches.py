@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 from tlcore.errors import InputError
 from tlcore.methods.psf.factors import Statistics, SubsetFactors
@@ -51,10 +50,6 @@ class BranchedFactorisation(Factorisation):
         """For each branch, the target's memberships to fit next. `membership` is the fused classifier's."""
         raise NotImplementedError
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Class memberships of new target rows, with the factors held."""
-        return self._class_scores(X)
-
     def memory_bytes(self, size: Size) -> float:
         concepts, branches = self.k1 + 2 * self.k2, len(size.sources) + 1
         each = 4 * size.features * (concepts + 8 * size.classes) + 32 * size.target_rows * size.classes
@@ -98,7 +93,7 @@ class BranchedFactorisation(Factorisation):
     def _grow(self, problem: Problem) -> np.ndarray:
         """Each branch starts as a subset of PSF-MSTL does."""
         (subsets, says), X = self._plan(problem), problem.X[problem.target_rows]
-        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        seed = self._seed()
         regressions = start_regressions(problem, subsets)
         with Threads(None) as threads:
             factors = start_factors(problem, subsets, self.k1, self.k2, False, seed, threads)

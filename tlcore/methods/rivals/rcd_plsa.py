@@ -6,7 +6,7 @@ Summing over y first leaves a words x classes `profile`, so EM never forms a pos
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -48,10 +48,6 @@ class RCDPLSA(Factorisation):
     k: int = 64
     max_iter: int = 50
     refine_iter: int = 50
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """P(z | d) of new target rows, with the concepts held."""
-        return self._class_scores(X)
 
     def memory_bytes(self, size: Size) -> float:
         factors = (4 * self.k + 32 * size.classes) * size.features * (len(size.sources) + 5)

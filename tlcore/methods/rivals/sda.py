@@ -23,10 +23,8 @@ class SDA(BranchedFactorisation):
             name: float(np.linalg.norm(X[rows].mean(axis=0) - centre))
             for name, rows in problem.sources.items()
         }
-        return [tuple(problem.sources), (min(problem.sources, key=self.source_distances_.__getitem__),)], [
-            1,
-            1,
-        ]
+        nearest = min(problem.sources, key=self.source_distances_.__getitem__)
+        return [tuple(problem.sources), (nearest,)], [1, 1]
 
     def _lessons(self, problem: Problem, membership: np.ndarray) -> Sequence[np.ndarray]:
         return [membership, membership]

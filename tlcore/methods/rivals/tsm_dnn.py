@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +14,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 
 from tlcore.methods.shared.factorisation import Factorisation, documents
-from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, Size
+from tlcore.methods.shared.problem import Matrix, Problem, Size
 from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
@@ -70,16 +70,13 @@ class TSMDNN(Factorisation):
     k: int = 4
     max_iter: int = 10
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        return self._class_scores(X)
-
     def memory_bytes(self, size: Size) -> float:
         return super().memory_bytes(size) + self.k * (
             48 * size.values + 32 * HIDDEN_LAYERS[0] * size.features
         )
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
-        X, labelled = problem.X, problem.codes != UNLABELLED
+        X, labelled = problem.X, problem.is_known
         random = check_random_state(self.random_state)
         yield Step(phase="finding the concepts")
         clusters = KMeans(min(self.k, X.shape[0]), n_init=1, random_state=random).fit(X)

@@ -1,16 +1,17 @@
 """What classifiers and regressors share: one fit on the rows of the sources and of a target."""
 
 from collections import deque
-from collections.abc import Generator
-from dataclasses import field
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.utils import Tags
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from tlcore.methods.shared.problem import Block, Matrix, Size
+from tlcore.methods.shared.problem import Block, Matrix, Problem, Size, check_stacked
 from tlcore.methods.steps import Step, SteppedEstimator, with_settings
+from tlcore.notes import Note, warn_of
 
 
 @with_settings
@@ -18,31 +19,77 @@ class DomainEstimator(SteppedEstimator):
     COMPARES_FEATURES: ClassVar[bool] = False  # whether it has `views`, and chooses among kinds of features
     MEMORY_REMEDY: ClassVar[str] = "Take fewer rows or words"
     target: Any = None
-    _blocks: tuple[Block, ...] = field(default=(), init=False)
-    _target_rows: np.ndarray = field(init=False)
 
     def fit(self, X: Any, y: Any = None, domains: Any = None) -> Self:
-        """Fit on sources and target together. `y` is None or NaN on the rows to predict."""
+        """Fit on sources and target together.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_rows, n_features)
+            The rows of all domains.
+        y : array of shape (n_rows,)
+            Each row's label or value. None or NaN on the rows to predict.
+        domains : array of shape (n_rows,), optional
+            The name of each row's domain. Without it there is one source.
+        """
         deque(self.iter_fit(X, y, domains), maxlen=0)
-        self.warn_of_doubts()
+        warn_of(self.notes())
         return self
 
-    def iter_fit(self, X: Any, y: Any = None, domains: Any = None) -> Generator[Step, None, None]:
-        """Fit a step at a time."""
+    def iter_fit(
+        self, X: Any, y: Any = None, domains: Any = None, blocks: tuple[Block, ...] = ()
+    ) -> Iterator[Step]:
+        """Fit a step at a time. `blocks` say which features come from which column of a table."""
+        self._begin()
+        check_stacked(X, y)
+        problem = self._make_problem(self._validate(X, reset=True), y, domains)
+        if self.target is not None and not len(problem.open_rows):
+            text = f"Every row of the target {self.target!r} has a label. Set to None those to predict."
+            self._notes.append(Note.warning("target-fully-labelled", text))
+        yield from self._fit(replace(problem, blocks=blocks))
+
+    def iter_fit_problem(self, problem: Problem) -> Iterator[Step]:
+        """Fit a step at a time, as a part of another method."""
+        self._begin()
+        return self._fit(replace(problem, X=self._validate(problem.X, reset=True)))
+
+    def _make_problem(self, X: Matrix, y: Any, domains: Any) -> Problem:
         raise NotImplementedError
 
-    def iter_fit_blocks(
-        self, X: Any, y: Any, domains: Any, blocks: tuple[Block, ...]
-    ) -> Generator[Step, None, None]:
-        """`iter_fit`, whose problem also says which features come from which column of a table."""
-        self._blocks = blocks  # not an argument, as subclasses override `iter_fit`
-        try:
-            yield from self.iter_fit(X, y, domains)
-        finally:
-            self._blocks = ()
+    def _predicting_steps(self, problem: Problem) -> Iterator[Step]:
+        """Train. Each "train" step carries the target's `predictions`."""
+        raise NotImplementedError
 
-    def warn_of_doubts(self) -> None:
-        """After a whole fit."""
+    def _predict(self, X: Matrix) -> np.ndarray:
+        """Give the outcomes of validated rows."""
+        raise NotImplementedError
+
+    def _fit(self, problem: Problem) -> Iterator[Step]:
+        self._problem = replace(problem, X=None)
+        # A source's rows without an outcome are predicted too, and never trained on.
+        self._stray_rows = np.setdiff1d(np.flatnonzero(~problem.is_known), problem.target_rows)
+        self._stray_X = problem.X[self._stray_rows]
+        self._outcomes = problem.classes[problem.y] if len(problem.classes) else problem.y.copy()
+        is_open = ~problem.is_known[problem.target_rows]
+        open_rows = problem.open_rows
+        for step in self._recorded(self._predicting_steps(problem)):
+            if step.predictions is not None:
+                self._outcomes[open_rows] = step.predictions[is_open]
+                step = replace(step, predictions=self._outcomes[problem.target_rows])
+            yield step
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Predict a label or a value for each new row of the target domain."""
+        check_is_fitted(self)
+        return self._predict(self._validate(X, reset=False))
+
+    @property
+    def transduction_(self) -> np.ndarray:
+        """A label or a value for each row of the fit's X. The given ones are kept."""
+        outcomes = self._outcomes.copy()
+        if len(self._stray_rows):
+            outcomes[self._stray_rows] = self._predict(self._stray_X)
+        return outcomes
 
     def memory_bytes(self, size: Size) -> float:
         """About the most that a fit holds at once. This much is five copies of X, and the scores."""
@@ -52,7 +99,7 @@ class DomainEstimator(SteppedEstimator):
     @property
     def target_rows_(self) -> np.ndarray:
         """The positions in X of the target's rows."""
-        return self._target_rows
+        return self._problem.target_rows
 
     def _validate(self, X: Any, reset: bool) -> Matrix:
         return validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)

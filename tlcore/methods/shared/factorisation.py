@@ -7,7 +7,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 
 from tlcore.errors import InputError
-from tlcore.methods.classifier import DomainClassifier
+from tlcore.methods.classifier import ProbabilisticClassifier
 from tlcore.methods.shared.problem import Matrix
 
 
@@ -19,7 +19,7 @@ def documents(X: Matrix, row_norm: str) -> Matrix:
     return normalize(X, norm=row_norm, copy=False)
 
 
-class Factorisation(DomainClassifier):
+class Factorisation(ProbabilisticClassifier):
     row_norm = "l1"
 
     def _validate(self, X: Any, reset: bool) -> Matrix:

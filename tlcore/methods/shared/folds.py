@@ -1,5 +1,6 @@
-"""Validation on the sources: each plays the target in turn, with its labels hidden."""
+"""Validation on the sources: each plays the target in turn, with its outcomes hidden."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,12 +10,14 @@ import pandas as pd
 from sklearn.base import clone
 
 from tlcore.methods.classifier import DomainClassifier
-from tlcore.methods.shared.problem import UNLABELLED, Block, Matrix, Problem
-from tlcore.methods.steps import Step
+from tlcore.methods.shared.matrices import sample_rows
+from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem
 
 DOMAIN_ROWS = 500  # of a source in a quick sample, or CLASS_ROWS for each class if that is more
 CLASS_ROWS = 15
 MOST_FOLDS = 4
+VALUE_ROWS = 3000  # of a source in a regressor's fold
+TELLING_VALUES = 10  # with so many given values, the target's own folds count as much as the sources'
 LEAST_ROWS = 10  # of a fold's target
 
 
@@ -43,54 +46,57 @@ class FoldBuilder:
             yield self.groups[:index] + self.groups[index + 1 :], self.groups[index]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fold:
-    """A small classification problem whose labels are the codes of the real one."""
+    """A small problem whose target's outcomes are known, and hidden from it."""
 
-    X: Matrix
-    labels: np.ndarray  # NaN where hidden
-    domains: np.ndarray  # 0 is the target, whose rows come first
-    truth: np.ndarray  # for each target row its hidden code, or UNLABELLED if it is not scored
-    shares: np.ndarray  # of the classes in its target
-    blocks: tuple[Block, ...]
+    problem: Problem
+    is_hidden: np.ndarray  # for each row of its target
+    truth: np.ndarray  # of the hidden rows, as in the real problem's `y`
+    shares: np.ndarray  # of the real problem's classes, in its target
+    classes: np.ndarray  # the real problem's codes of those that it trains on
+    weight: float = 1.0
 
     @classmethod
     def of(
-        cls, problem: Problem, sources: list[np.ndarray], target: np.ndarray, is_hidden: np.ndarray
+        cls,
+        whole: Problem,
+        sources: list[np.ndarray],
+        target: np.ndarray,
+        hidden: np.ndarray,
+        weight: float = 1.0,
     ) -> "Fold":
-        rows, codes = np.concatenate([target, *sources]), problem.codes[target]
-        labels = np.where(problem.codes[rows] == UNLABELLED, np.nan, problem.codes[rows])
-        labels[np.flatnonzero(is_hidden)] = np.nan
-        domains = np.repeat(np.arange(len(sources) + 1), [len(each) for each in (target, *sources)])
-        counts = np.bincount(codes[codes != UNLABELLED], minlength=len(problem.classes))
-        truth = np.where(is_hidden, codes, UNLABELLED)
-        return cls(problem.X[rows], labels, domains, truth, counts / max(counts.sum(), 1), problem.blocks)
+        problem = whole.part(dict(enumerate(sources)), target, hidden)
+        counts = np.equal.outer(whole.y[target], np.arange(len(whole.classes))).sum(axis=0)
+        shares = counts / max(counts.sum(), 1)
+        classes = pd.Index(whole.classes).get_indexer(problem.classes)
+        return cls(
+            problem, np.isin(np.sort(target), hidden), whole.y[np.sort(hidden)], shares, classes, weight
+        )
 
     @property
-    def classes(self) -> np.ndarray:
-        return np.unique(self.labels[~np.isnan(self.labels)]).astype(int)
+    def hidden_X(self) -> Matrix:
+        return self.problem.X[self.problem.target_rows[self.is_hidden]]
 
     @property
     def is_usable(self) -> bool:
         """Whether it trains on two classes or more, of which its target has one."""
         return len(self.classes) > 1 and bool(self.shares[self.classes].any())
 
-    def run(self, model: DomainClassifier) -> "FoldResult":
-        """Fit a copy of the model. One that is told the real target's shares is told this target's."""
-        model = clone(model).set_params(target=0)
+    def scores(self, model: DomainClassifier) -> Iterator[np.ndarray]:
+        """Fit a copy of the model. Each step gives the target's rows x the real problem's classes.
+
+        A model that is told the real target's shares is told this target's.
+        """
+        model = clone(model)
         if isinstance(getattr(model, "class_prior", None), Mapping | pd.Series):
-            model.set_params(class_prior={code: self.shares[code] + 1e-9 for code in self.classes.tolist()})
-        steps = model.iter_fit_blocks(self.X, self.labels, self.domains, self.blocks)
-        labels = [step.predictions for step in steps if step.predictions is not None]
-        scores = np.full((len(self.truth), len(self.shares)), -np.inf)
-        scores[:, self.classes] = model.target_scores_
-        return FoldResult((np.array(labels) == self.truth)[:, self.truth != UNLABELLED], scores)
-
-
-@dataclass(frozen=True)
-class FoldResult:
-    hits: np.ndarray  # training steps x scored rows: where the model is right
-    scores: np.ndarray  # target rows x the real problem's classes, after the last step
+            shares = self.shares[self.classes] + 1e-9
+            model.set_params(class_prior=dict(zip(self.problem.classes.tolist(), shares, strict=True)))
+        for step in model.iter_fit_problem(self.problem):
+            if step.scores is not None:
+                scores = np.full((len(self.is_hidden), len(self.shares)), -np.inf)
+                scores[:, self.classes] = step.scores
+                yield scores
 
 
 def source_folds(problem: Problem, seed: int) -> list[Fold]:
@@ -103,8 +109,32 @@ def source_folds(problem: Problem, seed: int) -> list[Fold]:
     shown, folds = min(float(np.mean(problem.target_codes != UNLABELLED)), 0.5), []
     for sources, rows in FoldBuilder(groups).splits():
         if len(rows) >= LEAST_ROWS and sources:
-            folds.append(Fold.of(problem, sources, rows, random.permutation(len(rows)) >= shown * len(rows)))
+            folds.append(
+                Fold.of(problem, sources, rows, random.permutation(rows)[math.ceil(shown * len(rows)) :])
+            )
     return [fold for fold in folds if fold.is_usable]
+
+
+def value_folds(problem: Problem, random: np.random.Generator) -> list[Fold]:
+    """Let each source play the target, and show as many values as the real one. The weights sum to 1.
+
+    With enough values given, each half of those is hidden in turn too.
+    """
+    builder = FoldBuilder.of(problem.sources.values(), problem.values, VALUE_ROWS, random)
+    given = problem.given_rows
+    splits = list(builder.splits())
+    splits = [split for split in splits if len(split[1]) >= LEAST_ROWS] or splits
+    own_weight = len(given) / (len(given) + TELLING_VALUES) if len(given) >= LEAST_ROWS else 0.0
+    folds = []
+    for sources, rows in splits:
+        hidden = random.permutation(rows)[min(len(given), len(rows) // 2) :]
+        folds.append(Fold.of(problem, sources, rows, hidden, (1 - own_weight) / len(splits)))
+    if own_weight:
+        rows = random.permutation(sample_rows(given, 2 * VALUE_ROWS, random))
+        folds += [
+            Fold.of(problem, builder.groups, rows, half, own_weight / 2) for half in np.array_split(rows, 2)
+        ]
+    return folds
 
 
 def sample_sources(problem: Problem, random: np.random.Generator) -> dict[Any, np.ndarray]:
@@ -114,21 +144,6 @@ def sample_sources(problem: Problem, random: np.random.Generator) -> dict[Any, n
     return {name: sample_rows(rows, most, random) for name, rows in problem.sources.items()}
 
 
-def sample_rows(rows: np.ndarray, most: int, random: np.random.Generator) -> np.ndarray:
-    return np.sort(random.permutation(rows)[:most])
-
-
 def _halves(rows: np.ndarray, strata: np.ndarray) -> list[np.ndarray]:
     ordered = rows[np.argsort(strata, kind="stable")]
     return [ordered[::2], ordered[1::2]]
-
-
-def fit_steps(model: DomainClassifier, problem: Problem, target: Any = None) -> Iterator[Step]:
-    """Fit a model on the problem's sources and target, through its public interface."""
-    rows = np.union1d(problem.source_rows, problem.target_rows)
-    labels = np.where(problem.codes == UNLABELLED, None, problem.classes.astype(object)[problem.codes])
-    domains = np.full(len(labels), "target" if target is None else target, dtype=object)
-    for name, members in problem.sources.items():
-        domains[members] = name
-    model.set_params(target=target)
-    return model.iter_fit_blocks(problem.X[rows], labels[rows], domains[rows], problem.blocks)

@@ -22,8 +22,8 @@ def side_by_side(blocks: Sequence[Matrix]) -> Matrix:
     return sparse.hstack(blocks, format="csr") if sparse.issparse(blocks[0]) else np.hstack(blocks)
 
 
-def sample_rows(X: Matrix, most: int, random: np.random.RandomState) -> Matrix:
-    """At most so many rows, in their order."""
+def sample_rows(X: Matrix, most: int, random: np.random.RandomState | np.random.Generator) -> Matrix:
+    """Draw at most so many rows, and keep their order."""
     return X[np.sort(random.permutation(X.shape[0])[:most])]
 
 

@@ -1,7 +1,8 @@
-"""The one validator of the classifiers: (X, y, domains) in, sources and target out."""
+"""The one validator of classifiers and regressors: (X, y, domains) in, sources and target out."""
 
-import warnings
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from sklearn.utils.validation import column_or_1d
 
 from tlcore.errors import InputError
+from tlcore.notes import shown
 
 Matrix: TypeAlias = Any  # a dense array or a SciPy CSR matrix; SciPy ships no types
 CROSS_VALIDATING = (
@@ -16,6 +18,7 @@ CROSS_VALIDATING = (
     "(in cross_val_score: params={'domains': domains})."
 )
 
+LARGEST = 1e100  # of a value, so that squares and their sums do not overflow
 UNLABELLED = -1  # in `codes` only: to users, -1 is a label like any other
 NUMBER, CATEGORY, DATE, TEXT = "number", "category", "date", "text"
 
@@ -33,20 +36,73 @@ class Block:
 
 @dataclass(frozen=True)
 class Problem:
+    """What a fit sees. Its outcome is a class if there are `classes`, and else a number."""
+
     X: Matrix
     classes: np.ndarray  # the user's labels, sorted
-    codes: np.ndarray  # each row's index into `classes`, or UNLABELLED
-    sources: dict[Any, np.ndarray]  # each source's labelled rows, in order of first appearance
+    y: np.ndarray  # each row's index into `classes`, or UNLABELLED; or else its value, or NaN
+    sources: dict[Any, np.ndarray]  # each source's rows with a known outcome, in order of first appearance
     target_rows: np.ndarray
     blocks: tuple[Block, ...] = ()  # what the features are, if they come from a table
 
     @property
+    def codes(self) -> np.ndarray:
+        return self.y
+
+    values = codes
+
+    @property
+    def is_known(self) -> np.ndarray:
+        """Which rows have an outcome, and so can be learned from."""
+        return self.y != UNLABELLED if len(self.classes) else ~np.isnan(self.y)
+
+    @property
+    def known_rows(self) -> np.ndarray:
+        return np.flatnonzero(self.is_known)
+
+    @property
+    def given_rows(self) -> np.ndarray:
+        """The target's rows that have an outcome."""
+        return self.target_rows[self.is_known[self.target_rows]]
+
+    @property
+    def open_rows(self) -> np.ndarray:
+        """The target's rows that have none."""
+        return self.target_rows[~self.is_known[self.target_rows]]
+
+    @property
     def target_codes(self) -> np.ndarray:
-        return self.codes[self.target_rows]
+        return self.y[self.target_rows]
 
     @property
     def source_rows(self) -> np.ndarray:
         return np.concatenate([np.empty(0, dtype=np.intp), *self.sources.values()])
+
+    @property
+    def size(self) -> "Size":
+        sources = {name: len(rows) for name, rows in self.sources.items()}
+        target = len(self.target_rows), len(self.given_rows)
+        return Size(self.X.size, self.X.shape[1], len(self.classes) or 1, sources, *target)
+
+    def part(self, sources: Mapping[Any, np.ndarray], target: np.ndarray, hidden: Any = ()) -> "Problem":
+        """Recast some rows, in their order, as a problem of their own, without the outcomes of `hidden`.
+
+        It has only the classes that are left.
+        """
+        rows = np.union1d(target, np.concatenate(list(sources.values())))
+        y = np.where(np.isin(rows, hidden), UNLABELLED if len(self.classes) else np.nan, self.y[rows])
+        classes = self.classes
+        if len(classes):
+            left = np.setdiff1d(y, [UNLABELLED])
+            classes = classes[left]
+            y = pd.Index(left).get_indexer(y)
+        places = {name: np.searchsorted(rows, members) for name, members in sources.items()}
+        return Problem(self.X[rows], classes, y, places, np.searchsorted(rows, np.sort(target)), self.blocks)
+
+    def without(self, sources: Collection[Any]) -> "Problem":
+        """Leave these sources out."""
+        kept = {name: rows for name, rows in self.sources.items() if name not in sources}
+        return self.part(kept, self.target_rows)
 
 
 @dataclass(frozen=True)
@@ -74,12 +130,6 @@ class Size:
         target, given = int(self.target_rows * factor), int(self.target_labels * factor)
         return Size(int(self.values * factor), self.features, self.classes, sources, target, given)
 
-    @classmethod
-    def of(cls, problem: Problem) -> "Size":
-        sources = {name: len(rows) for name, rows in problem.sources.items()}
-        target, given = len(problem.target_rows), int((problem.target_codes != UNLABELLED).sum())
-        return cls(problem.X.size, problem.X.shape[1], len(problem.classes), sources, target, given)
-
 
 def check_stacked(X: Any, y: Any) -> None:
     def is_list_of(values: Any, axes: int) -> bool:
@@ -106,6 +156,34 @@ def make_problem(X: Matrix, y: Any, domains: Any, target: Any, known_classes: An
     return Problem(X, classes, codes, sources, target_rows)
 
 
+def make_value_problem(X: Matrix, y: Any, domains: Any, target: Any) -> Problem:
+    values = as_values(y, X.shape[0])
+    problem = Problem(X, np.empty(0), values, *split_domains(~np.isnan(values), domains, target))
+    known = values[problem.known_rows]
+    if len(problem.source_rows) < 2:
+        raise InputError("The sources have only 1 sample with a value, and need at least two.", "sources")
+    if known.min() == known.max():
+        raise InputError(f"Every known value is {known[0]:g}, so there is nothing to learn.", "sources")
+    return problem
+
+
+def as_values(y: Any, n_rows: int) -> np.ndarray:
+    """Finite numbers, and NaN where one is missing."""
+    if y is None:
+        raise InputError("This regressor requires y to be passed, but the target y is None.")
+    cells = pd.Series(per_row(y, "y", n_rows))
+    if cells.dtype.kind not in "biuf":
+        cells = cells.astype(object)
+    values = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+    if len(faults := np.flatnonzero(cells.notna() & ~(np.abs(values) <= LARGEST))):
+        cell = cells[faults[0]]
+        raise InputError(
+            f"Row {faults[0]} of y holds {cell if isinstance(cell, Real) else shown(str(cell))}, which is "
+            "not a finite number, or is too large. Correct it, or set it to None to have it predicted."
+        )
+    return values
+
+
 def split_domains(
     labelled: np.ndarray, domains: Any, target: Any, needs_sources: bool = True
 ) -> tuple[dict[Any, np.ndarray], np.ndarray]:
@@ -121,7 +199,7 @@ def split_domains(
         in_target = np.ones(n_rows, dtype=bool) if labelled.all() else ~labelled
         in_source = labelled
     else:
-        in_target = _named_target(names, target, labelled, has_domains=domains is not None)
+        in_target = _named_target(names, target, has_domains=domains is not None)
         in_source = labelled & ~in_target
     if needs_sources and not in_source.any():
         raise InputError("There is no source: no row outside the target has a label.", "sources")
@@ -144,7 +222,7 @@ def per_row(values: Any, name: str, n_rows: int) -> np.ndarray:
     return np.asarray(values.astype(object)) if is_nullable else array
 
 
-def _named_target(names: np.ndarray, target: Any, labelled: np.ndarray, has_domains: bool) -> np.ndarray:
+def _named_target(names: np.ndarray, target: Any, has_domains: bool) -> np.ndarray:
     if not has_domains:
         raise InputError(
             f"The target is {target!r}, so fit needs `domains`: a name for each row. {CROSS_VALIDATING}",
@@ -159,11 +237,6 @@ def _named_target(names: np.ndarray, target: Any, labelled: np.ndarray, has_doma
             else f" {CROSS_VALIDATING}"
         )
         raise InputError(f"No row belongs to the target {target!r}. The domains are {known}.{hint}", "target")
-    if labelled[in_target].all():
-        message = (
-            f"Every row of the target {target!r} has a label. Set to None those that should be predicted."
-        )
-        warnings.warn(message, UserWarning, stacklevel=2)
     return in_target
 
 

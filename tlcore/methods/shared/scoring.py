@@ -25,10 +25,21 @@ class LabelledScoreMixin:
 
 
 class LeaveOneSourceOut(BaseCrossValidator):
-    """Tests on each source in turn, and trains on the other sources and the target.
+    """A cross-validator that tests on each source in turn, and trains on the others and the target.
 
-    The domains are given here, or as the `groups` of a search. Without `target`, every domain whose rows
-    all have a label is a source.
+    Parameters
+    ----------
+    domains : array, optional
+        The name of each row's domain. Without it, a search's `groups` are taken.
+    target : str, optional
+        The target's name. Without it, every domain whose rows all have a label is a source.
+
+    Examples
+    --------
+    >>> from tlcore import LeaveOneSourceOut
+    >>> folds = LeaveOneSourceOut(["shop", "shop", "forum", "forum", "kitchen"])
+    >>> [test.tolist() for _, test in folds.split(y=[0, 1, 0, 1, None])]
+    [[0, 1], [2, 3]]
     """
 
     __metadata_request__split = {"groups": True}  # noqa: RUF012

@@ -1,6 +1,5 @@
 """Finds sources whose labels are noise, or say the opposite of the other sources'."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -57,14 +56,10 @@ def doubtful_sources(problem: Problem, seed: int) -> dict[Any, str]:
         least = max(STANDARD_ERRORS * errors[index], LEAST_SKILL * own[best])
         if mutual[index, rest].max() < 0 and mutual[index, rest].mean() < -least and agreement > 0:
             doubtful[names[index]] = CONTRARY
-    kept = problem.codes[without(problem, doubtful).source_rows]
-    return doubtful if np.isin(problem.codes[problem.source_rows], kept).all() else {}
-
-
-def without(problem: Problem, sources: Any) -> Problem:
-    return replace(
-        problem, sources={name: rows for name, rows in problem.sources.items() if name not in sources}
+    kept = np.concatenate(
+        [problem.codes[rows] for name, rows in problem.sources.items() if name not in doubtful]
     )
+    return doubtful if np.isin(problem.codes[problem.source_rows], kept).all() else {}
 
 
 def _skills(sources: list[Matrix], codes: list[np.ndarray], n_classes: int) -> np.ndarray:

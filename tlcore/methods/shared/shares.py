@@ -11,6 +11,7 @@ from scipy.special import logsumexp, softmax
 from tlcore.errors import InputError
 from tlcore.methods.shared.neighbours import FAR, MIDDLE, NEAR, Graph, Smoothing
 from tlcore.methods.shared.problem import Problem
+from tlcore.notes import Note
 
 STEPS = 60
 TOLERANCE = 1e-3  # of a row's membership
@@ -73,17 +74,18 @@ def stated_shares(class_prior: Any, problem: Problem) -> np.ndarray | None:
     return None
 
 
-def missed_shares(shares: np.ndarray, classes: np.ndarray, labels: np.ndarray) -> list[str]:
+def missed_shares(shares: np.ndarray, classes: np.ndarray, labels: np.ndarray) -> list[Note]:
     """A warning, if the target's labels miss a stated share by more than rounding does."""
     counts = (labels[:, None] == classes).sum(axis=0)
     worst = np.abs(counts - shares * len(labels)).argmax()
     if abs(counts[worst] - shares[worst] * len(labels)) <= MET * len(labels) + 1:
         return []
-    return [
+    text = (
         f"The stated class shares were not met: {counts[worst] / len(labels):.1%} of the target is "
         f"{str(classes[worst])!r}, not {shares[worst]:.1%}. Rows that look alike get one class, your own "
         "labels stay, and a goal other than accuracy sets its own thresholds."
-    ]
+    )
+    return [Note.warning("shares-not-met", text)]
 
 
 def asks_for_estimate(class_prior: Any) -> bool:

@@ -5,11 +5,10 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from tlcore.methods.ranking.base import THRESHOLD, FeedbackSize, RecommenderBase
-from tlcore.methods.ranking.feedback import UNKNOWN, Feedback, warn_if_out_of_reach
+from tlcore.methods.ranking.feedback import UNKNOWN, Feedback, out_of_reach
 from tlcore.methods.ranking.lists import Lists, best_items
 from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.methods.stl import optimality, tuning
@@ -22,11 +21,53 @@ from tlcore.parameters import Parameter
 class SelfTransferLearning(RecommenderBase):
     """Rating prediction that also learns from unlabelled feedback, such as clicks.
 
-    `n_rounds=0` is SVD++; with no unlabelled pairs as well, it is matrix factorisation.
+    Each round picks the unlabelled items that are predicted above `r0`, and learns again with those
+    likely-positive items.
 
-    Fitted: `history_`, `likely_positive_`, `schedule_` (the γ, λ, epochs, rounds and r0 in use),
-    `users_` and `items_` (the ids), and `factors_` (μ, the biases, U, V and W, in the order of those
-    ids, for ratings mapped to 0.5-5).
+    Parameters
+    ----------
+    n_factors : int, default=20
+        The length of each user's and item's vector.
+    reg : float, default=0.01
+        λ, which pulls all factors to 0.
+    r0 : float, optional
+        The threshold of a likely-positive item. By default the mean rating.
+    n_rounds : int, default=2
+        How often items are picked. 0 is SVD++; with no unlabelled pairs as well, matrix factorisation.
+    n_epochs : int, default=50
+        Passes over the ratings in each round.
+    learning_rate : float, default=0.01
+        The step size of a round's first epoch.
+    sampling : {"by user", "uniform"}, default="by user"
+        The order of the ratings. "uniform" is as published, and far slower.
+    tune : bool, default=False
+        Choose the step size, λ, r0, epochs and rounds on validation ratings.
+    random_state : int, default=0
+        Decides every random choice.
+
+    Attributes
+    ----------
+    likely_positive_ : DataFrame
+        The picked pairs: "user", "item", "round" and "score".
+    history_ : DataFrame
+        A row for each epoch, with its "objective".
+    schedule_ : Schedule
+        The step size, λ, epochs, rounds and r0 in use.
+    users_, items_ : Index
+        The ids.
+    factors_ : Factors
+        The mean, the biases, U, V and W, in the order of those ids, for ratings mapped to 0.5-5.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from tlcore import SelfTransferLearning
+    >>> rows = [(u, i, 5 - 4 * ((u + i) % 2)) for u in range(20) for i in range(12) if (u + i) % 3]
+    >>> ratings = pd.DataFrame(rows, columns=["user", "item", "rating"])
+    >>> clicks = pd.DataFrame({"user": [0, 1, 2], "item": [0, 5, 4]})
+    >>> model = SelfTransferLearning().fit(ratings, unlabeled=clicks)
+    >>> len(model.recommend(3, n=2))
+    2
     """
 
     UNKNOWN_USERS_GET = "by item bias alone"
@@ -114,14 +155,14 @@ class SelfTransferLearning(RecommenderBase):
         return Lists(lists.items, self._training.feedback.scale.to_user(lists.scores))
 
     def _steps(self, feedback: Feedback) -> Iterator[Step]:
-        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        seed = self._seed()
         start = partial(Training, n_factors=self.n_factors, sampling=self.sampling)
         r0 = feedback.mean_rating if self.r0 is None else self.r0
         if self.r0 is not None and self.n_rounds:
-            warn_if_out_of_reach(self.r0, feedback.scale)
-        schedule, done = Schedule(self.learning_rate, self.reg, self.n_epochs, self.n_rounds, r0), 0.0
+            self._notes += out_of_reach(self.r0, feedback.scale)
+        schedule = Schedule(self.learning_rate, self.reg, self.n_epochs, self.n_rounds, r0)
         if self.tune:
-            schedule, done = (yield from tuning.tune(feedback, schedule, start, seed)), tuning.TUNING_SHARE
+            schedule = tuning.tune(feedback, schedule, start, seed)
         self.schedule_, self._training = schedule, start(feedback, seed)
         total = (schedule.n_rounds + 1) * schedule.n_epochs
         for iteration, (round_, epoch, objective) in enumerate(self._training.epochs(schedule), start=1):
@@ -129,7 +170,7 @@ class SelfTransferLearning(RecommenderBase):
                 phase=TRAIN,
                 iteration=iteration,
                 objective=objective,
-                progress=done + (1 - done) * iteration / total,
+                progress=iteration / total,
                 inspect=partial(optimality.readings, self._training, schedule.reg, round_),
                 metrics={
                     "round": round_,

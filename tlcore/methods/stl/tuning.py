@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,21 +10,19 @@ import numpy as np
 
 from tlcore.errors import InputError
 from tlcore.methods.ranking.feedback import Feedback
-from tlcore.methods.steps import Step
 from tlcore.methods.stl.training import Schedule, Training
+from tlcore.progress import checkpoint, track
 
 # Step size and λ. A longer step needs a stronger pull, so the two grow together.
 CANDIDATES = ((0.005, 0.01), (0.01, 0.01), (0.02, 0.01), (0.02, 0.03), (0.03, 0.03), (0.045, 0.06))
-N_TRIALS = len(CANDIDATES) + 2
 EPOCHS_APART = 10  # between looks at the validation ratings
 N_PARTS = 6
 ENOUGH = 30_000  # validation ratings; on far fewer, chance outweighs what tells the candidates apart
-TUNING_SHARE = 0.9  # of a fit's progress
 
 
 def tune(
     feedback: Feedback, limits: Schedule, start: Callable[[Feedback, int], Training], seed: int
-) -> Generator[Step, None, Schedule]:
+) -> Schedule:
     """Try CANDIDATES, then two neighbours of the best. `limits` has the most epochs and rounds allowed."""
     ratings, scale = feedback.ratings, feedback.scale
     part_size = len(ratings.values) // N_PARTS
@@ -34,7 +32,7 @@ def tune(
     n_parts = min(math.ceil(ENOUGH / part_size), N_PARTS)
     errors: dict[Schedule, dict[int, float]] = defaultdict(dict)
 
-    def trial(number: int, schedule: Schedule) -> Generator[Step, None, None]:
+    def trial(schedule: Schedule) -> None:
         for part in range(n_parts):
             held = parts == part
             training = start(feedback.without(held), seed + 1 + part)  # one lucky order must not win all
@@ -44,21 +42,19 @@ def tune(
                 for round_, epoch, _ in training.epochs(schedule, EPOCHS_APART):
                     misses = scale.to_user(training.scores(users, items)) - truth
                     errors[replace(schedule, n_rounds=round_, n_epochs=epoch)][part] = np.mean(misses**2)
-                    fits = part + (round_ + epoch / schedule.n_epochs) / (schedule.n_rounds + 1)
-                    done = (number + fits / n_parts) / N_TRIALS
-                    yield Step(phase="tuning on validation ratings", progress=TUNING_SHARE * done)
+                    checkpoint()
 
     def best() -> Schedule:
         totals = {each: sum(found.values()) for each, found in errors.items() if len(found) == n_parts}
         return min(totals, key=totals.__getitem__, default=limits)
 
-    for number, (rate, reg) in enumerate(CANDIDATES):
-        yield from trial(number, replace(limits, learning_rate=rate, reg=reg))
+    for rate, reg in track(CANDIDATES, "tuning on validation ratings"):
+        trial(replace(limits, learning_rate=rate, reg=reg))
     centre = replace(best(), n_epochs=limits.n_epochs, n_rounds=limits.n_rounds)
     spread = float(scale.to_user(ratings.values).std())
-    for number, direction in enumerate((-1, 1), start=len(CANDIDATES)):
+    for direction in track((-1, 1), "trying the best one's neighbours"):
         if limits.n_rounds:
-            yield from trial(number, replace(centre, r0=centre.r0 + direction * spread / 3))
+            trial(replace(centre, r0=centre.r0 + direction * spread / 3))
         else:  # SVD++ has no r0, and spends the same effort on its step size
-            yield from trial(number, replace(centre, learning_rate=centre.learning_rate * 1.2**direction))
+            trial(replace(centre, learning_rate=centre.learning_rate * 1.2**direction))
     return best()

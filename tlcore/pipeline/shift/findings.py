@@ -6,7 +6,7 @@ import pandas as pd
 
 from tlcore.methods.registry import AS_REGRESSORS, DEFAULT_REGRESSOR, METHODS, REGRESSORS, REMEDY_FOR
 from tlcore.methods.shared.divergence import DomainTest
-from tlcore.notes import joined, shown
+from tlcore.notes import Note, joined, shown
 from tlcore.pipeline.shift.columns import WORD, Comparison
 from tlcore.pipeline.shift.shares import Shares
 
@@ -59,12 +59,16 @@ class ShiftReport:
     shares: Shares | None
     shares_are_credible: bool  # whether sources resampled to those shares pass for the target
     is_text: bool  # whether the features are counts of words, so that `coverage` is of words
-    notes: list[str] = field(default_factory=list)
+    data_notes: list[Note] = field(default_factory=list)
     is_quantity: bool = False  # whether the outcome is a number, and so needs a regressor
 
     @property
     def auc(self) -> float:
         return self.test.auc
+
+    @property
+    def notes(self) -> list[str]:
+        return list(map(str, self.data_notes))
 
     @property
     def shifted_columns(self) -> pd.DataFrame:
@@ -127,8 +131,10 @@ class ShiftReport:
         if self.shifted:
             return f"The target has shifted, though too little to tell its rows from the sources' ({auc})."
         rows = min(self.comparison.is_target.sum(), (~self.comparison.is_target).sum())
-        caveat = f" With only {rows} rows on one side, even a large shift can go unseen." * int(
-            rows < FEW_ROWS
+        caveat = (
+            f" With only {rows} rows on one side, even a large shift can go unseen."
+            if rows < FEW_ROWS
+            else ""
         )
         return f"No shift was found: a classifier does no better than chance would allow ({auc}).{caveat}"
 

@@ -26,7 +26,7 @@ from tlcore.methods.shared.divergence import FOLDS, TESTED_ROWS, domain_test
 from tlcore.methods.shared.matrices import MOST_DENSE_FEATURES, dense, side_by_side
 from tlcore.methods.shared.problem import TEXT, Matrix, check_stacked, per_row
 from tlcore.methods.shared.scaling import are_word_counts
-from tlcore.notes import listed
+from tlcore.notes import Note, listed
 from tlcore.pipeline.shift.columns import Comparison
 from tlcore.pipeline.shift.findings import LEVEL, ShiftReport
 from tlcore.pipeline.shift.shares import estimate_class_shares
@@ -46,10 +46,31 @@ def shift_report(
     kinds: Any = None,
     random_state: Any = 0,
 ) -> ShiftReport:
-    """Whether the target's rows differ from all the others, where, and in what way.
+    """Find whether the target's rows differ from all the others, where, and in what way.
 
-    The arguments are those of `TransferPipeline`. The target's labels are never read. Without y, or if it is
-    a quantity, there are no class shares.
+    Parameters
+    ----------
+    X, y, domains
+        As for `TransferPipeline.fit`. The target's labels are never read. Without y, or if it is a
+        quantity, there are no class shares.
+    target, features, kinds, random_state
+        As for `TransferPipeline`.
+
+    Returns
+    -------
+    ShiftReport
+        It prints as a few sentences, and has `shifted`, `auc`, `columns`, `sources` and `remedy`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import pandas as pd
+    >>> from tlcore import shift_report
+    >>> X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=["age", "rent"])
+    >>> X.loc[100:, "rent"] += 2
+    >>> report = shift_report(X, domains=["before"] * 100 + ["after"] * 100, target="after")
+    >>> report.shifted_columns["column"].tolist()
+    ['rent']
     """
     check_stacked(X, y)
     return _report(X, y, domains, target, features_for(X, features, kinds), random_state)
@@ -123,7 +144,7 @@ def _report(
         shares,
         shares is not None and _is_explained(shares.resampled, marked, comparison, random),
         are_word_counts(sources),
-        [*featured.notes, *notes],
+        [*map(Note.of, featured.notes), *notes],
         is_quantity or _is_quantity(pd.unique(labels[labelled]), len(labelled)),
     )
 
@@ -184,12 +205,13 @@ def _is_explained(
     return not (comparison.of_rows(np.r_[resampled, target]).ranked()["p_value"] < LEVEL).any()
 
 
-def _why_no_shares(labels: np.ndarray) -> list[str]:
+def _why_no_shares(labels: np.ndarray) -> list[Note]:
     classes = pd.unique(labels)
     if len(classes) < 2 or len(labels) < FOLDS:
-        return ["Class shares need sources with labels of at least two classes."]
+        return [Note.remark("no-shares", "Class shares need sources with labels of at least two classes.")]
     if _is_quantity(classes, len(labels)):
-        return ["The outcome is a quantity, so there are no class shares. If it is a class, give it as text."]
+        text = "The outcome is a quantity, so there are no class shares. If it is a class, give it as text."
+        return [Note.remark("no-shares", text)]
     return []
 
 
