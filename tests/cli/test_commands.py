@@ -105,7 +105,7 @@ def test_recommend_measures_itself_on_request(tlcore):
         ("classify docs.csv --history nowhere/steps.csv", "nowhere"),
         ("classify docs.csv .", "only tables"),
         ("recommend clicks.csv --method stl", "no ratings"),
-        ("recommend ratings.csv --learning-rate 9", "diverged"),
+        ("recommend ratings.csv --method stl --learning-rate 9", "diverged"),
         ("recommend ratings.csv --test-share 2", "--test-share"),
     ],
 )

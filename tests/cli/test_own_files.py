@@ -78,7 +78,7 @@ def test_a_target_whose_labels_match_no_sources_gets_a_warning_and_no_score(clas
     files = {"a.csv": animals(1), "b.csv": animals(2).assign(kind=marks * 20)}
     written, said = classify(files, "--label-column", "kind")
     assert is_right(written, animals(2).kind)
-    assert "Warning: the target's labels" in said and "Accuracy is unknown" in said
+    assert "Warning: The target's labels" in said and "Accuracy is unknown" in said
 
 
 def test_a_marker_among_the_targets_labels_is_no_class(classify):

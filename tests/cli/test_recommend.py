@@ -15,15 +15,14 @@ def run(tlcore):  # noqa: F811
     return tlcore
 
 
-@pytest.mark.parametrize("flags", ["--method stl", "--n-factors 20"])
-def test_naming_stl_or_one_of_its_settings_gives_stls_lists(run, flags):
-    run(f"recommend ratings.csv --unlabeled clicks.csv {flags} --out out.csv")
+def test_naming_stl_gives_stls_lists(run):
+    run("recommend ratings.csv --unlabeled clicks.csv --method stl --out out.csv")
     model = SelfTransferLearning().fit(read("ratings.csv"), read("clicks.csv"))
     expected = model.recommend(model.users_).round(4)
     pd.testing.assert_frame_equal(read("out.csv").astype({"score": float}), expected)
 
 
-@pytest.mark.parametrize("method", ["--n-epochs 2", "--n-sweeps 3"])
+@pytest.mark.parametrize("method", ["--method stl --n-epochs 2", "--n-sweeps 3"])
 def test_no_list_has_an_item_that_was_rated_anywhere_in_the_file(run, method, monkeypatch):
     monkeypatch.setattr(base, "MOST_USERS", 7)  # so the file is written in parts
     _, output, _ = run(
@@ -53,7 +52,7 @@ def test_a_saved_recommender_lists_for_the_users_of_a_file(run):
     status, _, messages = run("predict model.tlcore users.csv --out lists.csv")
     assert status == 0 and "such as 'nobody'" in messages
     assert len(read("lists.csv")) == 20 and read("lists.csv").head(10).equals(first)
-    assert "--method auto" in run("recommend ratings.csv --r0 3 --save model.tlcore --out out.csv")[2]
+    assert "--method auto" in run("recommend ratings.csv --method stl --save model.tlcore --out out.csv")[2]
 
 
 def test_with_nothing_left_to_recommend_it_says_so_and_writes_no_list(run):

@@ -1,5 +1,3 @@
-from threading import Event
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,18 +11,18 @@ from tlcore.features.table import TableFeatures
 
 
 def test_a_large_table_is_refused_from_a_sample_with_the_whole_ones_estimate(monkeypatch):
-    random, fitted, fit = np.random.default_rng(0), [], TableFeatures.fit_steps
+    random, fitted, fit = np.random.default_rng(0), [], TableFeatures.fit_transform
     raw = pd.DataFrame({"size": random.normal(size=60_000), "kind": random.choice(list("abcde"), 60_000)})
     labels, domains = (random.choice(np.array(each, object), len(raw)) for each in (["y", "n"], ["a", "b"]))
     monkeypatch.setattr(
-        TableFeatures, "fit_steps", lambda self, X, y: fitted.append(len(X)) or fit(self, X, y)
+        TableFeatures, "fit_transform", lambda self, X, y: fitted.append(len(X)) or fit(self, X, y)
     )
     monkeypatch.setenv("TLCORE_MEMORY_MB", "1")
 
     def refusal():
         trial = make_trial(RunSettings(OWN, "pooled-lr"), DomainSet("own", raw, labels, domains, raw))
         with pytest.raises(InputError, match="would need about") as refused:
-            list(trial.steps(Event()))
+            trial.execute()
         return str(refused.value)
 
     early = refusal()

@@ -1,4 +1,6 @@
+from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from threading import Event
 
 import numpy as np
@@ -17,6 +19,7 @@ from tlcore.experiments.run import Run
 from tlcore.experiments.runner import build_task, make_trial, run_trial
 from tlcore.experiments.settings import OWN, RunSettings
 from tlcore.experiments.store import export_run, import_run
+from tlcore.progress import Stopped, reporting
 
 TEXT = RunSettings("synthetic-text", "psf", {"max_iter": 5, "k1": 2, "k2": 2}, {"per_domain": 40})
 RATINGS = RunSettings("synthetic-ratings", "stl", {"n_epochs": 4}, {"n_users": 60})
@@ -69,16 +72,23 @@ def test_a_score_comes_with_its_baselines(settings, baselines):
     assert set(run_trial(settings).run.scores) == {settings.method, *baselines}
 
 
+def stop_at(last, trial):
+    stop = Event()
+    numbers = count()
+    with reporting(lambda *_: next(numbers) == last and stop.set(), stop), suppress(Stopped):
+        trial.execute()
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("settings", ALL)
 def test_a_run_stopped_at_any_step_is_empty_or_scored(settings):
-    whole = make_trial(settings, record_charts=True)
-    count = len(list(whole.steps(Event())))
-    for last in np.unique(np.linspace(0, count - 1, 9).astype(int)):
-        trial, stop = make_trial(settings, record_charts=True), Event()
-        for number, _ in enumerate(trial.steps(stop)):
-            if number == last:
-                stop.set()
+    heard = []
+    with reporting(lambda *progress: heard.append(progress)):
+        whole = run_trial(settings, record_charts=True)
+    training = [number for number, (phase, _) in enumerate(heard) if phase == "train"]
+    for last in {0, training[0] - 1, *training[:2], training[-1], training[-1] + 3, len(heard) - 1}:
+        trial = make_trial(settings, record_charts=True)
+        stop_at(last, trial)
         assert objectives(trial) == objectives(whole)[: len(trial.run.history)]
         assert (settings.method in trial.run.scores) == bool(trial.run.history)
         assert trial.run.status == "stopped" or objectives(trial) == objectives(whole)
@@ -130,7 +140,7 @@ def test_a_run_over_the_memory_budget_is_refused_before_any_fit(settings, remedy
     monkeypatch.setenv("TLCORE_MEMORY_MB", "1")
     trial = make_trial(settings)
     with pytest.raises(InputError, match=remedy):
-        list(trial.steps(Event()))
+        trial.execute()
     assert not trial.run.scores
 
 
@@ -193,7 +203,7 @@ def test_the_picks_of_the_rounds_add_up_to_the_runs_score():
 
 def test_a_higher_threshold_picks_fewer():
     study = ThresholdStudy(run_trial(RATINGS))
-    list(study.steps(Event()))
+    study.execute()
     assert study.table()["picks"].is_monotonic_decreasing
     assert study.table()["picks"].nunique() > 2
 

@@ -58,7 +58,7 @@ def test_the_list_is_newest_first_with_each_score_beside_its_baseline(run):
     assert runs["id"].tolist() == ids[::-1]
     assert runs["saved"].is_monotonic_decreasing
     empty, films, text = runs.itertuples()
-    assert (empty.name, empty.status) == ("PSF-MSTL, constraint 6 on synthetic-text", STOPPED)
+    assert (empty.name, empty.status) == ("PSF-MSTL on synthetic-text", STOPPED)
     assert (films.name, films.measure) == ("films", "rmse")
     assert (films.score, films.baseline) == (rated.scores["stl"]["rmse"], rated.scores["mf"]["rmse"])
     assert (text.score, text.baseline) == tuple(run.scores[key]["accuracy"] for key in ("psf", "pooled-lr"))
@@ -117,7 +117,7 @@ def test_threads_and_processes_write_at_once():
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda store: execute(store, "PRAGMA user_version = 2"), "format 2.*Upgrade"),
+        (lambda store: execute(store, "PRAGMA user_version = 3"), "format 3.*Upgrade"),
         (lambda store: execute(store, "PRAGMA application_id = 0"), "other database"),
         (lambda store: store.path.write_bytes(b"not a database" * 100), "Move it away"),
         (lambda store: store.path.write_bytes(store.path.read_bytes()[:5000]), "Move it away"),
@@ -167,17 +167,6 @@ def test_a_full_disk_leaves_the_earlier_runs(run, monkeypatch):
     assert store.list()["id"].tolist() == [1]
 
 
-def test_format_1_still_opens(tmp_path):
-    store = RunStore(tmp_path / "runs.sqlite")
-    store.path.write_bytes((FORMATS / "runs-1.sqlite").read_bytes())
-    run, name = import_run((FORMATS / "run-1.json").read_bytes())
-    assert (name, run.settings, len(run.history)) == ("text", TEXT, 3)
-    assert store.list()[["name", "measure"]].values.tolist() == [["ratings", "rmse"], ["text", "accuracy"]]
-    assert store.load(1) == run
-    assert store.load(2).settings == RATINGS
-    assert store.save(run) == 3
-
-
 @pytest.mark.parametrize(
     "content",
     [b"", b"\xff\xfe\x00", b"[]", b'{"format": "other"}', b"[" * 100_000, b"\x80\x04K\x01.", b"9" * 5000],
@@ -204,7 +193,7 @@ def changed(document, path, value):
 @pytest.mark.parametrize(
     ("path", "value"),
     [
-        (["version"], 2),
+        (["version"], 3),
         (["version"], "1"),
         (["name"], "\ud800"),
         (["run", "extra"], 1),

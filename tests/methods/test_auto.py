@@ -21,6 +21,7 @@ from tlcore.methods.baselines.self_training import SelfTraining
 from tlcore.methods.baselines.smoothing import NeighbourSmoothing
 from tlcore.methods.baselines.trees import BoostedTrees
 from tlcore.methods.shared import folds, neighbours
+from tlcore.progress import reporting
 
 
 def sample_of(data, **options):
@@ -101,7 +102,7 @@ class Traitor(PooledLogisticRegression):
     """A shade better than the baseline in validation, and wrong on the real target."""
 
     def _steps(self, problem):
-        self._sign = -1 if self.target == "target" else 1
+        self._sign = -1 if 0 not in problem.sources else 1  # a fold numbers its sources
         yield from super()._steps(problem)
 
     def _scores(self, X):
@@ -310,23 +311,25 @@ def test_takes_rows_that_are_all_alike(value):
 
 @pytest.mark.slow
 def test_chooses_on_a_sample_and_predicts_every_row(monkeypatch):
-    sizes, run = [], folds.Fold.run
+    sizes, run = [], folds.Fold.scores
     monkeypatch.setattr(validation, "ROWS", 150)
     monkeypatch.setattr(neighbours, "ANCHORS", 200)
     monkeypatch.setattr(
-        folds.Fold, "run", lambda fold, *rest: sizes.append(len(fold.labels)) or run(fold, *rest)
+        folds.Fold, "scores", lambda fold, *rest: sizes.append(len(fold.problem.y)) or run(fold, *rest)
     )
     sample = sample_of(make_text(per_domain=1200))
     assert accuracy(fitted(sample), sample) > 0.97
     assert max(sizes) == 3 * 150
 
 
-def test_progress_rises_to_one_and_the_seed_decides_everything():
+def test_validation_reports_its_progress_and_the_seed_decides_everything():
     sample = count_domains(target_labels=3)
-    model = AutoTransfer(target="target")
-    progress = [step.progress for step in model.iter_fit(sample.X, sample.y, sample.domains)]
-    assert -1e-9 < np.diff(progress).min() <= np.diff(progress).max() < 0.25
-    assert progress[-1] == 1
+    heard = []
+    with reporting(lambda *progress: heard.append(progress)):
+        model = fitted(sample)
+    progress = [done for phase, done in heard if phase.startswith("validating")]
+    assert np.diff([0, *progress, 1]).max() < 0.25
+    assert heard[-1] == ("train", 1)
     assert fitted(sample).evidence_.equals(model.evidence_)
 
 

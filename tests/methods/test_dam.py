@@ -107,7 +107,7 @@ def test_steps_show_the_source_classifiers_as_they_finish(bank, count):
     steps = list(model.iter_fit(sample.X, sample.y, sample.domains))
     done, classifiers = [len(step.classifiers) for step in steps], steps[-1].classifiers
     assert done == sorted(done)
-    assert len(set(done)) > 2 * count
+    assert set(done) == {0, count, 2 * count, 3 * count}
     assert (np.diff([step.progress for step in steps]) > -1e-12).all()
     assert steps[-1].progress == 1
     assert len({(each.source, each.name) for each in classifiers}) == steps[0].n_classifiers == 3 * count

@@ -89,9 +89,9 @@ def test_trials_hide_what_they_score_and_hold_no_target_row():
     trials = source_folds(problem_of(sample), seed=0)
     assert len(trials) == 3
     for trial in trials:
-        assert trial.X.min() >= 0
-        assert (np.isnan(trial.labels[trial.domains == 0]) == (trial.truth != -1)).all()
-        assert np.mean(trial.truth == -1) == pytest.approx(0.1, abs=0.02)
+        assert trial.problem.X.min() >= 0
+        assert ((trial.problem.target_codes == -1) == trial.is_hidden).all()
+        assert np.mean(~trial.is_hidden) == pytest.approx(0.1, abs=0.02)
 
 
 def test_skill_is_the_area_under_the_curve_rescaled():

@@ -63,6 +63,7 @@ def test_the_kkt_residual_matches_finite_differences(monkeypatch, k1, k2, n_clas
         max_iter=max_iter,
         subsets=[["s0"], ["s0", "s1"]],
         subset_weights=weights,
+        normalization="columns",
     )
     reading = last_reading(model.iter_fit(sample.X, sample.y, sample.domains))
     oracle = DensePSF(model, sample.X, sample.y, sample.domains)
@@ -81,7 +82,7 @@ def test_the_kkt_residual_matches_finite_differences(monkeypatch, k1, k2, n_clas
 
 def test_the_kkt_residual_vanishes_at_a_true_minimum_which_the_updates_stop_short_of():
     sample = count_domains(n_sources=1, rows=8, n_words=6)
-    model = PSFMSTL(target="target", k1=2, k2=0, max_iter=2000)
+    model = PSFMSTL(target="target", k1=2, k2=0, max_iter=2000, normalization="columns")
     *_, step = model.iter_fit(sample.X, sample.y, sample.domains)
     oracle = DensePSF(model, sample.X, sample.y, sample.domains)
     [pair], [stalled] = oracle.pairs, step.inspect()

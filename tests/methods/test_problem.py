@@ -4,6 +4,7 @@ import pytest
 from sklearn.exceptions import DataConversionWarning
 
 from tlcore.errors import InputError
+from tlcore.methods.baselines.logistic import PooledLogisticRegression
 from tlcore.methods.shared.problem import UNLABELLED, make_problem
 
 X = np.eye(6)
@@ -56,8 +57,9 @@ def test_sources_fitted_elsewhere_need_no_rows():
 
 
 def test_a_fully_labelled_target_and_a_column_vector_are_warned_of():
-    with pytest.warns(UserWarning, match="Every row of the target 't' has a label"):
-        make_problem(X, [0, 1] * 3, DOMAINS, "t")
+    with pytest.warns(UserWarning):
+        model = PooledLogisticRegression(target="t").fit(X, [0, 1] * 3, DOMAINS)
+    assert [note.code for note in model.notes()] == ["target-fully-labelled"]
     with pytest.warns(DataConversionWarning):
         assert make_problem(X, np.array(LABELS)[:, None], DOMAINS, "t").classes.tolist() == [1, 2]
 

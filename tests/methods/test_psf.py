@@ -98,6 +98,7 @@ def test_constraints_finiteness_and_renaming_hold_on_random_problems(seed):
     sample.X[random.integers(len(sample.X) // 2, size=3)] = 0
     sample.X[:, :2] = 0
     settings = {"k1": int(random.integers(0, 6)), "k2": int(random.integers(1, 6)), "max_iter": 40}
+    settings["normalization"] = "columns"
     model = fitted(sample, **settings)
     for factors in model.factors_:
         concepts = np.vstack([factors.identical, factors.alike_source, factors.alike_target])
@@ -251,7 +252,7 @@ def test_the_papers_96_tasks(real_data):
     def score(task):
         models = PSFMSTL(target=task.target), PooledLogisticRegression(target=task.target)
         fits = [model.fit(task.data.X, task.data.labels, task.data.domains) for model in models]
-        assert (np.diff(fits[0].history_["objective"]) < 0).all()
+        assert (np.diff(fits[0].history_["rescaled_objective"]) < 0).all()
         return [(fit.transduction_[task.target_rows] == task.truth).mean() for fit in fits]
 
     real_data("20news-bydate.tar.gz")
@@ -264,5 +265,5 @@ def test_the_papers_96_tasks(real_data):
     ours, baseline = np.mean(accuracies, axis=0)
     print(f"PSF-MSTL {ours:.2%}, pooled regression {baseline:.2%}")
     assert len(accuracies) == 96
-    assert ours >= 0.94
+    assert ours >= 0.955
     assert 0.75 < baseline < 0.81

@@ -23,12 +23,12 @@ def test_the_lowest_start_is_kept_and_more_starts_leave_the_earlier_ones_alone(s
     assert starts["start"].tolist() == [1, 2, 3, 4, 5] and starts["objective"].is_unique
     assert starts["objective"][:2].tolist() == two.restarts_["objective"].tolist()
     assert (starts["objective"][0], starts["iterations"][0]) == (
-        one.history_["objective"].iloc[-1],
+        one.history_["rescaled_objective"].iloc[-1],
         one.n_iter_,
     )
 
     [kept] = starts[starts["kept"]].itertuples()
-    assert kept.objective == starts["objective"].min() == five.history_["objective"].iloc[-1]
+    assert kept.objective == starts["objective"].min() == five.history_["rescaled_objective"].iloc[-1]
     assert kept.iterations == five.n_iter_
     assert (five.restart_labels_[kept.Index] == five.transduction_[sample.domains == "target"]).all()
 
@@ -45,7 +45,8 @@ def test_a_saved_model_is_the_kept_start_with_its_exponent(tmp_path, exponent):
 
 
 def test_the_exponent_1_falls_as_far_in_little_over_half_the_iterations():
-    paper, bold = fitted(count_domains(), max_iter=40), fitted(count_domains(), max_iter=24, exponent=1)
+    paper = fitted(count_domains(), max_iter=40, normalization="columns")
+    bold = fitted(count_domains(), max_iter=24, exponent=1, normalization="columns")
     assert bold.history_["objective"].iloc[-1] <= paper.history_["objective"].iloc[-1]
 
 

@@ -7,6 +7,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import f1_score
 
 from tlcore import AutoTransfer, TransferPipeline, load
+from tlcore.methods.auto.candidates import BLEND
 from tlcore.methods.baselines.trees import BoostedTrees
 
 pytestmark = pytest.mark.filterwarnings("ignore:Nearly all", "ignore:The target is unlike")
@@ -35,30 +36,24 @@ def fitted(data, method="auto"):
     return model, model.transduction_[data[2] == "target"]
 
 
-def test_trees_that_win_clearly_are_not_capped():
+def test_the_blend_learns_what_only_trees_can():
     data = staff(crossed)
-    (model, labels), (_, by_trees), (_, by_regression) = (
-        fitted(data, m) for m in ("auto", BoostedTrees(), "pooled-lr")
-    )
-    assert model.learner_ in ("Trees", "Blend, mostly trees")
-    assert np.mean(labels == data[3]) > 0.95
-    assert np.mean(labels == by_trees) > 0.97 and np.mean(labels != by_regression) > 0.3
-    assert "Plain regression got" in model.explanation_ and "plain trees" in model.explanation_
+    model, labels = fitted(data)
+    assert model.learner_ == BLEND
+    assert np.mean(labels == data[3]) > 0.95 > 0.7 > np.mean(fitted(data, "pooled-lr")[1] == data[3])
 
 
 @pytest.mark.slow
-def test_leaving_out_a_source_finds_that_trees_cannot_extrapolate():
+def test_the_blend_extrapolates_where_trees_cannot():
     data = staff(lambda X, random: X["hours"] > X["age"], ("a", "b", "c", "target"), rows=150)
     X = data[0].assign(**{name: data[0][name] + 3 * pd.factorize(data[2])[0] for name in ("hours", "age")})
-    model, labels = fitted((X, *data[1:]))
-    assert model.learner_ in ("No transfer", "Blend, mostly regression")
+    _, labels = fitted((X, *data[1:]))
     assert np.mean(labels == data[3]) > np.mean(fitted((X, *data[1:]), BoostedTrees())[1] == data[3]) + 0.1
 
 
 @pytest.mark.slow
-def test_one_source_gets_a_blend_and_a_shift_from_it_a_lower_wider_estimate():
+def test_one_source_and_a_shift_from_it_get_a_lower_wider_estimate():
     near, far = (fitted(staff(crossed, ("a", "target"), 400, shift))[0] for shift in (0, 3))
-    assert (near.learner_, far.learner_) == ("Blend, mostly trees", "Blend, mostly regression")
     assert np.ptp(far.accuracy_range_) > np.ptp(near.accuracy_range_) + 0.04
     assert "little to go on" in str(far.model().estimate) and not near.model().estimate.caveat
 

@@ -12,7 +12,7 @@ from tests.user_files import opinions
 from tlcore import Recommender, TransferPipeline
 from tlcore.data.readers import TableOptions, read_domains
 from tlcore.pipeline.file import to_bytes
-from tlcore.pipeline.labelling import label_rows, reader_for, rows_for, with_results
+from tlcore.pipeline.labelling import label_rows, reader_for, rows_for
 from tlcore.pipeline.loading import from_bytes
 from tlcore.pipeline.recommending import lists_for
 
@@ -49,8 +49,8 @@ def labelled(pipeline, rows):
     notes, written = label_rows(model, rows_for(model, [table(text)]))
     with warnings.catch_warnings(record=True, action="always") as caught:
         assert pipeline.predict(pd.read_csv(StringIO(text))).tolist() == written["prediction"].tolist()
-    assert [f"Warning: {each.message}" for each in caught] == [n for n in notes if n.startswith("Warning")]
-    return " ".join(notes), written
+    assert [str(each.message) for each in caught] == [note.text for note in notes if note.is_warning]
+    return " ".join(map(str, notes)), written
 
 
 @pytest.mark.parametrize("count", [1, 12, 300])
@@ -114,12 +114,6 @@ def test_a_txt_file_has_a_document_a_line(header):
     )
 
 
-def test_the_confidence_is_that_of_the_prediction_also_where_a_person_gave_it():
-    scores, classes = np.array([[0.8, 0.2], [0.8, 0.2]]), np.array(["a", "b"])
-    written = with_results(pd.DataFrame({"n": [1, 2]}), {"prediction": ["a", "b"]}, scores, classes, True)
-    assert written["confidence"].tolist() == [0.8, 0.2]
-
-
 def test_a_new_users_list_comes_from_their_own_rows():
     pairs = [
         (f"u{user}", f"{'ab'[user % 2]}{item}")
@@ -132,7 +126,7 @@ def test_a_new_users_list_comes_from_their_own_rows():
     notes, lists = lists_for(model, [table(rows), table("user\ncat\n")], 4)
     found = pd.concat(each for _, each in lists).groupby("user")["item"].agg(set)
     assert (found["ann"], found["bob"]) == ({"a2", "a3", "a4", "a5"}, {"b2", "b3", "b4", "b5"})
-    assert "a0" not in found["u0"] and len(found["cat"]) == 4 and "such as 'zz'" in notes[0]
+    assert "a0" not in found["u0"] and len(found["cat"]) == 4 and notes[0].code == "unknown-items"
 
 
 @pytest.mark.parametrize("marker", ["?", "", -1])
@@ -140,7 +134,9 @@ def test_a_marker_among_the_targets_labels_is_no_class(marker):
     rows = crates(60, 0)
     y, domains = [*rows.pop("label")[:45], *[marker] * 15], np.repeat(["a", "b"], 30)
     model = TransferPipeline(method="pooled-lr", target="b").fit(rows, y, domains)
-    assert model.classes_.tolist() == ["ship", "van"] and "mean no label" in model.notes_[-1]
+    assert model.classes_.tolist() == ["ship", "van"] and "no-label-markers" in [
+        n.code for n in model.notes()
+    ]
 
 
 def test_rows_that_drift_within_every_columns_range_get_a_warning(pipeline):

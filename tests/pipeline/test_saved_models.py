@@ -129,7 +129,7 @@ def pickled_array(name, part):
         (lambda content: b"", "not a model"),
         (lambda content: pickle.dumps({}), "not a model"),
         (lambda content: picture_zip(), "not a model"),
-        (lambda c: changed(c, lambda _, part: part.replace(b'"version":1', b'"version":99')), "99.*Upgrade"),
+        (lambda c: changed(c, lambda _, part: part.replace(b'"version":2', b'"version":99')), "99.*Upgrade"),
         (lambda c: changed(c, lambda _, part: part.replace(b'"kernel machine"', b'"os.system"')), "not know"),
     ],
 )

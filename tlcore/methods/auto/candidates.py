@@ -92,11 +92,11 @@ def build_candidates(
     shares: dict[Any, float] | None,
     from_user: Mapping[str, Any],
     has_doubtful_sources: bool,
-    seed: int,
+    **settings: Any,
 ) -> Candidates:
     """List the candidates that apply.
 
-    `problem` has the first view's columns. `shares` are the target's, if stated.
+    `problem` has the first view's columns. `shares` are the target's, if stated. All get `settings`.
     """
     (_, first), *others = views.items()
     X, has_trees = problem.X, is_table(problem.X, problem.blocks)
@@ -151,6 +151,6 @@ def build_candidates(
         model = model if isinstance(model, DomainClassifier) else OutsideClassifier(estimator=model)
         candidates[name] = Candidate(name, clone(model), "is your own")
     return {
-        name: replace(each, model=each.model.set_params(random_state=seed), columns=each.columns or first)
+        name: replace(each, model=each.model.set_params(**settings), columns=each.columns or first)
         for name, each in candidates.items()
     }

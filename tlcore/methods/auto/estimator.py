@@ -180,7 +180,15 @@ class AutoTransfer(ProbabilisticClassifier):
         doubtful = doubtful_sources(first, seed)
         source_scores = score_sources(first, seed)
         from_user = self.candidates or {}
-        candidates = build_candidates(first, views, self._by_class(shares), from_user, bool(doubtful), seed)
+        candidates = build_candidates(
+            first,
+            views,
+            self._by_class(shares),
+            from_user,
+            bool(doubtful),
+            target=self.target,
+            random_state=seed,
+        )
         validation = Validation(problem, doubtful, shares, seed)
         folds = [*validation.source_folds(), *(validation.target_folds() if has_target else [])]
         tried = {
