@@ -76,7 +76,7 @@ def start_and_growth(data):
 
 
 def whole_fits(data):
-    for key in ("psf-printed", "psf-printed-singles-merged", "psf-printed-singles", "psf-printed-merged"):
+    for key in ("psf", "psf-singles-merged", "psf-singles", "psf-merged"):
         fit = partial(METHODS[key].build().fit, data.X, data.labels, data.domains)
         report(f"A whole fit: {METHODS[key].title}", f"{best_time(fit, now=time.process_time):.2f} s")
 

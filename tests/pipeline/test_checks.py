@@ -11,9 +11,11 @@ from tests.data.saving import table
 from tests.user_files import opinions
 from tlcore import Recommender, TransferPipeline
 from tlcore.data.readers import TableOptions, read_domains
+from tlcore.methods.classifier import Estimate
 from tlcore.pipeline.file import to_bytes
 from tlcore.pipeline.labelling import label_rows, reader_for, rows_for
 from tlcore.pipeline.loading import from_bytes
+from tlcore.pipeline.model import Model
 from tlcore.pipeline.recommending import lists_for
 
 
@@ -142,3 +144,9 @@ def test_a_marker_among_the_targets_labels_is_no_class(marker):
 def test_rows_that_drift_within_every_columns_range_get_a_warning(pipeline):
     said, _ = labelled(pipeline, crates(200, 1).assign(fill="95%", port="Riga", insured=True))
     assert "Warning: These rows have drifted" in said and "Estimated" not in said
+
+
+def test_the_confidence_is_that_of_the_prediction_also_where_that_is_not_the_likeliest_class():
+    model = Model(None, None, np.array(["a", "b"]), True, "auto", None, estimate=Estimate(0.8, 0.7, 0.9))
+    columns = model.columns(np.array(["a", "b"]), np.array([[0.8, 0.2], [0.8, 0.2]]))
+    assert columns["confidence"].tolist() == [0.8, 0.2]
