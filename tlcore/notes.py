@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-_WARNING = "Warning: "
 Level = Literal["remark", "warning"]
 
 
@@ -31,16 +30,6 @@ class Note:
 
     def __str__(self) -> str:
         return f"Warning: {self.text}" if self.is_warning else self.text
-
-    @classmethod
-    def of(cls, note: "Note | str") -> "Note":
-        if isinstance(note, Note):
-            return note
-        return cls("warning" if note.startswith(_WARNING) else "remark", "", note.removeprefix(_WARNING))
-
-
-def warning(text: str) -> Note:
-    return Note.warning("", text)
 
 
 def warn_of(notes: Iterable[Note]) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from tests.benchmarks.measure import in_fresh_process, report
 from tlcore import TransferPipeline
-from tlcore.methods.shared.problem import Size, make_problem
+from tlcore.methods.shared.problem import make_problem
 
 ROWS = 200_000
 TABLES = {  # columns of numbers, columns of categories, and the values of each

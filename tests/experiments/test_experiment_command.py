@@ -86,7 +86,9 @@ def test_a_users_own_tables():
     make_ratings(n_users=20).ratings.to_csv("ratings.csv", index=False)
     own = 'tasks = [{ data = "own" }]\n'
     command(written(f'methods = ["svm-s"]\n{own}'), "--data", "texts.csv", "--repeats", "2", "--out", "a.csv")
-    command(written(f'methods = ["stl"]\nsettings.n_epochs = 2\n{own}'), "--data", "ratings.csv", "--out", "b.csv")
+    command(
+        written(f'methods = ["stl"]\nsettings.n_epochs = 2\n{own}'), "--data", "ratings.csv", "--out", "b.csv"
+    )
     assert pd.read_csv("a.csv")["accuracy"].count() == 2
     assert pd.read_csv("b.csv")[["rmse", "baseline_rmse"]].notna().all(axis=None)
 

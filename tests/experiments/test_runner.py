@@ -12,7 +12,7 @@ from tlcore.data.catalog import load_dataset
 from tlcore.data.readers import read_domains, read_table
 from tlcore.errors import InputError
 from tlcore.experiments.facts import ClassFacts
-from tlcore.experiments.results import checking, lists, tables
+from tlcore.experiments.results import checking, lists
 from tlcore.experiments.results.convergence import ThresholdStudy
 from tlcore.experiments.results.reproduce import python_for
 from tlcore.experiments.run import Run
@@ -187,7 +187,7 @@ def test_predictions_keep_a_users_own_column_of_the_same_name():
     data = load_dataset("synthetic-text", per_domain=40)
     data = replace(data, rows=data.rows.assign(prediction="mine"))
     trial = run_trial(replace(TEXT, data=OWN, data_options={}), data)
-    table = tables.predictions_table(trial)
+    table = trial.predictions_table()
     assert set(table["prediction (input)"]) == {"mine"}
     assert table["prediction"].tolist() == trial.predictions.tolist()
 

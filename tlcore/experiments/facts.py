@@ -4,7 +4,6 @@ The names are those of the stored format, so they stay. A new one needs a defaul
 """
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from tlcore.experiments.convergence import Convergence
 from tlcore.methods.classifier import Estimate
@@ -18,10 +17,6 @@ class Facts:
     synthetic: bool = False
     notes: list[Note] = field(default_factory=list)
     convergence: Convergence = field(default_factory=Convergence)  # if the run records charts
-
-    def get(self, name: str, default: Any = None) -> Any:
-        value = vars(self).get(name)
-        return default if value is None else value
 
     def warnings(self) -> list[Note]:
         return [note for note in self.notes if note.is_warning]

@@ -123,7 +123,7 @@ class Trial(Generic[AnyTask]):
         report("preparing the data")
         self.task = cast(AnyTask, self._given_task or self.kind.build_task(self.settings, self.user_data))
         data, facts = self.task.data, self.run.facts
-        facts.data, facts.synthetic, facts.notes = data.name, data.synthetic, list(map(Note.of, data.notes))
+        facts.data, facts.synthetic, facts.notes = data.name, data.synthetic, list(data.notes)
         self._prepare()
         self.budget.check_memory(self.settings, self.task)
         recorders = [recorder(self) for recorder in self._recorders]

@@ -75,7 +75,7 @@ class BasePipeline(BaseEstimator):
         """For several models on the same rows, which then share their features."""
         self.method_, self.loaded_, self._roles = self._build_method(), None, roles
         self.features_ = featured.transformer
-        self._notes = list(map(Note.of, featured.notes))
+        self._notes = list(featured.notes)
         views = {"words": featured, **(featured.alternatives if self.method_.COMPARES_FEATURES else {})}
         if len(views) > 1:
             self.method_.set_params(views={name: view.X.shape[1] for name, view in views.items()})

@@ -43,7 +43,7 @@ def label_rows(model: AnyModel, new: NewRows) -> tuple[list[Note], pd.DataFrame]
     """Predict the rows. Give notes on how far to trust that, and the table."""
     found = model.predict(new.raw)
     results = {"prediction": found.outcomes, **model.columns(found.outcomes, found.spread)}
-    return found.notes + model.trust([*map(Note.of, new.notes), *found.notes]), beside(new.rows, results)
+    return found.notes + model.trust([*new.notes, *found.notes]), beside(new.rows, results)
 
 
 def beside(rows: pd.DataFrame, results: Mapping[str, Any]) -> pd.DataFrame:

@@ -47,7 +47,7 @@ class Inputs:
             matrices.append(matrix)
             notes += found
         matrix = self.join(matrices).astype(np.float64, copy=False)
-        notes += map(Note.of, self.doubts())
+        notes += self.doubts()
         if profile and not any(note.is_warning for note in notes):  # a named cause says more
             notes += profile.drift(matrix)
         return matrix, list(dict.fromkeys(notes))

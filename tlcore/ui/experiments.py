@@ -28,16 +28,15 @@ from tlcore.experiments.sweeps.sweep import (
     sweep_labels,
     value_name,
 )
-from tlcore.methods.lookup import find_method, known_methods
+from tlcore.methods.lookup import known_methods
 from tlcore.methods.registry import REGRESSORS
 from tlcore.parameters import Parameter, decode
 from tlcore.ui.controls.data import offer_download
-from tlcore.ui.controls.task import Sidebar, TaskChoice, choose_outcome, choose_task
+from tlcore.ui.controls.task import Sidebar, TaskChoice, choose_outcome, choose_ratings, choose_task
 from tlcore.ui.forms import Form
 from tlcore.ui.headings import show_title, show_way_back
 from tlcore.ui.limits import is_classroom, limits
 from tlcore.ui.literal import literal
-from tlcore.ui.page_table import presentation_of
 from tlcore.ui.player import CHANGED
 from tlcore.ui.results.sweeps import show_sweep
 from tlcore.ui.running.progress import follow
@@ -187,7 +186,7 @@ def _grid(form: Form, sidebar: Sidebar) -> Experiment:
             in_turn = form.control("each_target", IN_TURN, False)
         task = choose_task(form, sidebar, PREFERRED, None, kind, in_turn)
     else:
-        task = presentation_of(find_method(method).estimator).choose_task(form, sidebar, PREFERRED)
+        task = choose_ratings(form, sidebar)
     described = {
         name: each
         for name, each in settings_for(task.settings.data, method).items()

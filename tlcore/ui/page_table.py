@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from types import SimpleNamespace
 from typing import Any
 
 from tlcore.experiments.labels import every_setting
 from tlcore.experiments.settings import RunSettings
-from tlcore.ui.controls.task import choose_ratings
 from tlcore.ui.navigation import go_to
 
 
@@ -56,8 +54,3 @@ def open_settings(settings: RunSettings, **more: Any) -> None:
         name for name, page in METHOD_PAGES.items() if settings.method in page.methods or not page.methods
     )
     go_to(page, {"labels_per_class": 0, **every_setting(settings), **more})
-
-
-def presentation_of(estimator: type) -> Any:
-    """Temporary: the Experiments page still gets `choose_ratings` through this."""
-    return SimpleNamespace(choose_task=choose_ratings)

@@ -14,7 +14,6 @@ from tlcore.features.pretrained.hub import ENCODERS, is_at_hand
 from tlcore.home import is_classroom
 from tlcore.notes import joined
 from tlcore.pipeline.base import BasePipeline
-from tlcore.pipeline.loading import from_bytes
 from tlcore.pipeline.labelling import (
     AnyModel,
     label_rows,
@@ -23,6 +22,7 @@ from tlcore.pipeline.labelling import (
     rows_for,
     takes_pictures,
 )
+from tlcore.pipeline.loading import from_bytes
 from tlcore.pipeline.model import Model
 from tlcore.progress import report
 from tlcore.ui.controls.data import offer_encoder

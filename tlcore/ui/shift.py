@@ -106,7 +106,7 @@ def _show_report(report: ShiftReport, data: DomainSet, settings: RunSettings) ->
         st.subheader("The target's most and least typical rows", anchor=False)
         _show_examples("Most like the sources", data, report.examples.index[:EXAMPLES])
         _show_examples("Least like the sources", data, report.examples.index[::-1][:EXAMPLES])
-    show_notes(report.notes)
+    show_notes(report.data_notes)
 
 
 def _show_columns(report: ShiftReport, columns: pd.DataFrame) -> None:

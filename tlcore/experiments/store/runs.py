@@ -31,7 +31,7 @@ class RunStore(Database):
     def save(self, run: Run, name: str | None = None) -> int:
         name, settings = tidy_name(name or "") or default_name(run), run.settings
         content = zlib.compress(export_run(run, name))
-        data, target = run.facts.data or settings.data, run.facts.get("target", settings.target)
+        data, target = run.facts.data or settings.data, getattr(run.facts, "target", None) or settings.target
         row = (name, time.time(), tidy_name(data), settings.method, target, run.status, *headline(run))
         with self._writing() as database:
             database.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
@@ -75,7 +75,7 @@ class RunStore(Database):
 
 
 def default_name(run: Run) -> str:
-    data, target = run.facts.data or run.settings.data, run.facts.get("target")
+    data, target = run.facts.data or run.settings.data, getattr(run.facts, "target", None)
     return tidy_name(f"{method_title(run.settings.method)} on {data}" + (f", {target}" if target else ""))
 
 

@@ -144,7 +144,7 @@ def _report(
         shares,
         shares is not None and _is_explained(shares.resampled, marked, comparison, random),
         are_word_counts(sources),
-        [*map(Note.of, featured.notes), *notes],
+        [*featured.notes, *notes],
         is_quantity or _is_quantity(pd.unique(labels[labelled]), len(labelled)),
     )
 

@@ -132,7 +132,7 @@ def choose_outcome(form: Form, sidebar: Sidebar) -> Kind:
         return OUTCOMES[form.choice("outcome", "To predict", list(OUTCOMES), default, "A {}".format)]
 
 
-def choose_ratings(form: Form, sidebar: Sidebar, *_: Any) -> TaskChoice:
+def choose_ratings(form: Form, sidebar: Sidebar) -> TaskChoice:
     with sidebar.task:
         key = choose_data(form, RATINGS, ("ml-latest-small", "ml-100k", "ml-1m", "synthetic-ratings"))
     with sidebar.data:

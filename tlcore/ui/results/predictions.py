@@ -7,9 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from tlcore.experiments.regression import Regression
 from tlcore.experiments.results.checking import describe_refit, unseen
-from tlcore.experiments.results.tables import predictions_table
 from tlcore.ui.layout import MOST_ROWS, download, show_table
 from tlcore.ui.visitor import Stage, current_visitor
 from tlcore.views.pictures import address, has_pictures, picture
@@ -34,19 +32,15 @@ def predictions(stage: Stage) -> None:
     """Show the tab of a run's predictions. The visitor's own labels stand in place of the model's."""
     trial = stage.trial
     data = stage.task.data
-    if isinstance(trial, Regression):
-        show_predictions(trial.predictions_table(), len(data.rows.columns))
-        return
     tell_of_labels(stage)
-    answers = current_visitor().answers_for(stage).all() if stage.upload else {}
+    classes = list(getattr(trial.model, "classes_", ()))
+    answers = current_visitor().answers_for(stage).all() if stage.upload and classes else {}
     if count := len(unseen(trial, answers)):
         st.caption(
             f"The table also has {counted(count, 'label')} of yours that this run has not learned from."
         )
     jpeg = (lambda place: picture(data, stage.task.target_rows[place])) if has_pictures(data) else None
-    show_predictions(
-        predictions_table(trial, answers), len(data.rows.columns), list(trial.model.classes_), jpeg
-    )
+    show_predictions(trial.predictions_table(answers), len(data.rows.columns), classes, jpeg)
     if hasattr(trial.model, "factors_"):
         st.caption(
             "These scores are memberships. They run to 0 or 1 also when wrong, so they are no confidence."

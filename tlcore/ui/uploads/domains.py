@@ -27,7 +27,7 @@ AS_NUMBER = "Regression: each row gets a value with an interval around it, in pl
 
 def upload_domains() -> Upload | None:
     st.caption(
-        "One table with a domain column, or one table a domain: CSV, TSV, xlsx, JSON, Parquet, ARFF or "
+        "One table with a domain column, or one table a domain: CSV, TSV, xlsx, xls, ods, JSON, Parquet, ARFF or "
         "svmlight, zipped or not. Leave blank the labels to predict. Or one zip of pictures, laid out as "
         "domain/class/file."
     )
