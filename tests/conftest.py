@@ -5,7 +5,7 @@ import pytest
 
 from tests.file_server import served  # noqa: F401
 from tlcore.cli.download import DEFAULTS
-from tlcore.data.folders import find_data
+from tlcore.data.builtin.downloads import find_data
 from tlcore.features.pretrained.hub import is_at_hand
 
 # An encoder that is at hand becomes the pages' default, so only the tests that ask for one may see it.

@@ -9,7 +9,7 @@ import pytest
 
 from tests.benchmarks import data_sets
 from tests.data.saving import zipped
-from tlcore.data.folders import find_data
+from tlcore.data.builtin.downloads import find_data
 from tlcore.errors import InputError
 
 

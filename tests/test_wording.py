@@ -1,4 +1,4 @@
-from tlcore.wording import amount, counted
+from tlcore.notes import amount, counted
 
 
 def test_only_one_is_singular():

@@ -7,12 +7,12 @@ __version__ = "0.2.0"
 
 _MODULES = {
     "TransferPipeline": "tlcore.pipeline.estimator",
-    "TransferRegressor": "tlcore.pipeline.regression",
+    "TransferRegressor": "tlcore.pipeline.estimator",
     "PretrainedText": "tlcore.features.pretrained.embedding",
     "PretrainedPictures": "tlcore.features.pretrained.embedding",
     "shift_report": "tlcore.pipeline.shift.report",
     "load": "tlcore.pipeline.loading",
-    "LeaveOneSourceOut": "tlcore.methods.shared.scoring",
+    "LeaveOneSourceOut": "tlcore.methods.estimator",
     "PSFMSTL": "tlcore.methods.psf.estimator",
     "DomainAdaptationMachine": "tlcore.methods.dam.estimator",
     "AutoTransfer": "tlcore.methods.auto",

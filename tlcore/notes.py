@@ -1,4 +1,4 @@
-"""What a person is told about their data, and how a message quotes that data."""
+"""What a person is told about their data, and how a sentence quotes values and counts."""
 
 import warnings
 from collections.abc import Iterable
@@ -51,3 +51,15 @@ def listed(values: Iterable[str], most: int = 5) -> str:
 def joined(parts: Iterable[str], most: int = 10) -> str:
     parts = list(parts)
     return ", ".join(parts[:most]) + (f" and {len(parts) - most:,} more" if len(parts) > most else "")
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """Such as "1 row" and "1,200 rows". Words that must agree go with the noun: "row is", "rows are"."""
+    if count != 1:
+        noun = plural or noun + ("es" if noun.endswith("s") else "s")
+    return f"{count:,} {noun}"
+
+
+def amount(value: float) -> str:
+    """In any unit, to about four digits: 68,123 and 12.35 and 0.001235."""
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"

@@ -12,7 +12,7 @@ from tlcore.cli import main as tlcore
 from tlcore.cli.download import DEFAULTS
 from tlcore.data.builtin.downloads import DataFile
 from tlcore.data.office import load_pictures
-from tlcore.features.decoding import open_picture
+from tlcore.features.pictures import open_picture
 from tlcore.features.pretrained.embedding import PretrainedPictures, PretrainedText
 from tlcore.features.pretrained.hub import find_encoder
 

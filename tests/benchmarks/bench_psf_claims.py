@@ -8,8 +8,17 @@ import pandas as pd
 
 from tests.benchmarks.measure import table
 from tests.benchmarks.studies import study
-from tlcore.experiments.sweeps.paper_tasks import TRAINED_ON, some, with_each_subset, with_two_sources
-from tlcore.experiments.sweeps.protocols import NEWSGROUPS, PICTURES, PROTOCOLS, SENTIMENT, TWO_SOURCES
+from tlcore.experiments.sweeps.protocols import (
+    NEWSGROUPS,
+    PICTURES,
+    PROTOCOLS,
+    SENTIMENT,
+    TRAINED_ON,
+    TWO_SOURCES,
+    some,
+    with_each_subset,
+    with_two_sources,
+)
 
 READINGS = {"Eq. 20": "rows", "constraint 6": "columns"}
 REGRESSION = "Pooled logistic regression"

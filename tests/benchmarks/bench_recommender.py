@@ -15,14 +15,14 @@ from tests.benchmarks.measure import in_fresh_process, report, table
 from tlcore import Recommender, SelfTransferLearning
 from tlcore.data.builtin.movielens import EDITIONS
 from tlcore.data.ratings import PAIR, split_ratings
-from tlcore.experiments.rating_scores import (
+from tlcore.experiments.results.lists import BANDS
+from tlcore.experiments.scoring import (
     control_scores,
     list_scores,
     pick_quality,
     rating_errors,
     with_hidden,
 )
-from tlcore.experiments.results.lists import BANDS
 from tlcore.methods.ranking.choosing import EASE_REGS
 from tlcore.methods.registry import RECOMMENDERS
 

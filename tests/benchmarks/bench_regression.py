@@ -15,10 +15,9 @@ from tests.benchmarks.measure import report, table
 from tests.benchmarks.safety_tasks import at_most, bands
 from tests.benchmarks.table_tasks import read, stacked
 from tlcore import TransferRegressor
-from tlcore.data.values import ValueSet, make_value_task
+from tlcore.data.domains import ValueSet, make_value_task
 from tlcore.methods.regression.base import rmse
-from tlcore.methods.regression.linear import fit_ridge
-from tlcore.methods.regression.trees import fit_tree_values
+from tlcore.methods.regression.learners import fit_ridge, fit_tree_values
 from tlcore.methods.shared.problem import make_value_problem
 
 MOST_ROWS, LEAST_TARGET_ROWS, GIVEN = 1500, 40, 20

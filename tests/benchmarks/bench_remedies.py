@@ -22,12 +22,11 @@ from tests.benchmarks.planted_shifts import TARGET, covariate_shift, label_shift
 from tlcore import shift_report
 from tlcore.data.builtin.digits import load_digits
 from tlcore.data.office import load_surf
-from tlcore.features.given import AsGiven
+from tlcore.features.base import AsGiven
 from tlcore.features.table import TableFeatures
 from tlcore.methods.registry import BASELINE, METHODS
 from tlcore.methods.remedies.transport import STEPS, TOLERANCE
-from tlcore.methods.shared.matrices import dense
-from tlcore.methods.shared.scaling import are_directions, scale, spreads
+from tlcore.methods.shared.scaling import are_directions, dense, scale, standard_deviations
 
 REMEDIES = ("importance-weighting", "label-shift", "coral", "subspace", "transport", "dann")
 MOST_ROWS = 800
@@ -108,7 +107,7 @@ class DomainHead(torch.nn.Module):
 
 def theirs(key, X, codes, _):
     is_source, sides = codes >= 0, np.where(codes >= 0, 1, -2)
-    X = scale(X, None if are_directions(X) else spreads(X[is_source]))
+    X = scale(X, None if are_directions(X) else standard_deviations(X[is_source]))
     if key == "dann":
         torch.manual_seed(0)
         X = ((X - X[is_source].mean(axis=0)) / np.sqrt(X.var(axis=0).mean())).astype(np.float32)

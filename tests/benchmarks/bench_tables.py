@@ -15,7 +15,7 @@ from tests.benchmarks.safety_tasks import accuracy, fit
 from tests.benchmarks.table_tasks import DESIGNED_ON, SET_ASIDE, each_target, wines
 from tlcore import AutoTransfer
 from tlcore.data.domains import make_task
-from tlcore.methods.baselines.trees import BoostedTrees
+from tlcore.methods.pooled import BoostedTrees
 
 LEARNERS = {"regression": "pooled-lr", "trees": BoostedTrees()}
 

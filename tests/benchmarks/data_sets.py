@@ -10,9 +10,8 @@ from zipfile import ZipFile
 
 import pandas as pd
 
-from tlcore.data.builtin.downloads import DataFile
+from tlcore.data.builtin.downloads import DataFile, download_folder, find_data
 from tlcore.data.catalog import DATASETS
-from tlcore.data.folders import download_folder, find_data
 from tlcore.data.office import OFFICE_CLASSES, PUBLIC_NAMES
 from tlcore.errors import InputError
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tlcore.course.chapter import EPOCHS, accuracy
 from tlcore.course.chapters import (
     adversary,
     alignment,
@@ -30,7 +31,6 @@ from tlcore.course.chapters import (
 from tlcore.course.contents import TITLES, load_chapter
 from tlcore.course.mechanisms import MECHANISMS
 from tlcore.course.plane import fit_plane
-from tlcore.course.runs import EPOCHS, accuracy
 from tlcore.experiments.runner import run_trial
 from tlcore.methods.registry import BASELINE
 from tlcore.methods.shared.divergence import domain_test, mmd

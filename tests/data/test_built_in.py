@@ -11,7 +11,7 @@ from tlcore.data.builtin.synthetic_ratings import SYNTHETIC_RATINGS_PARAMETERS, 
 from tlcore.data.builtin.synthetic_text import make_text, planted_concept
 from tlcore.data.domains import make_task
 from tlcore.data.ratings import PAIR, split_ratings
-from tlcore.methods.baselines.logistic import PooledLogisticRegression
+from tlcore.methods.pooled import PooledLogisticRegression
 
 
 def accuracy(method, data):

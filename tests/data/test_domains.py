@@ -9,7 +9,7 @@ from tlcore import PSFMSTL
 from tlcore.data.builtin.synthetic_text import make_text
 from tlcore.data.domains import DomainSet, default_target, make_task
 from tlcore.errors import InputError
-from tlcore.features.given import AsGiven
+from tlcore.features.base import AsGiven
 
 
 def numbered(labels="xy" * 30):

@@ -1,8 +1,7 @@
 import pytest
 
 from tests.file_server import CONTENT, SHA256
-from tlcore.data.builtin.downloads import DataFile
-from tlcore.data.folders import download_folder
+from tlcore.data.builtin.downloads import DataFile, download_folder
 from tlcore.errors import InputError
 from tlcore.progress import reporting
 

@@ -8,7 +8,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.data.saving import noted, ratings, reviews, rows_of, table, workbook
-from tlcore.data.readers import TableOptions, formats, limits, read_table
+from tlcore.data.readers import TableOptions, formats, read_table
+from tlcore.data.readers import table as limits
 from tlcore.errors import InputError
 from tlcore.features.cells import read_numbers
 

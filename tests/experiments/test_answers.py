@@ -3,7 +3,7 @@ import pytest
 
 from tests.user_files import csv
 from tlcore.data.readers import DomainColumns, read_domains, read_table
-from tlcore.experiments.results.checking import AllAnswers, TargetAnswers
+from tlcore.experiments.results.labelling import AllAnswers, TargetAnswers
 from tlcore.experiments.runner import build_task
 from tlcore.experiments.settings import OWN, RunSettings
 

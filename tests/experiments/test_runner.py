@@ -11,12 +11,11 @@ from tests.user_files import csv, documents
 from tlcore.data.catalog import load_dataset
 from tlcore.data.readers import read_domains, read_table
 from tlcore.errors import InputError
-from tlcore.experiments.facts import ClassFacts
-from tlcore.experiments.results import checking, lists
+from tlcore.experiments.results import labelling, lists
 from tlcore.experiments.results.convergence import ThresholdStudy
-from tlcore.experiments.results.reproduce import python_for
-from tlcore.experiments.run import Run
+from tlcore.experiments.run import ClassFacts, Run
 from tlcore.experiments.runner import build_task, make_trial, run_trial
+from tlcore.experiments.scripts import python_for
 from tlcore.experiments.settings import OWN, RunSettings
 from tlcore.experiments.store import export_run, import_run
 from tlcore.progress import Stopped, reporting
@@ -210,8 +209,8 @@ def test_a_higher_threshold_picks_fewer():
 
 def test_a_whole_sample_gives_the_true_accuracy_inside_its_interval():
     trial = run_trial(TEXT)
-    order = checking.sample_order(trial)
+    order = labelling.sample_order(trial)
     assert sorted(order) == list(range(40)) != order
-    table = checking.sample_accuracy(trial, {place: trial.task.truth[place] for place in order})
+    table = labelling.sample_accuracy(trial, {place: trial.task.truth[place] for place in order})
     assert table["share"].tolist() == [trial.run.scores[key]["accuracy"] for key in ("psf", "pooled-lr")]
     assert table["share"].between(table["low"], table["high"]).all()

@@ -11,11 +11,10 @@ from pathlib import Path
 import pytest
 
 from tlcore.errors import InputError
-from tlcore.experiments.facts import ClassFacts
-from tlcore.experiments.run import STOPPED, Run
+from tlcore.experiments.run import STOPPED, ClassFacts, Run
 from tlcore.experiments.runner import run_trial
 from tlcore.experiments.settings import RunSettings
-from tlcore.experiments.store import RunStore, StoreError, export_run, import_run, run_file
+from tlcore.experiments.store import RunStore, StoreError, export_run, import_run, runs
 
 FORMATS = Path(__file__).parents[1] / "released" / "formats"
 TEXT = RunSettings(
@@ -179,7 +178,7 @@ def test_a_foreign_file_is_refused(content):
 
 def test_an_oversized_file_is_refused(run):
     with pytest.raises(InputError, match="too large"):
-        import_run(export_run(run, "x").ljust(run_file.MAX_MEGABYTES * run_file.MEGABYTE + 1))
+        import_run(export_run(run, "x").ljust(runs.MAX_MEGABYTES * runs.MEGABYTE + 1))
 
 
 def changed(document, path, value):

@@ -14,12 +14,10 @@ from tlcore.data.builtin.newsgroups import NEWSGROUPS_FILE, load_newsgroups
 from tlcore.data.builtin.sentiment import SENTIMENT_FILE, load_sentiment
 from tlcore.data.builtin.synthetic_text import make_text
 from tlcore.data.domains import make_task
-from tlcore.methods.auto import learners, validation
+from tlcore.methods.auto import candidates, validation
 from tlcore.methods.auto.blend import capped_weight, mix
-from tlcore.methods.baselines.logistic import PooledLogisticRegression
-from tlcore.methods.baselines.self_training import SelfTraining
-from tlcore.methods.baselines.smoothing import NeighbourSmoothing
-from tlcore.methods.baselines.trees import BoostedTrees
+from tlcore.methods.pooled import BoostedTrees, PooledLogisticRegression
+from tlcore.methods.remedies.self_training import NeighbourSmoothing, SelfTraining
 from tlcore.methods.shared import folds, neighbours
 from tlcore.progress import reporting
 
@@ -47,7 +45,7 @@ def gain(model, sample):
 @pytest.fixture
 def without_trees(monkeypatch):
     """As for measurements that are too many for a table."""
-    monkeypatch.setattr(learners, "MOST_NUMBERS", 0)
+    monkeypatch.setattr(candidates, "MOST_NUMBERS", 0)
 
 
 def measured(X, truth, n_domains):

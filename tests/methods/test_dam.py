@@ -21,7 +21,6 @@ from tlcore import DomainAdaptationMachine
 from tlcore.data.domains import make_task
 from tlcore.data.office import SURF_FILE, load_surf
 from tlcore.errors import InputError
-from tlcore.methods.dam import svm, weights
 from tlcore.methods.registry import METHODS
 
 SOURCES = ["s0", "s1", "s2"]

@@ -8,11 +8,9 @@ from tlcore import PSFMSTL
 from tlcore.data.builtin.synthetic_text import make_text
 from tlcore.data.domains import make_task
 from tlcore.methods.psf.parameters import GUARDED
-from tlcore.methods.shared.folds import source_folds
-from tlcore.methods.shared.held_shares import HeldShares
+from tlcore.methods.shared.folds import CONTRARY, NOISE, doubtful_sources, ranking_skill, source_folds
 from tlcore.methods.shared.problem import make_problem
-from tlcore.methods.shared.screening import CONTRARY, NOISE, doubtful_sources, ranking_skill
-from tlcore.methods.shared.shares import fit_mixture
+from tlcore.methods.shared.shares import HeldShares, fit_mixture
 
 
 def fitted(task, **parameters):

@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from tests.samples import count_domains
 from tlcore import PSFMSTL, AutoTransfer, DomainAdaptationMachine
 from tlcore.data.domains import DomainSet, make_task
-from tlcore.methods.baselines.logistic import PooledLogisticRegression
+from tlcore.methods.pooled import PooledLogisticRegression
 from tlcore.methods.shared.scaling import are_histograms
 
 TABLES = [datasets.load_wine, datasets.load_iris, datasets.load_breast_cancer]

@@ -14,7 +14,7 @@ from tlcore.methods.dam.solvers import KernelRegression
 from tlcore.methods.psf import factors as psf_factors
 from tlcore.methods.psf.descent import Descent, Rules
 from tlcore.methods.psf.factors import Statistics, SubsetFactors
-from tlcore.methods.shared.factorisation import documents
+from tlcore.methods.psf.membership import documents
 from tlcore.methods.stl.optimality import gradient
 
 

@@ -4,7 +4,7 @@ import pytest
 from sklearn.exceptions import DataConversionWarning
 
 from tlcore.errors import InputError
-from tlcore.methods.baselines.logistic import PooledLogisticRegression
+from tlcore.methods.pooled import PooledLogisticRegression
 from tlcore.methods.shared.problem import UNLABELLED, make_problem
 
 X = np.eye(6)

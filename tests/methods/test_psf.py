@@ -13,9 +13,9 @@ from tlcore import PSFMSTL
 from tlcore.data.builtin.newsgroups import load_newsgroups, paper_tasks
 from tlcore.data.builtin.synthetic_text import make_text
 from tlcore.data.domains import make_task
-from tlcore.methods.baselines.logistic import PooledLogisticRegression
+from tlcore.methods.pooled import PooledLogisticRegression
 from tlcore.methods.psf import factors as psf_factors
-from tlcore.methods.psf.plsa import PLSA
+from tlcore.methods.psf.start import PLSA
 
 
 def fitted(sample, **parameters):

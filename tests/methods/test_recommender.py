@@ -12,7 +12,7 @@ from tlcore import Recommender, SelfTransferLearning
 from tlcore.data.builtin.synthetic_ratings import make_ratings
 from tlcore.data.ratings import PAIR, split_ratings
 from tlcore.errors import InputError
-from tlcore.experiments.rating_scores import control_scores, list_scores, rating_errors
+from tlcore.experiments.scoring import control_scores, list_scores, rating_errors
 from tlcore.methods.ranking import base, rounds
 from tlcore.methods.ranking.feedback import make_feedback
 from tlcore.pipeline import recommender

@@ -10,9 +10,9 @@ import tlcore
 from tests.oracles.rcd_plsa import em_step, log_likelihood
 from tests.samples import count_domains
 from tlcore.errors import InputError
+from tlcore.methods.psf.branches import ROUND
+from tlcore.methods.psf.tsm_dnn import TSMDNN, TermsByConcepts
 from tlcore.methods.registry import METHODS
-from tlcore.methods.rivals.mst3l import ROUND
-from tlcore.methods.rivals.tsm_dnn import TSMDNN, TermsByConcepts
 
 RIVALS = ["rcd-plsa", "mst3l", "mcpc", "sda", "tsm-dnn"]
 SOURCES = ["s0", "s1", "s2"]

@@ -8,7 +8,7 @@ from sklearn.metrics import f1_score
 
 from tlcore import AutoTransfer, TransferPipeline, load
 from tlcore.methods.auto.candidates import BLEND
-from tlcore.methods.baselines.trees import BoostedTrees
+from tlcore.methods.pooled import BoostedTrees
 
 pytestmark = pytest.mark.filterwarnings("ignore:Nearly all", "ignore:The target is unlike")
 

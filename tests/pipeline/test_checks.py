@@ -16,7 +16,7 @@ from tlcore.pipeline.file import to_bytes
 from tlcore.pipeline.labelling import label_rows, reader_for, rows_for
 from tlcore.pipeline.loading import from_bytes
 from tlcore.pipeline.model import Model
-from tlcore.pipeline.recommending import lists_for
+from tlcore.pipeline.recommender import lists_for
 
 
 def crates(count, seed):

@@ -11,7 +11,7 @@ from sklearn.naive_bayes import GaussianNB
 from tests.released.model_samples import rows
 from tlcore import TransferPipeline
 from tlcore.errors import InputError
-from tlcore.pipeline import file, skops_io
+from tlcore.pipeline import file
 from tlcore.pipeline.file import to_bytes
 from tlcore.pipeline.loading import from_bytes
 
@@ -80,7 +80,7 @@ def test_an_outside_estimator_names_the_scikit_learn_that_saved_it(monkeypatch):
     X, y = rows("numbers")
     y[-12:] = None
     content, version = to_bytes(TransferPipeline(method=GaussianNB()).fit(X, y).model()), sklearn.__version__
-    monkeypatch.setattr(skops_io.sklearn, "__version__", "9.9")
+    monkeypatch.setattr(file.sklearn, "__version__", "9.9")
     with pytest.warns(UserWarning, match=f"saved with scikit-learn {version}, and this is 9.9"):
         from_bytes(content, "model", trust=True)
     monkeypatch.setattr(GaussianNB, "_joint_log_likelihood", lambda self, X: self.renamed_since_)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from tlcore import TransferPipeline
-from tlcore.methods.baselines.trees import BoostedTrees
+from tlcore.methods.pooled import BoostedTrees
 from tlcore.pipeline import reasons
 
 

@@ -10,9 +10,9 @@ from sklearn.linear_model import LogisticRegression, Ridge
 import tlcore
 from tlcore import TransferRegressor
 from tlcore.data.builtin.homes import make_homes
-from tlcore.data.values import make_value_task
+from tlcore.data.domains import make_value_task
 from tlcore.methods.regression.base import rmse
-from tlcore.methods.regression.linear import Linear
+from tlcore.methods.regression.learners import Linear
 from tlcore.pipeline.file import to_bytes
 from tlcore.pipeline.loading import from_bytes
 

@@ -3,13 +3,11 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from tlcore.plots.bars import bar_chart, dot_chart, grouped_bars
+from tlcore.plots.bars import bar_chart, dot_chart, grouped_bars, subset_scores
 from tlcore.plots.curves import MOST_POINTS, Line, line_chart
 from tlcore.plots.figure import FAINT
 from tlcore.plots.grids import heat_map, pixel_maps
-from tlcore.plots.points import point_chart
-from tlcore.plots.preferences import crossing_chart, preference_histogram
-from tlcore.plots.subsets import subset_scores
+from tlcore.plots.points import crossing_chart, point_chart, preference_histogram
 
 TAG = "<a href=x>"
 SUBSETS = [[TAG], ["b"], [TAG, "b"]]

@@ -1,7 +1,6 @@
 from tests.ui.tab import Tab
 from tests.user_files import csv, documents, mixed_table, staff_table
-from tlcore.experiments.results.checking import sample_order, with_sample
-from tlcore.experiments.results.tables import review_order
+from tlcore.experiments.results.labelling import review_order, sample_order, with_sample
 from tlcore.features.pretrained import hub
 from tlcore.pipeline.file import to_bytes
 

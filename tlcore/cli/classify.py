@@ -13,7 +13,7 @@ from tlcore.cli.review import next_round, report_trust, review_options
 from tlcore.cli.running import print_scores, progress_bar, tell
 from tlcore.errors import InputError
 from tlcore.experiments.classification import CLASSIFICATION, Classification
-from tlcore.experiments.results.tables import rows_to_review
+from tlcore.experiments.results.labelling import rows_to_review
 from tlcore.experiments.settings import DOMAIN_SPLIT
 from tlcore.methods.lookup import as_method_key, known_methods
 from tlcore.methods.registry import DEFAULT
@@ -64,7 +64,8 @@ def classify(method: str, out: Path, review: Path | None, **flags: Any) -> None:
 
 def _with_reasons(trial: Classification, table: pd.DataFrame) -> pd.DataFrame:
     """A row that a person labelled has none. Where there can be none, the predictions are still written."""
-    model, task = trial.pipeline.model(), trial.task
+    model = trial.pipeline.model()
+    task = trial.task
     try:
         columns_to_explain(model.inputs)
     except InputError as error:

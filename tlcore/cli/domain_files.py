@@ -17,9 +17,9 @@ from tlcore.data.domains import DomainSet
 from tlcore.data.images import read_images
 from tlcore.data.readers import Cuts, DomainColumns, guess_domain_columns, read_domains, read_value_domains
 from tlcore.data.readers.archives import table_members
-from tlcore.data.readers.categories import spelling_key
 from tlcore.data.readers.domain_columns import ROLES
 from tlcore.data.readers.domains import file_domains
+from tlcore.data.readers.labels import spelling_key
 from tlcore.data.readers.table import listed
 from tlcore.errors import InputError
 from tlcore.experiments.domain_trial import DomainTrial
@@ -103,7 +103,8 @@ def _read_tables(
     """The data, and the domain that each file's name stands for."""
     text = options.given_values(flags, TEXT_PARAMETERS)
     check_values(TEXT_PARAMETERS, text)
-    tables, names = options.read_files(files, flags), options.file_names(files)
+    tables = options.read_files(files, flags)
+    names = options.file_names(files)
     paths = {name: path for path, name in names.items()}
     own = {table.name: options.roles_of(paths[table.file], flags) for table in tables}
     given = DomainColumns(

@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from tlcore.cli.outputs import Outputs
 from tlcore.data.readers import Table, read_table
-from tlcore.data.readers.limits import check_file_size
+from tlcore.data.readers.table import check_file_size
 from tlcore.errors import InputError
 from tlcore.experiments.runner import kind_of
 from tlcore.experiments.settings import OWN, Data
@@ -28,8 +28,8 @@ from tlcore.experiments.sweeps.report import (
 from tlcore.experiments.sweeps.summaries import check_grouping
 from tlcore.experiments.sweeps.sweep import Experiment, Sweep, count_cells
 from tlcore.experiments.sweeps.work import JOBS, SweepWork
+from tlcore.notes import counted
 from tlcore.progress import reporting
-from tlcore.wording import counted
 
 
 @click.command()

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from tlcore.data.readers import Table, TableOptions, read_table, read_tables
-from tlcore.data.readers.limits import check_file_size
+from tlcore.data.readers.table import check_file_size
 from tlcore.errors import InputError
 from tlcore.features.schema import KINDS
 from tlcore.methods.lookup import known_methods
@@ -143,7 +143,8 @@ def roles_of(path: Path, flags: Mapping[str, Any]) -> dict[str, str]:
 
 def _options_of(path: Path, flags: Mapping[str, Any]) -> dict[str, str]:
     """What --file-option says of one file."""
-    own, given = {}, click.get_current_context().params.values()
+    own = {}
+    given = click.get_current_context().params.values()
     inputs = [
         p for each in given for p in (each if isinstance(each, tuple) else [each]) if isinstance(p, Path)
     ]

@@ -13,11 +13,11 @@ from tlcore.cli.running import tell
 from tlcore.data.export import check_csv_name, check_writable, to_csv, write_all
 from tlcore.data.readers import Table, names
 from tlcore.data.readers.files import read_sheets
-from tlcore.data.readers.limits import check_file_size
+from tlcore.data.readers.table import check_file_size
 from tlcore.data.review import is_review, row_keys
 from tlcore.errors import InputError
+from tlcore.notes import counted
 from tlcore.pipeline.file import TREE, to_bytes
-from tlcore.wording import counted
 
 Paths = Iterable[Path | None]  # None for an option that was not given
 
@@ -65,7 +65,8 @@ class Outputs:
                         raise _holds_labels(path, column)
 
     def add(self, path: Path, content: bytes | Iterable[bytes], what: str) -> None:
-        self._contents[path], self._done[path] = content, f"Wrote {what} to {path}."
+        self._contents[path] = content
+        self._done[path] = f"Wrote {what} to {path}."
 
     def add_table(self, path: Path, table: pd.DataFrame | Iterable[pd.DataFrame], what: str) -> None:
         """A table in parts is made a part at a time as it is written, and so needs little memory."""

@@ -9,7 +9,7 @@ from tlcore.cli.recommend import recommend_from_saved
 from tlcore.cli.running import progress_bar, tell
 from tlcore.data.readers.new_rows import read_new_pictures
 from tlcore.errors import InputError
-from tlcore.pipeline.base import BasePipeline
+from tlcore.pipeline.estimator import BasePipeline
 from tlcore.pipeline.labelling import label_rows, reader_for, rows_for, takes_pictures
 from tlcore.pipeline.loading import load
 

@@ -13,7 +13,6 @@ from tlcore.data.ratings import RatingSet
 from tlcore.data.readers import RatingColumns, Table, guess_rating_columns, read_ratings
 from tlcore.data.readers.rating_columns import READ_AS
 from tlcore.errors import InputError
-from tlcore.experiments.rating_scores import LIST_MEASURES
 from tlcore.experiments.recommendation import Recommendation
 from tlcore.experiments.results.lists import (
     choices_in_words,
@@ -21,13 +20,13 @@ from tlcore.experiments.results.lists import (
     picks_table,
     recommendation_tables,
 )
+from tlcore.experiments.scoring import LIST_MEASURES
 from tlcore.experiments.settings import AVERAGES, OWN, RATING_SPLIT, SEED, RunSettings, build_model
 from tlcore.methods.lookup import known_methods
 from tlcore.methods.ranking.base import RecommenderBase
 from tlcore.methods.ranking.estimator import Recommender
 from tlcore.methods.registry import DEFAULT_RECOMMENDER
-from tlcore.pipeline.recommender import saved
-from tlcore.pipeline.recommending import lists_for
+from tlcore.pipeline.recommender import lists_for, saved
 from tlcore.progress import report
 
 AUTO = "auto"  # the command's name for the default recommender
@@ -103,7 +102,8 @@ def recommend_from_saved(model: Recommender, tables: list[Table]) -> Iterator[pd
 
 
 def _settings(flags: dict[str, Any]) -> RunSettings:
-    parameters, split = options.given_values(flags, PARAMETERS), options.given_values(flags, SPLIT)
+    parameters = options.given_values(flags, PARAMETERS)
+    split = options.given_values(flags, SPLIT)
     method = DEFAULT_RECOMMENDER if flags["method"] == AUTO else flags["method"]
     if flags["top"] != TOP:
         split["top"] = int(min(flags["top"], RATING_SPLIT["top"].high))
@@ -122,7 +122,8 @@ def _read(paths: list[Any], flags: dict[str, Any]) -> RatingSet:
 
 
 def _summarise(trial: Recommendation) -> None:
-    run, own = trial.run, trial.run.scores[trial.settings.method]
+    run = trial.run
+    own = trial.run.scores[trial.settings.method]
     tell(choices_in_words(run.facts))
     if not run.facts.test:
         tell(["Nothing was held out. To measure the results beside the baselines, add --test-share 0.2."])

@@ -13,10 +13,10 @@ from tlcore.data.domains import DomainSet, DomainTask
 from tlcore.data.readers.files import read_sheets
 from tlcore.data.review import read_reviews
 from tlcore.experiments.classification import LARGE_DISAGREEMENT, Classification
-from tlcore.experiments.results.checking import ASSUMPTION, acceptance, accepting
+from tlcore.experiments.results.labelling import ASSUMPTION, acceptance, accepting
 from tlcore.experiments.runner import build_task
 from tlcore.experiments.settings import RunSettings
-from tlcore.wording import counted
+from tlcore.notes import counted
 
 ACCEPTED = (0.5, 0.8)  # shares of the rows
 
@@ -60,7 +60,8 @@ def _quoted(path: Path) -> str:
 
 
 def report_trust(trial: Classification) -> None:
-    facts, differ = trial.run.facts, 1 - trial.run.scores[trial.settings.method]["agreement"]
+    facts = trial.run.facts
+    differ = 1 - trial.run.scores[trial.settings.method]["agreement"]
     if facts.estimate is not None:
         table = acceptance(trial)
         rows = [accepting(table, share) for share in ACCEPTED]

@@ -10,17 +10,15 @@ from tlcore.data import office, toy
 from tlcore.data.builtin import (
     digits,
     homes,
-    library,
     moons,
     newsgroups,
     sentiment,
     synthetic_ratings,
     synthetic_text,
 )
-from tlcore.data.builtin.downloads import DataFile
+from tlcore.data.builtin.downloads import DataFile, find_data
 from tlcore.data.builtin.movielens import EDITIONS
 from tlcore.data.domains import DomainSet
-from tlcore.data.folders import find_data
 from tlcore.data.ratings import RatingSet
 from tlcore.errors import InputError
 from tlcore.features.registry import PICTURES, TABLE, TEXT, feature_defaults, feature_parameters
@@ -73,7 +71,9 @@ DOMAIN_SETS = {
         "Synthetic text", synthetic_text.make_text, synthetic_text.SYNTHETIC_TEXT_PARAMETERS, kind=TEXT
     ),
     "learned-text": Dataset(
-        "Synthetic text, learned features", library.make_learned_text, library.LIBRARY_PARAMETERS
+        "Synthetic text, learned features",
+        synthetic_text.make_learned_text,
+        synthetic_text.LIBRARY_PARAMETERS,
     ),
     "toy": Dataset("Two moons (synthetic)", toy.make_toy, toy.TOY_PARAMETERS),
     "playground": Dataset("The playground's moons (synthetic)", moons.load_moons, moons.MOONS_PARAMETERS),

@@ -1,4 +1,4 @@
-"""Classification data: a set of domains, and a task that casts them as sources and a target."""
+"""A set of domains whose outcome is a class or a number, and a task that casts them as sources and a target."""
 
 import re
 from collections.abc import Sequence
@@ -11,15 +11,13 @@ import pandas as pd
 from scipy import sparse
 
 from tlcore.errors import InputError
-from tlcore.features.base import Features
+from tlcore.features.base import Featured, Features
 from tlcore.features.cells import BLANKS
-from tlcore.features.featured import Featured
 from tlcore.features.registry import TABLE, named_features
 from tlcore.features.table import TableFeatures
-from tlcore.methods.shared.problem import Matrix, Size, make_problem
+from tlcore.methods.shared.problem import Matrix, Size, make_problem, make_value_problem
 from tlcore.methods.shared.stored import stored
-from tlcore.notes import Note, listed
-from tlcore.wording import counted
+from tlcore.notes import Note, counted, listed
 
 # What people write for a missing label, in any letter case.
 NO_LABEL = {
@@ -169,7 +167,8 @@ def make_task(
     data = _without_foreign_labels(data.take(np.union1d(source_rows, target_rows)), target)
 
     in_target = data.domains == target
-    labels, truth = data.labels.copy(), np.full(in_target.sum(), None, dtype=object)
+    labels = data.labels.copy()
+    truth = np.full(in_target.sum(), None, dtype=object)
     classed = np.flatnonzero(in_target & ~data.is_neutral)
     if len(classed) and not pd.isna(labels[classed]).any():
         labels[classed[~_few_of_each_class(labels[classed], labels_per_class, random)]] = None
@@ -249,7 +248,8 @@ def _without_foreign_labels(data: DomainSet, target: str) -> DomainSet:
     in_target = data.domains == target
     own, known = (set(data.labels[rows]) - {None} for rows in (in_target, ~in_target))
     markers = set(no_label_markers(data.labels, in_target))
-    foreign, known = own - known - markers, known - markers
+    foreign = own - known - markers
+    known = known - markers
     unread = own if foreign == own - markers else markers
     outcomes = [
         (
@@ -279,7 +279,8 @@ def _skewed(labels: np.ndarray, share: float, random: np.random.Generator) -> np
         message = "Skewing needs a fully labelled target of several classes, and a share between 0 and 1."
         raise InputError(message, "first_class_share")
     is_first = labels == min(labels)
-    first, rest = random.permutation(np.flatnonzero(is_first)), random.permutation(np.flatnonzero(~is_first))
+    first = random.permutation(np.flatnonzero(is_first))
+    rest = random.permutation(np.flatnonzero(~is_first))
     total = min(len(first) / share, len(rest) / (1 - share))
     kept = [first[: max(1, round(total * share))], rest[: max(1, round(total * (1 - share)))]]
     return np.sort(np.concatenate(kept))
@@ -307,3 +308,55 @@ def _notes(data: DomainSet, sources: tuple[str, ...]) -> tuple[Note, ...]:
             text = f"The source {source!r} has no row of: {', '.join(sorted(lacking))}."
             notes.append(Note.remark("source-lacks-class", text))
     return tuple(notes)
+
+
+BANDS = 5
+
+
+def value_bands(values: np.ndarray) -> np.ndarray:
+    """Values as a few classes of equal size, by which the features judge a column. NaN stays."""
+    return np.ceil(pd.Series(values).rank(pct=True).to_numpy() * BANDS)
+
+
+@dataclass(frozen=True, eq=False)
+class ValueSet(DomainSet):
+    """Its `labels` are floats, and NaN where missing."""
+
+    MAKE_PROBLEM = staticmethod(make_value_problem)
+    outcome: str = "value"  # their name
+
+    @property
+    def classes(self) -> list[str]:
+        return []
+
+    @cached_property
+    def featured(self) -> Featured:
+        return Featured(self.features, self.raw, value_bands(self.labels))
+
+
+def make_value_task(
+    data: ValueSet,
+    target: str | None = None,
+    sources: Sequence[str] | None = None,
+    *,
+    target_values: int = 0,
+    seed: int = 0,
+) -> DomainTask:
+    """A target with all its values has them held out, but for `target_values`. One with some keeps them."""
+    target = default_target(data) if target is None else target
+    sources = checked_sources(data, target, sources)
+    data = data.take(np.flatnonzero(pd.Index(data.domains).isin([*sources, target])))
+    rows = np.flatnonzero(data.domains == target)
+    values = data.labels.copy()
+    truth = np.full(len(rows), np.nan)
+    given = int(np.isfinite(values[rows]).sum())
+    if given == len(rows):
+        if target_values >= len(rows):
+            message = f"{target_values} values leave no target row to score. Give fewer."
+            raise InputError(message, "target_values")
+        hidden = np.random.default_rng(seed).permutation(len(rows))[target_values:]
+        truth[hidden] = values[rows[hidden]]
+        values[rows[hidden]] = np.nan
+    elif given:
+        data = replace(data, notes=(*data.notes, partly_labelled(given, len(rows), "value")))
+    return DomainTask(replace(data, labels=values), sources, target, truth)

@@ -17,11 +17,10 @@ from tlcore.data.readers.archives import (
     is_picture_file,
     open_files,
 )
-from tlcore.data.readers.categories import merge_spellings
-from tlcore.data.readers.limits import MAX_CLASSES, MAX_DOMAINS, MEGABYTE
+from tlcore.data.readers.labels import merge_spellings
+from tlcore.data.readers.table import MAX_CLASSES, MAX_DOMAINS, MEGABYTE
 from tlcore.errors import InputError
-from tlcore.features.decoding import FORMATS, LARGE_SIDE, as_jpeg, open_picture
-from tlcore.features.pictures import ColourAndTexture
+from tlcore.features.pictures import FORMATS, LARGE_SIDE, ColourAndTexture, as_jpeg, open_picture
 from tlcore.features.registry import PICTURES
 from tlcore.notes import Note, listed
 from tlcore.progress import track

@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 from tlcore.data.domains import DomainSet
 from tlcore.features.registry import feature_defaults, is_pretrained
 from tlcore.methods.shared.problem import Matrix
-from tlcore.methods.shared.scaling import are_histograms, spreads
+from tlcore.methods.shared.scaling import are_histograms, standard_deviations
 
 SAMPLE_ROWS = 900
 
@@ -49,4 +49,4 @@ def survey(data: DomainSet) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 def _comparable(X: Matrix) -> Matrix:
     """Histograms are compared by direction, and measurements in standard deviations."""
-    return normalize(X) if sparse.issparse(X) or are_histograms(X) else X / spreads(X)
+    return normalize(X) if sparse.issparse(X) or are_histograms(X) else X / standard_deviations(X)

@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 from tlcore.data.builtin.downloads import DataFile, reading
 from tlcore.data.domains import DomainSet
 from tlcore.data.images import read_images
-from tlcore.features.given import AsGiven
+from tlcore.features.base import AsGiven
 
 _TERMS = "Gong, Shi, Sha and Grauman, 2012. No terms are published."
 SURF_FILE = DataFile("office-caltech10-surf", _TERMS)

@@ -12,14 +12,13 @@ from tlcore.data.domains import DomainSet, DomainTask, make_task
 from tlcore.data.readers import read_domains
 from tlcore.experiments import scoring, scripts
 from tlcore.experiments.domain_trial import DomainTrial
-from tlcore.experiments.facts import ClassFacts
-from tlcore.experiments.run import Row
+from tlcore.experiments.run import ClassFacts, Row
 from tlcore.experiments.settings import DOMAIN_SPLIT, RunSettings
 from tlcore.experiments.trial import Kind
-from tlcore.methods.auto.learners import is_table
+from tlcore.methods.auto.candidates import is_table
 from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.registry import BASELINE, TABLE_BASELINE
-from tlcore.methods.shared.cautions import one_class, unlike_sources
+from tlcore.methods.shared.divergence import one_class, unlike_sources
 from tlcore.methods.shared.goals import F1
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.steps import Step
@@ -62,13 +61,15 @@ class Classification(DomainTrial):
         return {**self._matches(step.predictions), "flips": flips}
 
     def _scores(self, method: str) -> dict[str, float]:
-        model, predictions = self.fitted[method].method_, self.last_steps[method].predictions
+        model = self.fitted[method].method_
+        predictions = self.last_steps[method].predictions
         assert predictions is not None
         scores = scoring.class_scores(self.task, predictions, model.target_scores_, model.classes_)
         if scores and (goal := self.model.tuned_goal()).name == F1:
             scores["f1"] = scoring.class_f1(self.task, predictions, self.model.classes_[goal.positive])
         if hasattr(model, "n_support_"):
-            X, start = self.task.data.X[self.task.target_rows], time.perf_counter()
+            X = self.task.data.X[self.task.target_rows]
+            start = time.perf_counter()
             model.predict(X)
             scores["predict_seconds"] = time.perf_counter() - start
             scores["support_vectors"] = float(np.mean(model.n_support_))
@@ -84,12 +85,14 @@ class Classification(DomainTrial):
 
     def _conclude(self) -> None:
         super()._conclude()
-        facts, rows = self.run.facts, self.unlabelled_rows
+        facts = self.run.facts
+        rows = self.unlabelled_rows
         facts.predicted = {str(c): int(np.sum(self.predictions == c)) for c in self.model.classes_}
         facts.estimate = self.model.estimate() if len(rows) else None
         # AutoTransfer has its own of these, and a sweep has no reader for them.
         if not hasattr(self.model, "warnings_") and (self.record_charts or self.user_data):
-            X, is_labelled = self.task.data.X, ~pd.isna(self.task.data.labels)
+            X = self.task.data.X
+            is_labelled = ~pd.isna(self.task.data.labels)
             unlike = unlike_sources(X[np.flatnonzero(is_labelled)], X[self.task.target_rows[rows]])
             facts.notes += one_class(self.predictions[rows]) + unlike
 
@@ -97,9 +100,11 @@ class Classification(DomainTrial):
 def _task(data: DomainSet, settings: RunSettings, **split: Any) -> DomainTask:
     """The fit sees the labels that a user has given to the target's rows, so those are no longer scored."""
     task = make_task(data, settings.target, settings.sources, **split)
-    labels, truth = task.data.labels.copy(), task.truth.copy()
+    labels = task.data.labels.copy()
+    truth = task.truth.copy()
     places = [place for place, _ in settings.given_labels]
-    labels[task.target_rows[places]], truth[places] = [label for _, label in settings.given_labels], None
+    labels[task.target_rows[places]] = [label for _, label in settings.given_labels]
+    truth[places] = None
     return replace(task, data=replace(task.data, labels=labels), truth=truth)
 
 

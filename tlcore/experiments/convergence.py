@@ -8,12 +8,17 @@ import numpy as np
 import pandas as pd
 
 from tlcore.methods.steps import DUALITY_GAP, NOISE, TRAIN, Reading, Step
-from tlcore.wording import counted
+from tlcore.notes import counted
 
-CONVERGED, MOVING, STALLED, RISING = "converged", "still moving", "stalled", "rising"
+CONVERGED = "converged"
+MOVING = "still moving"
+STALLED = "stalled"
+RISING = "rising"
 OBJECTIVE_CHANGE = "Change of the objective"  # the measure of a method that has none of its own
 TOLERANCE = 1e-4  # of the objective: a smaller residual has converged
-TAIL, LEAST_TAIL = 0.25, 3  # the share of the latest points that show the trend, and their least number
+# The share of the latest points that show the trend, and their least number.
+TAIL = 0.25
+LEAST_TAIL = 3
 LEAST_RESIDUAL = 1e-16  # stands in for 0, which has no logarithm
 JITTER = 5  # usual steps: a rise under this may be the noise of a stochastic method
 IDLE = 0.01  # of the objective's whole fall: a tail that adds less has all but stopped
@@ -62,10 +67,12 @@ class Convergence:
         readings = step.inspect() if step.inspect else self._from_the_curve(step)
         if not readings:
             return
-        self.measure, self.terms = readings[0].measure, list(readings[0].terms)
+        self.measure = readings[0].measure
+        self.terms = list(readings[0].terms)
         starts = self.starts or [[] for _ in readings]
         for points, each in zip(starts, readings, strict=True):
-            share, terms = max(each.residual, 0) / (abs(each.objective) or 1), list(each.terms.values())
+            share = max(each.residual, 0) / (abs(each.objective) or 1)
+            terms = list(each.terms.values())
             points.append(Point(step.iteration, seconds, each.round, each.objective, share, terms))
         self.starts = starts  # only now, as a page may be reading it
 
@@ -91,7 +98,8 @@ class Convergence:
     def judge(self, points: Sequence[Point]) -> Verdict:
         points, tail, last = _last_round(points), tail_of(points), points[-1]
         slope = _slope(tail) if len(tail) >= LEAST_TAIL else None
-        rate, objectives = None if slope is None else math.exp(slope), [point.objective for point in points]
+        rate = None if slope is None else math.exp(slope)
+        objectives = [point.objective for point in points]
         # A solver of the dual promises nothing of the primal on its way.
         descends = self.measure != DUALITY_GAP
         if descends and _has_risen(objectives, may_jitter=self.measure == OBJECTIVE_CHANGE):

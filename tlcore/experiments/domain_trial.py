@@ -14,10 +14,11 @@ from tlcore.experiments.trial import Trial
 from tlcore.features.registry import FEATURES, TRY_PRETRAINED, is_pretrained
 from tlcore.methods.steps import Step
 from tlcore.notes import Note
-from tlcore.pipeline.base import BasePipeline
+from tlcore.pipeline.estimator import BasePipeline
 from tlcore.pipeline.labelling import beside
 
-MANY_ROWS, SAMPLED_ROWS = 50_000, 4000
+MANY_ROWS = 50_000
+SAMPLED_ROWS = 4000
 
 
 class DomainTrial(Trial[DomainTask]):
@@ -84,17 +85,22 @@ class DomainTrial(Trial[DomainTask]):
         facts.explanation = getattr(self.model, "explanation_", None)
 
     def _prepare(self) -> None:
-        task, data, facts = self.task, self.task.data, self.run.facts
+        task = self.task
+        data = self.task.data
+        facts = self.run.facts
         self._check_memory_early()
         if self.user_data and FEATURES[data.kind] and not is_pretrained(data.features):
             facts.notes.append(Note.remark("try-pretrained", TRY_PRETRAINED))
-        facts.sources, facts.target = list(task.sources), task.target
-        (facts.rows, facts.features), facts.target_rows = data.X.shape, len(task.truth)
+        facts.sources = list(task.sources)
+        facts.target = task.target
+        (facts.rows, facts.features) = data.X.shape
+        facts.target_rows = len(task.truth)
         facts.has_truth = bool(task.scored.any())
 
     def _check_memory_early(self) -> None:
         """From a sample's features, so that a table too large is refused before it takes time or memory."""
-        task, n_rows = self.task, len(self.task.data.labels)
+        task = self.task
+        n_rows = len(self.task.data.labels)
         if n_rows < MANY_ROWS or task.data.raw is None:  # a sweep's worker gets only the features
             return
         rows = np.sort(np.random.default_rng(0).choice(n_rows, SAMPLED_ROWS, replace=False))
@@ -108,5 +114,6 @@ class DomainTrial(Trial[DomainTask]):
     def _fit(self, settings: RunSettings) -> Iterator[Step]:
         pipeline = self.PIPELINE(method=build_model(settings, self.task.target))
         steps = self.iter_fit(pipeline)
-        self.fitted[settings.method], pipeline.method = pipeline, settings.method
+        self.fitted[settings.method] = pipeline
+        pipeline.method = settings.method
         return steps

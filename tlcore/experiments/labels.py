@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tlcore.data.catalog import DATASETS
-from tlcore.experiments.facts import DomainFacts, Facts
+from tlcore.experiments.run import DomainFacts, Facts
 from tlcore.experiments.runner import KINDS
 from tlcore.experiments.settings import RunSettings, method_title
 from tlcore.features.registry import FEATURES, feature_parameters

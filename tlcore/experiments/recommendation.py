@@ -7,10 +7,9 @@ from tlcore.data.catalog import RATING_SETS
 from tlcore.data.ratings import RatingSet, RatingTask, split_ratings
 from tlcore.data.readers import Table, read_ratings
 from tlcore.errors import InputError
-from tlcore.experiments import rating_scores, scripts
-from tlcore.experiments.facts import RatingFacts
-from tlcore.experiments.rating_scores import LIST_MEASURES, list_scores, rating_errors
-from tlcore.experiments.run import Row, plain
+from tlcore.experiments import scoring, scripts
+from tlcore.experiments.run import RatingFacts, Row, plain
+from tlcore.experiments.scoring import LIST_MEASURES, list_scores, rating_errors
 from tlcore.experiments.settings import AVERAGES, RATING_SPLIT, RunSettings, build_model
 from tlcore.experiments.trial import Kind, Trial
 from tlcore.methods.lookup import find_method
@@ -26,10 +25,14 @@ class Recommendation(Trial[RatingTask]):
     BASELINES = (LIST_BASELINE, RATING_BASELINE)
 
     def _prepare(self) -> None:
-        task, facts = self.task, self.run.facts
+        task = self.task
+        facts = self.run.facts
         self._test = task.test.iloc[self.sample(len(task.test), TEST_ROWS)]
-        facts.labelled, facts.unlabelled, facts.test = len(task.labelled), len(task.unlabeled), len(task.test)
-        facts.top, facts.liked_above = task.top, rating_scores.liked_above(task)
+        facts.labelled = len(task.labelled)
+        facts.unlabelled = len(task.unlabeled)
+        facts.test = len(task.test)
+        facts.top = task.top
+        facts.liked_above = scoring.liked_above(task)
 
     def _fit(self, settings: RunSettings) -> Iterator[Step]:
         model = self.fitted[settings.method] = build_model(settings)
@@ -48,14 +51,16 @@ class Recommendation(Trial[RatingTask]):
         return rating_errors(model, self.task.test) | list_scores(model, self.task, self.settings.seed)
 
     def _conclude(self) -> None:
-        task, run, r0 = self.task, self.run, self.run.facts.r0
+        task = self.task
+        run = self.run
+        r0 = self.run.facts.r0
         run.facts.notes += self.model.notes()
         if len(task.hidden) and self.model.predicts_ratings_ and "r0" in self.model.choices_:
-            picks = rating_scores.with_hidden(self.model.likely_positive_, task)
+            picks = scoring.with_hidden(self.model.likely_positive_, task)
             run.facts.base_rate = float((task.hidden["rating"] > r0).mean())
             if len(picks):
-                run.scores[AVERAGES] = rating_scores.control_scores(task, picks["rating"].count(), r0)
-                run.scores[self.settings.method] |= rating_scores.pick_quality(picks["rating"], task, r0)
+                run.scores[AVERAGES] = scoring.control_scores(task, picks["rating"].count(), r0)
+                run.scores[self.settings.method] |= scoring.pick_quality(picks["rating"], task, r0)
 
     def _can_compare(self, method: str) -> bool:
         lacks_ratings = self.task.labelled.empty and find_method(method).estimator.NEEDS_RATINGS

@@ -6,25 +6,23 @@ import numpy as np
 from sklearn.metrics import r2_score
 
 from tlcore.data.catalog import VALUE_SETS
-from tlcore.data.domains import DomainTask
+from tlcore.data.domains import DomainTask, ValueSet, make_value_task
 from tlcore.data.readers import read_value_domains
-from tlcore.data.values import ValueSet, make_value_task
 from tlcore.experiments import scripts
 from tlcore.experiments.domain_trial import DomainTrial
-from tlcore.experiments.facts import ValueFacts
-from tlcore.experiments.run import Row, Run
+from tlcore.experiments.run import Row, Run, ValueFacts
 from tlcore.experiments.settings import VALUE_SPLIT, RunSettings
 from tlcore.experiments.trial import Kind
 from tlcore.methods.registry import VALUE_BASELINE
 from tlcore.methods.regression.base import DomainRegressor, rmse
 from tlcore.methods.regression.intervals import intervals_around
 from tlcore.methods.steps import Step
+from tlcore.notes import amount
 from tlcore.parameters import defaults_of
-from tlcore.pipeline.regression import TransferRegressor
-from tlcore.wording import amount
+from tlcore.pipeline.estimator import TransferRegressor
 
 
-class Regression(DomainTrial):
+class RegressionTrial(DomainTrial):
     REFERENCES = (VALUE_BASELINE,)
     PIPELINE = TransferRegressor
     HELD_OUT = "held_out_value"
@@ -48,7 +46,8 @@ class Regression(DomainTrial):
         return scores | ({"r2": float(r2_score(truth, truth + errors))} if np.ptp(truth) else {})
 
     def _scores(self, method: str) -> dict[str, float]:
-        model, predictions = self.fitted[method].method_, self.last_steps[method].predictions
+        model = self.fitted[method].method_
+        predictions = self.last_steps[method].predictions
         scores = self._errors(predictions) | {"left_out_rmse": model.left_out_rmse_}
         if self.run.facts.has_truth:
             is_inside = np.abs(self.task.truth - predictions) <= model.target_margins_
@@ -77,7 +76,7 @@ REGRESSION = Kind(
     split_defaults=defaults_of(make_value_task),
     make_task=_task,
     read=read_value_domains,
-    trial=Regression,
+    trial=RegressionTrial,
     facts=ValueFacts,
     script=scripts.regressing,
     measures=("rmse", "mae", "r2", "interval_coverage", "interval_width", "left_out_rmse", "seconds"),

@@ -1,4 +1,4 @@
-"""The measures, and the only place where a classifier's predictions meet held-out labels."""
+"""The measures, and the only place where predictions, picks and lists meet the held-out answers."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -9,6 +9,10 @@ from scipy import stats
 from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 
 from tlcore.data.domains import DomainTask
+from tlcore.data.ratings import PAIR, RatingTask
+from tlcore.methods.ranking.base import RecommenderBase
+from tlcore.methods.ranking.feedback import pair_matrix
+from tlcore.methods.ranking.lists import NO_ITEM, list_quality
 
 
 class Measure(NamedTuple):
@@ -73,7 +77,8 @@ def class_scores(
     """Over the target's rows whose labels were held out; empty if there are none."""
     if not task.scored.any():
         return {}
-    truth, predicted = task.truth[task.scored], predictions[task.scored].astype(object)
+    truth = task.truth[task.scored]
+    predicted = predictions[task.scored].astype(object)
     present = pd.unique(truth)
     aucs = list(_by_class(roc_auc_score, task, scores, classes).values()) if len(present) > 1 else []
     return {
@@ -99,7 +104,8 @@ def _by_class(
     measure: Callable[..., float], task: DomainTask, scores: np.ndarray, classes: np.ndarray
 ) -> dict[str, float]:
     """Each held-out class against the rest. One that the model never saw ranks all rows alike."""
-    truth, columns = task.truth[task.scored], dict(zip(classes, scores[task.scored].T, strict=True))
+    truth = task.truth[task.scored]
+    columns = dict(zip(classes, scores[task.scored].T, strict=True))
     return {
         label: float(measure(truth == label, columns.get(label, np.zeros(len(truth)))))
         for label in sorted(set(truth))
@@ -113,7 +119,8 @@ def majority_share(task: DomainTask) -> float | None:
 
 def confusion(task: DomainTask, predictions: np.ndarray) -> pd.DataFrame:
     """True classes x predicted classes."""
-    truth, predicted = task.truth[task.scored], predictions[task.scored].astype(object)
+    truth = task.truth[task.scored]
+    predicted = predictions[task.scored].astype(object)
     labels = sorted({*truth, *predicted})
     return pd.crosstab(truth, predicted).reindex(index=labels, columns=labels, fill_value=0)
 
@@ -122,3 +129,90 @@ def share_interval(hits: int, total: int) -> tuple[float, float]:
     """Wilson's 95% interval."""
     interval = stats.binomtest(hits, total).proportion_ci(method="wilson")
     return float(interval.low), float(interval.high)
+
+
+LIST_MEASURES = ("ndcg", "list_precision", "list_recall", "coverage")
+MOST_USERS = 5000  # whose lists are measured
+# Of the averages: each is taken as if it had this many more ratings at the mean.
+DAMPING = 5
+PASSES = 10
+
+
+def rating_errors(model: RecommenderBase, test: pd.DataFrame) -> dict[str, float]:
+    if test.empty or not model.predicts_ratings_:
+        return {}
+    return _errors(model.score_pairs(test)["score"].to_numpy(), test)
+
+
+def _errors(predicted: np.ndarray, test: pd.DataFrame) -> dict[str, float]:
+    misses = predicted - test["rating"].to_numpy()
+    return {"rmse": float(np.sqrt(np.mean(misses**2))), "mae": float(np.mean(np.abs(misses)))}
+
+
+def with_hidden(pairs: pd.DataFrame, task: RatingTask) -> pd.DataFrame:
+    """Adds the column `rating`: the hidden rating of each pair, or NaN."""
+    return pairs.merge(task.hidden, on=PAIR, how="left") if len(task.hidden) else pairs.assign(rating=np.nan)
+
+
+def pick_quality(picked: pd.Series, task: RatingTask, r0: float) -> dict[str, float]:
+    """`picked` holds the hidden ratings of some picks. A pick is right if its rating is above r0."""
+    positives = (task.hidden["rating"] > r0).sum()
+    hits = (picked > r0).sum()
+    checked = picked.count()
+    precision = {"precision": float(hits / checked)} if checked else {}
+    return precision | ({"recall": float(hits / positives)} if positives else {})
+
+
+def control_scores(task: RatingTask, count: int, r0: float) -> dict[str, float]:
+    """Of user and item averages alone, which pick the `count` hidden ratings that they expect to be best."""
+    expected = _averages(task.labelled, pd.concat([task.hidden, task.test]))
+    best = np.argsort(-expected[: len(task.hidden)], kind="stable")[:count]
+    errors = _errors(expected[len(task.hidden) :], task.test) if len(task.test) else {}
+    return errors | pick_quality(task.hidden["rating"].iloc[best], task, r0)
+
+
+def _averages(labelled: pd.DataFrame, pairs: pd.DataFrame) -> np.ndarray:
+    ratings = labelled["rating"].to_numpy(float)
+    count = len(labelled)
+    codes = [pd.factorize(pd.concat([labelled[role], pairs[role]]))[0] for role in PAIR]
+    parts = np.zeros((2, count + len(pairs)))
+    for side in [1, 0] * PASSES:
+        own = codes[side][:count]
+        size = codes[side].max() + 1
+        rest = ratings - ratings.mean() - parts[1 - side, :count]
+        parts[side] = (np.bincount(own, rest, size) / (np.bincount(own, minlength=size) + DAMPING))[
+            codes[side]
+        ]
+    return np.clip(ratings.mean() + parts.sum(axis=0)[count:], ratings.min(), ratings.max())
+
+
+def liked_above(task: RatingTask) -> float | None:
+    """The mean of all the ratings, so that every fold, method and r0 is held to one standard."""
+    if task.labelled.empty:
+        return None
+    return float(np.concatenate([each["rating"] for each in (task.labelled, task.hidden, task.test)]).mean())
+
+
+def list_scores(model: RecommenderBase, task: RatingTask, seed: int = 0) -> dict[str, float]:
+    """Lists, over all items that a user has not rated or clicked, should find the test's liked ones."""
+    above = liked_above(task)
+    test = task.test
+    relevant = test if above is None else test[test["rating"] > above]
+    if relevant.empty:
+        return {}
+    users = pd.Index(relevant["user"].unique())
+    users = users[np.random.default_rng(seed).permutation(len(users))[:MOST_USERS]]
+    relevant = relevant[relevant["user"].isin(users)]
+    tables = model.iter_recommend(users, task.top, exclude=task.unlabeled[task.unlabeled["user"].isin(users)])
+    listed = pd.concat([table for _, table in tables])
+    catalogue = pd.Index(pd.concat([each["item"] for each in (task.labelled, task.unlabeled, test)]).unique())
+
+    def codes(pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        return users.get_indexer(pairs["user"]), catalogue.get_indexer(pairs["item"])
+
+    lists = np.full((len(users), task.top), NO_ITEM)
+    (rows, items) = codes(listed)
+    lists[rows, listed.groupby("user").cumcount()] = items
+    quality = list_quality(lists, pair_matrix(*codes(relevant), (len(users), len(catalogue))))
+    means = [float(quality[name].mean()) for name in ("ndcg", "precision", "recall")]
+    return dict(zip(LIST_MEASURES, [*means, len(np.unique(items)) / len(catalogue)], strict=True))

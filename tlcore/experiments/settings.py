@@ -9,7 +9,7 @@ from typing import Any, cast
 from tlcore.data.catalog import load_dataset
 from tlcore.data.domains import DomainSet, DomainTask
 from tlcore.data.ratings import RatingSet, RatingTask
-from tlcore.data.readers.limits import MEGABYTE
+from tlcore.data.readers.table import MEGABYTE
 from tlcore.errors import InputError
 from tlcore.features.registry import FEATURES, feature_parameters
 from tlcore.methods.lookup import find_method, is_method
@@ -122,7 +122,8 @@ class Budget:
         given = os.environ.get("TLCORE_MEMORY_MB", "")
         if given and not given.isdecimal():
             raise InputError(f"TLCORE_MEMORY_MB must be a whole number of megabytes, not {given!r}.")
-        allowed, model = int(given) if given else self.memory_megabytes, build_model(settings)
+        allowed = int(given) if given else self.memory_megabytes
+        model = build_model(settings)
         size = cast(Any, task.size())
         needed = model.memory_bytes(size if factor == 1 else size.times(factor))
         if needed > allowed * MEGABYTE:

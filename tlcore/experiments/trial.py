@@ -10,8 +10,7 @@ import numpy as np
 
 from tlcore.data.catalog import Dataset
 from tlcore.errors import InputError
-from tlcore.experiments.facts import Facts
-from tlcore.experiments.run import FINISHED, STOPPED, Row, Run, fingerprint, plain, versions
+from tlcore.experiments.run import FINISHED, STOPPED, Facts, Row, Run, fingerprint, plain, versions
 from tlcore.experiments.settings import ALONE, OWN, Budget, Data, RunSettings, Task, load_data, method_title
 from tlcore.methods.lookup import find_method
 from tlcore.methods.steps import TRAIN, Step
@@ -64,7 +63,8 @@ class Recorder:
     """Adds to a run what only its charts need."""
 
     def __init__(self, trial: Any) -> None:
-        self.trial, self.facts = trial, trial.run.facts
+        self.trial = trial
+        self.facts = trial.run.facts
 
     def observe(self, step: Step) -> Row:
         """Sees every step of the fit. What it returns for a training step joins the history."""
@@ -98,9 +98,14 @@ class Trial(Generic[AnyTask]):
         side_fits: bool = True,
         budget: Budget = ALONE,
     ) -> None:
-        self.kind, self.settings, self.user_data, self.last_step = kind, settings, user_data, last_step
+        self.kind = kind
+        self.settings = settings
+        self.user_data = user_data
+        self.last_step = last_step
         self.run: Run = Run(settings, kind.facts(kind.title), versions=versions())
-        self.budget, self._given_task, self._recorders = budget, task, recorders
+        self.budget = budget
+        self._given_task = task
+        self._recorders = recorders
         self._side_fits = side_fits
         self.record_charts = bool(recorders)
         self.fitted: dict[str, Any] = {}
@@ -122,8 +127,11 @@ class Trial(Generic[AnyTask]):
     def _execute(self) -> bool:
         report("preparing the data")
         self.task = cast(AnyTask, self._given_task or self.kind.build_task(self.settings, self.user_data))
-        data, facts = self.task.data, self.run.facts
-        facts.data, facts.synthetic, facts.notes = data.name, data.synthetic, list(data.notes)
+        data = self.task.data
+        facts = self.run.facts
+        facts.data = data.name
+        facts.synthetic = data.synthetic
+        facts.notes = list(data.notes)
         self._prepare()
         self.budget.check_memory(self.settings, self.task)
         recorders = [recorder(self) for recorder in self._recorders]
@@ -143,7 +151,9 @@ class Trial(Generic[AnyTask]):
 
     def _train(self, recorders: list[Recorder]) -> Step:
         """Fit and score the method, and return its last step."""
-        method, history, clock = self.settings.method, self.run.history, Stopwatch()
+        method = self.settings.method
+        history = self.run.history
+        clock = Stopwatch()
         processor = Stopwatch(time.thread_time)  # other visitors' fits and charts do not count
         steps = clock.timed(processor.timed(self._fit(self.settings)))
         # Between two training steps the model is not usable, so a stop must wait for the next.
@@ -169,7 +179,9 @@ class Trial(Generic[AnyTask]):
         for method in methods:
             if method == self.settings.method or method in self.run.scores or not self._can_compare(method):
                 continue
-            settings, clock, history = self._settings_for(method), Stopwatch(), []
+            settings = self._settings_for(method)
+            clock = Stopwatch()
+            history = []
             try:
                 self.budget.check_memory(settings, self.task)
                 for _ in track([method], f"fitting {method_title(method)} for comparison"):
@@ -197,7 +209,8 @@ class Trial(Generic[AnyTask]):
     def _row(self, method: str, step: Step) -> Row:
         if step.phase != TRAIN:
             return {}
-        before, self.last_steps[method] = self.last_steps.get(method), step
+        before = self.last_steps.get(method)
+        self.last_steps[method] = step
         row = {"iteration": step.iteration, "objective": step.objective, **step.metrics}
         return row | self._step_scores(method, step, before)
 
@@ -231,7 +244,8 @@ class Stopwatch:
     """Counts the time spent inside a generator, and not that of its consumer."""
 
     def __init__(self, now: Callable[[], float] = time.perf_counter) -> None:
-        self.seconds, self._now = 0.0, now
+        self.seconds = 0.0
+        self._now = now
 
     def timed(self, steps: Iterator[Step]) -> Generator[Step, None, None]:
         start = self._now()

@@ -13,9 +13,9 @@ from tlcore.errors import InputError
 from tlcore.experiments.runner import run_trial
 from tlcore.experiments.scoring import MEASURES
 from tlcore.experiments.settings import RunSettings
-from tlcore.methods.remedies.importance import density_ratios
+from tlcore.methods.remedies.reweighting import density_ratios
 from tlcore.methods.shared.folds import DOMAIN_ROWS, FoldBuilder
-from tlcore.methods.shared.scaling import are_directions, scale, spreads
+from tlcore.methods.shared.scaling import are_directions, scale, standard_deviations
 
 WEIGHTED_FOLDS = 3
 UPPER_FOLDS = 5
@@ -43,7 +43,7 @@ def importance_weighted(trial: Any) -> float:
     labels = task.data.labels
     sources = _sources(task)
     rows = np.concatenate(list(sources.values()))
-    X = scale(task.data.X, None if are_directions(task.data.X) else spreads(task.data.X[rows]))
+    X = scale(task.data.X, None if are_directions(task.data.X) else standard_deviations(task.data.X[rows]))
     weights = density_ratios(X[rows], X[task.target_rows], False, np.random.RandomState(seed))
     predictions = labels.copy()
     for held_out in _folds(rows, labels, WEIGHTED_FOLDS, seed):

@@ -1,15 +1,23 @@
-"""What every kind of feature shares."""
+"""What every kind of feature shares, and raw rows with their fitted features."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
+from tlcore.errors import InputError
 from tlcore.methods.shared.problem import Block, Matrix
-from tlcore.notes import Note
+from tlcore.methods.shared.stored import stored
+from tlcore.methods.steps import with_settings
+from tlcore.notes import Note, counted
 from tlcore.parameters import Parameter, check_values
+from tlcore.progress import report
 
 
 class Encoding:
@@ -76,3 +84,77 @@ class Features(TransformerMixin, BaseEstimator):
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         return np.array([f"feature {number + 1}" for number in range(self._width)], dtype=object)
+
+
+@stored("matrix")
+@dataclass(frozen=True)
+class Unchanged(Encoding):
+    width: int
+
+    def transform(self, X: Any) -> Matrix:
+        X = check_array(X, accept_sparse="csr")
+        if X.shape[1] != self.width:
+            raise InputError(
+                f"The model takes rows of {counted(self.width, 'number')}, and these have {X.shape[1]:,}."
+            )
+        return X
+
+
+@with_settings
+class AsGiven(Features):
+    names: Sequence[str] | None = None
+    pixel_shape: tuple[int, int] | None = None
+
+    def _encoding(self, X: Any) -> Encoding:
+        return Unchanged(np.shape(X)[1])
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        return super().get_feature_names_out() if self.names is None else np.array(self.names, dtype=object)
+
+
+class Featured:
+    """`features` is any scikit-learn transformer, and stays unfitted. `labels` are what a fit may see."""
+
+    def __init__(self, features: Any, raw: Any, labels: Any) -> None:
+        self._features = features
+        self._raw = raw
+        self._labels = labels
+        self._fitted: tuple[Any, Matrix] | None = None
+
+    def fit(self) -> tuple[Any, Matrix]:
+        if self._fitted is None:
+            report("computing the features")
+            transformer = clone(self._features)
+            if isinstance(transformer, Features):
+                X = transformer.fit_transform(self._raw, self._labels)
+            else:  # other transformers know no missing labels
+                X = transformer.fit_transform(self._raw)
+            self._fitted = transformer, X
+        return self._fitted
+
+    @property
+    def transformer(self) -> Any:
+        return self.fit()[0]
+
+    @property
+    def X(self) -> Matrix:
+        return self.fit()[1]
+
+    @property
+    def notes(self) -> list[Note]:
+        return self.transformer.notes_ if isinstance(self.transformer, Features) else []
+
+    @cached_property
+    def alternatives(self) -> Mapping[str, "Featured"]:
+        others = self.transformer.alternatives() if isinstance(self.transformer, Features) else {}
+        return {name: Featured(features, self._raw, self._labels) for name, features in others.items()}
+
+    def matrices(self, with_alternatives: bool) -> "Featured":
+        """Copy it without the raw rows and the transformers, which are most of the size."""
+        light = copy(self)
+        light._features = None
+        light._raw = None
+        light._fitted = (None, self.X)
+        others = self.alternatives if with_alternatives else {}
+        light.alternatives = {name: each.matrices(False) for name, each in others.items()}
+        return light

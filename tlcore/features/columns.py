@@ -14,10 +14,9 @@ from tlcore.features.base import Encoding
 from tlcore.features.cells import PARTS, TIME, as_table, date_parts, in_days, is_texts, sampled
 from tlcore.features.schema import CATEGORY, DATE, FEATURE, NUMBER, TEXT, UNUSED, Column, Schema
 from tlcore.methods.shared.problem import Block, Matrix
-from tlcore.methods.shared.scaling import are_histograms, spreads
+from tlcore.methods.shared.scaling import are_histograms, standard_deviations
 from tlcore.methods.shared.stored import stored
-from tlcore.notes import Note, listed
-from tlcore.wording import counted
+from tlcore.notes import Note, counted, listed
 
 TOLERATED = 0.1  # the share of rows by which a fault may grow, beyond chance, before it gets a warning
 MARGIN = 0.25  # of a column's range: how far beyond it a value is still usual
@@ -167,7 +166,7 @@ class Numbers:
         fills = table.median().fillna(0).to_numpy()
         values = np.where(table.isna(), fills, table)
         centres = values.mean(axis=0)
-        units = spreads(values)
+        units = standard_deviations(values)
         if is_alone:
             centres = np.zeros_like(units)
             if units.max() < MIXED_UNITS * np.quantile(units, 0.25, method="lower") or are_histograms(values):

@@ -8,11 +8,9 @@ from scipy import sparse
 from sklearn.base import clone
 
 from tlcore.errors import InputError
-from tlcore.features.base import Features
+from tlcore.features.base import AsGiven, Features
 from tlcore.features.cells import as_table, is_texts
-from tlcore.features.decoding import is_picture
-from tlcore.features.given import AsGiven
-from tlcore.features.pictures import ColourAndTexture, GreyPixels
+from tlcore.features.pictures import ColourAndTexture, GreyPixels, is_picture
 from tlcore.features.pretrained.embedding import ENCODER, Pretrained, PretrainedPictures, PretrainedText
 from tlcore.features.pretrained.hub import PICTURE_ENCODERS, TEXT_ENCODERS
 from tlcore.features.schema import kind_of

@@ -21,9 +21,8 @@ from tlcore.features.base import Encoding, Features
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.stored import stored
 from tlcore.methods.steps import with_settings
-from tlcore.notes import Note
+from tlcore.notes import Note, counted
 from tlcore.parameters import Parameter
-from tlcore.wording import counted
 
 Document = str | tuple[str, ...]  # a text, or its words if it comes already counted
 

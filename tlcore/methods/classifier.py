@@ -9,10 +9,9 @@ from scipy.stats import beta, binomtest, norm
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from tlcore.methods.shared.domain_estimator import DomainEstimator
+from tlcore.methods.estimator import DomainEstimator, LabelledScoreMixin
 from tlcore.methods.shared.goals import HIGHEST_WINS, Goal
 from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, make_problem
-from tlcore.methods.shared.scoring import LabelledScoreMixin
 from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.methods.steps import Step, with_settings
 from tlcore.notes import Note
@@ -45,7 +44,8 @@ class Estimate:
         if not self.low <= right / sampled <= self.high:
             nearest = np.clip(right / sampled, self.low, self.high)
             prior *= binomtest(right, sampled, nearest).pvalue
-        hits, misses = prior * self.accuracy + right, prior * (1 - self.accuracy) + sampled - right
+        hits = prior * self.accuracy + right
+        misses = prior * (1 - self.accuracy) + sampled - right
         low, high = beta.interval(0.8, hits + 0.5, misses + 0.5)
         accuracy = hits / (hits + misses)
         return Estimate(float(accuracy), float(min(low, accuracy)), float(max(high, accuracy)))

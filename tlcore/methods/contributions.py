@@ -9,11 +9,11 @@ import numpy as np
 from sklearn.utils import check_array
 
 from tlcore.errors import InputError
-from tlcore.methods.baselines.smoothing import NeighbourSmoothing
 from tlcore.methods.psf.subsets import Subset
+from tlcore.methods.remedies.self_training import NeighbourSmoothing
+from tlcore.methods.shared.folds import doubtful_sources
 from tlcore.methods.shared.neighbours import MIDDLE
 from tlcore.methods.shared.problem import UNLABELLED, make_problem
-from tlcore.methods.shared.screening import doubtful_sources
 
 
 def shapley_values(

@@ -14,9 +14,8 @@ from sklearn.base import is_regressor
 
 from tlcore.errors import InputError
 from tlcore.methods.classifier import DomainClassifier
-from tlcore.methods.outside import OutsideClassifier
+from tlcore.methods.outside import OutsideClassifier, OutsideRegressor
 from tlcore.methods.registry import AS_REGRESSORS, METHODS, READINGS, REGISTRIES, Method
-from tlcore.methods.regression.outside import OutsideRegressor
 from tlcore.methods.steps import SteppedEstimator
 
 ENTRY_POINTS = "tlcore.methods"

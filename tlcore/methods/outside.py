@@ -1,4 +1,4 @@
-"""Any scikit-learn classifier as a method."""
+"""Any scikit-learn classifier or regressor as a method."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +17,8 @@ from sklearn.utils.validation import has_fit_parameter
 
 from tlcore.errors import InputError
 from tlcore.methods.classifier import DomainClassifier
-from tlcore.methods.shared.domain_estimator import DomainEstimator
+from tlcore.methods.estimator import DomainEstimator
+from tlcore.methods.regression.base import DomainRegressor, Predictor
 from tlcore.methods.shared.problem import CATEGORY, TEXT, UNLABELLED, Matrix, Problem, Size
 from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.methods.shared.trees import CategoryCodes
@@ -71,7 +72,8 @@ class WrapsEstimator(DomainEstimator):
 
     def _category_codes(self, problem: Problem) -> CategoryCodes | None:
         """If it splits a DataFrame's categories, as scikit-learn's boosting, XGBoost and LightGBM can."""
-        settings, kinds = self.estimator.get_params(deep=False), {block.kind for block in problem.blocks}
+        settings = self.estimator.get_params(deep=False)
+        kinds = {block.kind for block in problem.blocks}
         takes_them = (
             str(settings.get("categorical_features")) == "from_dtype"
             or settings.get("enable_categorical")
@@ -107,7 +109,9 @@ class OutsideClassifier(DomainClassifier, WrapsEstimator):
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
         estimator = self._seeded()
-        rows, y, labels = problem.known_rows, problem.codes, None
+        rows = problem.known_rows
+        y = problem.codes
+        labels = None
         given: dict[str, np.ndarray] = {}
         if has_fit_parameter(
             estimator, "domains"
@@ -116,7 +120,8 @@ class OutsideClassifier(DomainClassifier, WrapsEstimator):
             if "target" in estimator.get_params(deep=False):
                 estimator.set_params(target=target)
             blank: Any = np.nan if problem.classes.dtype.kind in "iuf" else None
-            labels, y = problem.classes, np.where(y == UNLABELLED, blank, problem.classes[y])
+            labels = problem.classes
+            y = np.where(y == UNLABELLED, blank, problem.classes[y])
             given["domains"] = _domains(problem, list(problem.sources), target)
         elif _takes_domains(estimator):
             numbers = list(range(1, len(problem.sources) + 1))
@@ -172,3 +177,36 @@ def in_its_form(estimator: Any, X: Matrix, codes: CategoryCodes | None = None) -
     return (
         sparse.csr_matrix((X.data, X.indices, X.indptr), X.shape) if _takes_sparse(estimator) else X.toarray()
     )
+
+
+@stored("outside regressor")
+@dataclass(frozen=True)
+class OutsideValues:
+    estimator: Any
+    codes: CategoryCodes | None = None  # if it takes a table's categories as such
+
+    def values(self, X: Matrix) -> np.ndarray:
+        return np.ravel(self.estimator.predict(in_its_form(self.estimator, X, self.codes))).astype(float)
+
+
+@with_settings
+class OutsideRegressor(DomainRegressor, WrapsEstimator):
+    """It learns from all rows that have a value, whatever their domain."""
+
+    def _steps(self, problem: Problem) -> Iterator[Step]:
+        estimator = self._seeded()
+        rows = problem.known_rows
+        codes = self._category_codes(problem)
+        yield Step(phase=f"fitting {self._name()}")
+        with self._naming_failures():
+            self.estimator_ = estimator.fit(
+                in_its_form(estimator, problem.X[rows], codes), problem.values[rows]
+            )
+            self._outside = OutsideValues(estimator, codes)
+            predictions = self._values(problem.X[problem.target_rows])
+            if not np.isfinite(predictions).all():
+                raise ValueError("some of its predictions are not finite.")
+        yield Step(phase=TRAIN, progress=1.0, predictions=predictions)
+
+    def _predictor(self) -> Predictor:
+        return self._outside

@@ -7,31 +7,33 @@ from typing import Any
 from sklearn.base import clone
 
 from tlcore.methods.auto import AutoTransfer
-from tlcore.methods.baselines.adaptive import AdaptiveSVM
-from tlcore.methods.baselines.fused import ConvexCombinationSVM, SourceSVM, TargetSVM
-from tlcore.methods.baselines.logistic import PooledLogisticRegression
-from tlcore.methods.baselines.nmtf import NMTF
-from tlcore.methods.baselines.pooled import FeatureReplication, MultiKMM, PooledSourcesSVM, PooledSVM
-from tlcore.methods.baselines.self_training import SelfTraining
-from tlcore.methods.baselines.transductive import TransductiveSourceSVM, TransductiveSVM
-from tlcore.methods.baselines.trees import BoostedTrees
 from tlcore.methods.dam.estimator import DomainAdaptationMachine
+from tlcore.methods.dam.rivals import (
+    AdaptiveSVM,
+    ConvexCombinationSVM,
+    FeatureReplication,
+    MultiKMM,
+    PooledSourcesSVM,
+    PooledSVM,
+    SourceSVM,
+    TargetSVM,
+    TransductiveSourceSVM,
+    TransductiveSVM,
+)
+from tlcore.methods.pooled import BoostedTrees, PooledLogisticRegression
+from tlcore.methods.psf.branches import MCPC, MST3L, SDA
 from tlcore.methods.psf.estimator import PSFMSTL
+from tlcore.methods.psf.nmtf import NMTF
 from tlcore.methods.psf.parameters import APART, BOTH, GUARDED, MERGED
+from tlcore.methods.psf.rcd_plsa import RCDPLSA
+from tlcore.methods.psf.tsm_dnn import TSMDNN
 from tlcore.methods.ranking.estimator import Recommender
-from tlcore.methods.regression.blend import BlendedRegressor
-from tlcore.methods.regression.linear import PooledRidge, WeightedRidge
-from tlcore.methods.regression.trees import RegressionTrees
+from tlcore.methods.regression.learners import BlendedRegressor, PooledRidge, RegressionTrees, WeightedRidge
 from tlcore.methods.remedies.alignment import CORAL, SubspaceAlignment
 from tlcore.methods.remedies.dann import DANN
-from tlcore.methods.remedies.importance import ImportanceWeighting
-from tlcore.methods.remedies.label_shift import LabelShift
+from tlcore.methods.remedies.reweighting import ImportanceWeighting, LabelShift
+from tlcore.methods.remedies.self_training import SelfTraining
 from tlcore.methods.remedies.transport import OptimalTransport
-from tlcore.methods.rivals.mcpc import MCPC
-from tlcore.methods.rivals.mst3l import MST3L
-from tlcore.methods.rivals.rcd_plsa import RCDPLSA
-from tlcore.methods.rivals.sda import SDA
-from tlcore.methods.rivals.tsm_dnn import TSMDNN
 from tlcore.methods.stl.estimator import MatrixFactorisation, SelfTransferLearning
 from tlcore.parameters import Parameter, defaults_of, inferred_parameters
 
@@ -80,7 +82,9 @@ class Method:
 
 
 # What runs, pages and commands fall back on.
-DEFAULT, BASELINE, TABLE_BASELINE = "auto", "pooled-lr", "trees"
+DEFAULT = "auto"
+BASELINE = "pooled-lr"
+TABLE_BASELINE = "trees"
 DEFAULT_RECOMMENDER = "recommender"
 RATING_BASELINE = "mf"
 LIST_BASELINE = "popularity"
@@ -130,7 +134,8 @@ REMEDY_FOR = {
     "vocabulary": "self-training",
 }
 
-DEFAULT_REGRESSOR, VALUE_BASELINE = "blend", "ridge"
+DEFAULT_REGRESSOR = "blend"
+VALUE_BASELINE = "ridge"
 REGRESSORS = {
     "blend": Method("Blend of ridge and trees", BlendedRegressor, rivals=("regression-trees",)),
     "ridge": Method("Pooled ridge regression", PooledRidge),
@@ -147,7 +152,8 @@ AS_REGRESSORS = {
 
 LISTERS = ("item-knn", "ease")
 ALL_RIVALS = (*LISTERS, "svd++", "stl")
-NO_ROUNDS, ROUNDS = {"n_rounds": 0}, ("n_rounds", "r0")
+NO_ROUNDS = {"n_rounds": 0}
+ROUNDS = ("n_rounds", "r0")
 
 
 def _take_up_alone(title: str, kind: str, *ignored: str) -> Method:

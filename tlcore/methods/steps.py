@@ -18,7 +18,9 @@ from tlcore.progress import report
 TRAIN = "train"
 Class = TypeVar("Class", bound=type)
 # Saved runs hold these names.
-KKT_RESIDUAL, DUALITY_GAP, GRADIENT_NORM = "KKT residual", "Duality gap", "Gradient norm"
+KKT_RESIDUAL = "KKT residual"
+DUALITY_GAP = "Duality gap"
+GRADIENT_NORM = "Gradient norm"
 FIXED_POINT_RESIDUAL = "Fixed-point residual"
 NOISE = 1e-4  # of the objective: a smaller rise does not count as one
 

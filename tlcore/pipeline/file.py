@@ -19,16 +19,66 @@ from scipy import sparse
 
 from tlcore import __version__
 from tlcore.data.export import write_whole
-from tlcore.data.readers.limits import MEGABYTE
+from tlcore.data.readers.table import MEGABYTE
 from tlcore.errors import InputError
 from tlcore.features.pretrained.embedding import Embedding
 from tlcore.features.pretrained.hub import Encoder
 from tlcore.methods.shared.stored import PARTS, Scorer
-from tlcore.pipeline.skops_io import VERSION_KEY, dump_outside, load_outside, version_advice
 
-FORMAT, VERSION = "tlcore model", 2
+VERSION_KEY = "scikit-learn"  # beside an outside part
+
+
+def dump_outside(value: Any) -> bytes:
+    try:
+        return _skops().dumps(value)
+    except InputError:
+        raise
+    except Exception as error:  # whatever the estimator holds
+        raise InputError(f"This {type(value).__name__} cannot be saved: {error}") from error
+
+
+def version_advice(saved_with: str | None) -> str:
+    """Empty if this is the scikit-learn that saved the model."""
+    if saved_with == sklearn.__version__:
+        return ""
+    if saved_with is None:
+        return f" It may need another scikit-learn than this one, {sklearn.__version__}."
+    return (
+        f" It was saved with scikit-learn {saved_with}, and this is {sklearn.__version__}. "
+        f"Fit it again, or run: pip install scikit-learn=={saved_with}"
+    )
+
+
+def load_outside(content: bytes, trust: bool, saved_with: str | None) -> Any:
+    if not trust:
+        raise InputError(
+            "This model holds an outside estimator, and opening it can run code. If you trust where the file "
+            "came from, open it with tlcore predict --trust, or with tlcore.load(path, trust=True)."
+        )
+    skops = _skops()
+    try:
+        return skops.loads(content, trusted=skops.get_untrusted_types(data=content))
+    except (ImportError, AttributeError) as error:
+        message = f"The code of this model's outside estimator is not here: {error}."
+        raise InputError(message + version_advice(saved_with)) from error
+
+
+def _skops() -> Any:
+    try:
+        import skops.io
+    except ImportError as error:
+        raise InputError(
+            "A model file with an outside estimator needs skops. Run: pip install skops"
+        ) from error
+    return skops.io
+
+
+FORMAT = "tlcore model"
+VERSION = 2
 MAX_MEGABYTES = 4000  # in memory
-SMALL_MEGABYTES, MAX_GROWTH = 1000, 100  # beyond the first, a model may take that many times its file's size
+# Beyond the first, a model may take that many times its file's size.
+SMALL_MEGABYTES = 1000
+MAX_GROWTH = 100
 JSON_GROWTH = 50  # as Python objects, at worst
 TREE = "model.json"
 
@@ -131,7 +181,8 @@ def _write(value: Any, archive: zipfile.ZipFile) -> Any:
 
 class _Reader:
     def __init__(self, trust: bool, encoder: Encoder | None) -> None:
-        self._trust, self._encoder = trust, encoder
+        self._trust = trust
+        self._encoder = encoder
         self.saved_with: set[str | None] = set()  # the scikit-learn of the outside parts
 
     def read_model(self, node: Any, archive: zipfile.ZipFile) -> Any:
@@ -198,7 +249,8 @@ _annotations: Any = cache(get_type_hints)
 
 
 def _is_of_type(value: Any, kind: Any) -> bool:
-    origin, arguments = get_origin(kind), get_args(kind)
+    origin = get_origin(kind)
+    arguments = get_args(kind)
     if kind is Any:
         return True
     if origin in (Union, UnionType):

@@ -10,19 +10,18 @@ import numpy as np
 import pandas as pd
 
 from tlcore.errors import InputError
+from tlcore.features.base import Unchanged
 from tlcore.features.columns import Columns
-from tlcore.features.given import Unchanged
 from tlcore.features.pictures import PictureEncoding
 from tlcore.features.pretrained.embedding import Embedding
 from tlcore.features.pretrained.hub import Encoder, find_encoder
 from tlcore.features.words import Vocabulary
 from tlcore.methods.shared.problem import Matrix
 from tlcore.migration import upgrade_method
-from tlcore.pipeline.estimator import TransferPipeline
+from tlcore.pipeline.estimator import TransferPipeline, TransferRegressor
 from tlcore.pipeline.file import MAX_MEGABYTES, read_part
 from tlcore.pipeline.model import AnyModel, Model, ValueModel
 from tlcore.pipeline.recommender import SavedRecommender
-from tlcore.pipeline.regression import TransferRegressor
 
 
 def load(path: str | os.PathLike, *, trust: bool = False, encoder: str | os.PathLike | None = None) -> Any:

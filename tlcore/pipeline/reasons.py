@@ -13,7 +13,7 @@ from tlcore.errors import InputError
 from tlcore.features.columns import Columns
 from tlcore.features.pretrained.embedding import Embedding
 from tlcore.features.words import without_each_word
-from tlcore.methods.shared.held_shares import logarithms
+from tlcore.methods.shared.shares import logarithms
 from tlcore.pipeline.labelling import takes_one_text
 from tlcore.pipeline.model import Inputs, Model
 from tlcore.progress import report, track
@@ -51,7 +51,8 @@ def column_effects(
     rows: pd.DataFrame, columns: Sequence[str], target: pd.DataFrame, measure: Measure
 ) -> pd.DataFrame:
     """Rows x columns: how far the measure falls when the row's value gives way to those in `target`."""
-    swaps, effects = {name: _typical(target[name]) for name in columns}, np.empty((len(rows), len(columns)))
+    swaps = {name: _typical(target[name]) for name in columns}
+    effects = np.empty((len(rows), len(columns)))
     for batch in gen_batches(len(rows), BATCH_ROWS):
         places = np.arange(len(rows))[batch]
         unchanged = measure(rows.iloc[places], places)
@@ -73,8 +74,10 @@ def _typical(cells: pd.Series) -> tuple[pd.Series, np.ndarray]:
 
 def class_effects(model: Model, rows: pd.DataFrame, target: pd.DataFrame) -> pd.DataFrame:
     """Each column's effect on the lead of the row's predicted class."""
-    columns, parse = columns_to_explain(model.inputs), model.inputs.encodings[0].schema.parse
-    rows, target = parse(rows), parse(target)
+    columns = columns_to_explain(model.inputs)
+    parse = model.inputs.encodings[0].schema.parse
+    rows = parse(rows)
+    target = parse(target)
     codes = model.goal.decide(model.scores(model.inputs.transform(rows)))
     return column_effects(
         rows, columns, target, lambda changed, places: _leads(model, changed, codes[places])
@@ -97,7 +100,8 @@ def _leads(model: Model, rows: Any, codes: np.ndarray) -> np.ndarray:
 
 def reasons(model: Model, rows: pd.DataFrame) -> list[str]:
     """For each row, the few columns or words that speak most for its prediction."""
-    columns, found = columns_to_explain(model.inputs), []
+    columns = columns_to_explain(model.inputs)
+    found = []
     if not takes_one_text(model.inputs):
         return top_reasons(rows, class_effects(model, rows, rows))
     for document in track(rows[columns[0]].fillna(""), FINDING):

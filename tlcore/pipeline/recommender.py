@@ -1,6 +1,7 @@
-"""The recommender as a model that can be saved."""
+"""The recommender as a model that can be saved, and its lists for the users that some tables name."""
 
 import os
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -9,9 +10,13 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
+from tlcore.data.readers.ratings import read_history, read_users
+from tlcore.data.readers.table import Table
 from tlcore.errors import InputError
 from tlcore.methods.ranking import estimator
+from tlcore.methods.ranking.feedback import UNKNOWN, look_up
 from tlcore.methods.shared.stored import stored
+from tlcore.notes import Note
 from tlcore.pipeline.file import save_part
 
 
@@ -68,7 +73,8 @@ def saved(model: estimator.Recommender) -> "SavedRecommender":
     parameters = model.get_params()
     if not isinstance(model.random_state, Integral):
         parameters["random_state"] = None
-    users, items = _plain(model.users_), _plain(model.items_)
+    users = _plain(model.users_)
+    items = _plain(model.items_)
     return SavedRecommender(parameters, users, items, model._state, tuple(model._history))
 
 
@@ -83,8 +89,10 @@ class SavedRecommender:
 
     def restore(self) -> Recommender:
         model = Recommender(**self.parameters)
-        model.users_, model.items_ = pd.Index(self.users), pd.Index(self.items)
-        model._state, model._history = self.state, list(self.history)
+        model.users_ = pd.Index(self.users)
+        model.items_ = pd.Index(self.items)
+        model._state = self.state
+        model._history = list(self.history)
         model.recommend(model.users_[:1])  # parts that do not fit together fail here, as a damaged file
         return model
 
@@ -94,3 +102,44 @@ def _plain(ids: pd.Index) -> np.ndarray:
     if values.dtype == object and not all(isinstance(each, str | int | float | np.number) for each in values):
         raise InputError("Only a model whose ids are strings or numbers can be saved.", "data")
     return values
+
+
+Lists = Iterator[tuple[float, pd.DataFrame]]  # the share done, and the lists of the next few users
+
+
+def lists_for(model: Recommender, tables: Sequence[Table], n: int) -> tuple[list[Note], Lists]:
+    """Notes, and the lists. A new user's rows decide their list, and no one gets an item of their rows."""
+    users = pd.Index([user for table in tables for user in read_users(table)]).unique()
+    notes = []
+    history = pd.concat([read_history(table, model.items_) for table in tables], ignore_index=True)
+    if (is_unknown := look_up(model.items_, history["item"]) == UNKNOWN).any():
+        example = history["item"][is_unknown].iloc[0]
+        text = f"Rows left out for an item that the model lacks: {is_unknown.sum():,}, such as {example!r}."
+        notes.append(Note.remark("unknown-items", text))
+    history = history[~is_unknown]
+    new = look_up(model.users_, users) == UNKNOWN
+    has_rows = users.isin(history["user"])
+    for code, who, chosen in [
+        ("new-users", "New users, whose lists come from their own rows", new & has_rows),
+        ("unknown-users", f"Unknown users, who get {model.UNKNOWN_USERS_GET}", new & ~has_rows),
+        (
+            "known-users",
+            "Known users, whose rows here only keep those items off their lists",
+            ~new & has_rows,
+        ),
+    ]:
+        if chosen.any():
+            notes.append(Note.remark(code, f"{who}: {chosen.sum():,}, such as {users[chosen][0]!r}."))
+
+    def lists() -> Lists:
+        newcomers = users[new & has_rows]
+        others = users[~(new & has_rows)]
+        skipped = history if len(history) else None
+        for done, table in model.iter_recommend(others, n, not model.predicts_ratings_, skipped):
+            yield done * len(others) / len(users), table
+        rows = history.groupby("user").indices
+        for done, user in enumerate(newcomers, start=len(others) + 1):
+            table = model.recommend_for(history.iloc[rows[user]], n).assign(user=user)
+            yield done / len(users), table[list(model.COLUMNS)]
+
+    return notes, lists()

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from tlcore.data.domains import DomainSet, default_target, make_task
+from tlcore.data.domains import DomainSet, ValueSet, default_target, make_task
 from tlcore.data.maps import survey
 from tlcore.data.ratings import RatingSet
-from tlcore.data.values import ValueSet
 from tlcore.errors import InputError
 from tlcore.experiments.settings import OWN, Data
 from tlcore.features.registry import TABLE

@@ -30,6 +30,7 @@ from tlcore.experiments.sweeps.sweep import (
 )
 from tlcore.methods.lookup import known_methods
 from tlcore.methods.registry import REGRESSORS
+from tlcore.notes import counted
 from tlcore.parameters import Parameter, decode
 from tlcore.ui.controls.data import offer_download
 from tlcore.ui.controls.task import Sidebar, TaskChoice, choose_outcome, choose_ratings, choose_task
@@ -41,7 +42,6 @@ from tlcore.ui.player import CHANGED
 from tlcore.ui.results.sweeps import show_sweep
 from tlcore.ui.running.progress import follow
 from tlcore.ui.visitor import current_visitor
-from tlcore.wording import counted
 
 MODES = {"comparison": "Compare methods", "sweep": "Sweep parameters", "protocol": "Repeat a paper's study"}
 ALL_CORES = Parameter(

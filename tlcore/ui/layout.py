@@ -8,8 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from tlcore.data.export import to_csv
-from tlcore.experiments.facts import DomainFacts
-from tlcore.experiments.run import FINISHED
+from tlcore.experiments.run import FINISHED, DomainFacts
 from tlcore.ui.charts import chart_grid
 from tlcore.ui.literal import literal, show_notes
 from tlcore.ui.navigation import link

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tlcore.data.readers.limits import MAX_FILE_BYTES, MEGABYTE
+from tlcore.data.readers.table import MAX_FILE_BYTES, MEGABYTE
 from tlcore.experiments import settings
 from tlcore.home import is_classroom
 

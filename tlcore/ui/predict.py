@@ -7,12 +7,12 @@ import streamlit as st
 
 from tlcore.data.domains import DomainSet, DomainTask, default_target
 from tlcore.errors import InputError
-from tlcore.experiments.results.checking import TargetAnswers
+from tlcore.experiments.results.labelling import TargetAnswers
 from tlcore.experiments.run import FINISHED
 from tlcore.experiments.runner import build_task, kind_of
 from tlcore.experiments.settings import OWN, RunSettings, method_title
 from tlcore.methods.registry import BASELINE, DEFAULT, DEFAULT_REGRESSOR, REGRESSORS, TABLE_BASELINE
-from tlcore.notes import joined
+from tlcore.notes import counted, joined
 from tlcore.pipeline.file import to_bytes
 from tlcore.ui import layout, saved_model
 from tlcore.ui.controls.method import GOAL, choose_goal, offered_methods
@@ -26,7 +26,6 @@ from tlcore.ui.results.tabs import show_tabs, tabs_of
 from tlcore.ui.running.progress import follow
 from tlcore.ui.visitor import Stage, Upload, current_visitor
 from tlcore.views.base import Finding, Frame
-from tlcore.wording import counted
 
 MODES = {"learn": "Learn from my data", "saved": "Use a saved model"}
 CLASSIFIERS = (DEFAULT, BASELINE, TABLE_BASELINE, "self-training", "psf", "dam")

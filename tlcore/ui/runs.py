@@ -11,7 +11,7 @@ from tlcore.experiments.run import Run
 from tlcore.experiments.scoring import TITLES
 from tlcore.experiments.settings import OWN, method_title
 from tlcore.experiments.store import RunStore, export_run, import_run
-from tlcore.experiments.store.run_file import MAX_MEGABYTES
+from tlcore.experiments.store.runs import MAX_MEGABYTES
 from tlcore.methods.lookup import is_method
 from tlcore.ui import layout
 from tlcore.ui.charts import chart_grid

@@ -8,12 +8,12 @@ import streamlit as st
 from tlcore.data.readers.new_rows import NewRows, read_new_pictures
 from tlcore.errors import InputError
 from tlcore.experiments.settings import method_title
-from tlcore.features.decoding import as_jpeg, open_picture
+from tlcore.features.pictures import as_jpeg, open_picture
 from tlcore.features.pretrained.embedding import Embedding
 from tlcore.features.pretrained.hub import ENCODERS, is_at_hand
 from tlcore.home import is_classroom
 from tlcore.notes import joined
-from tlcore.pipeline.base import BasePipeline
+from tlcore.pipeline.estimator import BasePipeline
 from tlcore.pipeline.labelling import (
     AnyModel,
     label_rows,

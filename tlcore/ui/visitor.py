@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from tlcore.experiments.results.checking import AllAnswers, TargetAnswers
+from tlcore.experiments.results.labelling import AllAnswers, TargetAnswers
 from tlcore.experiments.run import Run
 from tlcore.experiments.settings import Data, RunSettings
 from tlcore.experiments.store import RunStore, StoreError

@@ -11,10 +11,9 @@ from tlcore.data.domains import DomainTask
 from tlcore.data.maps import map_rows
 from tlcore.experiments import scoring
 from tlcore.experiments.classification import LARGE_DISAGREEMENT
-from tlcore.experiments.facts import Map
-from tlcore.experiments.results.checking import ASSUMPTION
 from tlcore.experiments.results.explanations import explain_document
-from tlcore.experiments.run import Row, Run, plain
+from tlcore.experiments.results.labelling import ASSUMPTION
+from tlcore.experiments.run import Map, Row, Run, plain
 from tlcore.experiments.runner import baseline_score
 from tlcore.experiments.settings import load_data
 from tlcore.experiments.trial import Recorder
@@ -22,6 +21,7 @@ from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.registry import TABLE_BASELINE
 from tlcore.methods.shared.goals import ACCURACY, GOAL_TITLES
 from tlcore.methods.steps import Step
+from tlcore.notes import counted
 from tlcore.pipeline.reasons import BY_COLUMNS, class_effects, named_value, top_reasons
 from tlcore.plots.bars import bar_chart
 from tlcore.plots.curves import level, line_chart
@@ -46,7 +46,6 @@ from tlcore.views.base import (
     title_of,
     with_pinned,
 )
-from tlcore.wording import counted
 
 MAP_TARGET_ROWS = 400
 MAP_SOURCE_ROWS = 200

@@ -9,21 +9,20 @@ import pandas as pd
 from sklearn.metrics import precision_recall_curve
 
 from tlcore.data.domains import DomainTask
-from tlcore.experiments.facts import Voter
-from tlcore.experiments.run import Row, Run, plain
+from tlcore.experiments.run import Row, Run, Voter, plain
 from tlcore.experiments.scoring import average_precisions
 from tlcore.experiments.settings import method_title
 from tlcore.experiments.trial import Recorder
 from tlcore.methods.dam.estimator import AdaptationStep, DomainAdaptationMachine
 from tlcore.methods.registry import BASELINE as NO_TRANSFER
 from tlcore.methods.steps import Step
+from tlcore.notes import counted
 from tlcore.plots.bars import bar_chart, grouped_bars
 from tlcore.plots.curves import Line, line_chart
 from tlcore.plots.figure import BASELINE, METHOD, RIVAL, colour
 from tlcore.plots.points import point_chart
 from tlcore.views import classifier
 from tlcore.views.base import Figures, Frame, curve, with_pinned
-from tlcore.wording import counted
 
 STEPS = "Solver steps"
 MOST_POINTS = 1500

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from tlcore.data.domains import DomainSet
-from tlcore.features.decoding import as_jpeg, open_picture
+from tlcore.features.pictures import as_jpeg, open_picture
 from tlcore.features.registry import PICTURES
 
 SIDE = 96  # pixels

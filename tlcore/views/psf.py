@@ -21,11 +21,10 @@ from tlcore.methods.contributions import estimated_worth, shapley_values
 from tlcore.methods.psf.estimator import PSFMSTL, GuessStep, PowerSetStep
 from tlcore.methods.steps import Step
 from tlcore.pipeline.estimator import TransferPipeline
-from tlcore.plots.bars import bar_chart
+from tlcore.plots.bars import bar_chart, initials, subset_scores
 from tlcore.plots.curves import Line, line_chart
 from tlcore.plots.figure import METHOD, colour
 from tlcore.plots.grids import pixel_maps
-from tlcore.plots.subsets import initials, subset_scores
 from tlcore.progress import track
 from tlcore.views import classifier, convergence
 from tlcore.views.base import (

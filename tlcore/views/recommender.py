@@ -8,20 +8,20 @@ from pandas.io.formats.style import Styler
 from plotly.graph_objects import Figure
 
 from tlcore.data.ratings import RatingTask
-from tlcore.experiments.facts import ShownPairs
-from tlcore.experiments.rating_scores import with_hidden
 from tlcore.experiments.results.lists import choices_in_words, list_standard
-from tlcore.experiments.run import Row, Run, plain
+from tlcore.experiments.run import Row, Run, ShownPairs, plain
 from tlcore.experiments.runner import baseline_score
+from tlcore.experiments.scoring import with_hidden
 from tlcore.experiments.settings import AVERAGES, method_title
 from tlcore.experiments.trial import Recorder
 from tlcore.methods.lookup import find_method, is_method
 from tlcore.methods.ranking.base import RecommenderBase
 from tlcore.methods.registry import LIST_BASELINE, RATING_BASELINE
 from tlcore.methods.steps import TRAIN, Step
+from tlcore.notes import counted
 from tlcore.plots.curves import level, line_chart
 from tlcore.plots.figure import BASELINE, RIVAL
-from tlcore.plots.preferences import crossing_chart, preference_histogram
+from tlcore.plots.points import crossing_chart, preference_histogram
 from tlcore.views.base import (
     Caption,
     Figures,
@@ -38,7 +38,6 @@ from tlcore.views.base import (
     span,
     with_pinned,
 )
-from tlcore.wording import counted
 
 HISTOGRAM_PAIRS = 10_000
 BINS = 45

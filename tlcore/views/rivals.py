@@ -2,16 +2,13 @@
 
 from dataclasses import replace
 
+from tlcore.methods.psf.branches import MCPC, MST3L, SDA
+from tlcore.methods.psf.rcd_plsa import RCDPLSA
+from tlcore.methods.psf.tsm_dnn import TSMDNN
 from tlcore.methods.remedies.alignment import CORAL, SubspaceAlignment
 from tlcore.methods.remedies.dann import DANN
-from tlcore.methods.remedies.importance import ImportanceWeighting
-from tlcore.methods.remedies.label_shift import LabelShift
+from tlcore.methods.remedies.reweighting import ImportanceWeighting, LabelShift
 from tlcore.methods.remedies.transport import OptimalTransport
-from tlcore.methods.rivals.mcpc import MCPC
-from tlcore.methods.rivals.mst3l import MST3L
-from tlcore.methods.rivals.rcd_plsa import RCDPLSA
-from tlcore.methods.rivals.sda import SDA
-from tlcore.methods.rivals.tsm_dnn import TSMDNN
 from tlcore.views import classifier, psf
 
 FACTORISATION = psf.POWER_SET[0]

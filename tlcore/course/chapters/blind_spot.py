@@ -1,4 +1,4 @@
-from tlcore.course.chapter import Chapter, Scene, Slider
+from tlcore.course.chapter import Chapter, Scene, Slider, link_to
 from tlcore.course.chapters.source_weights import (
     SELECTIVITY,
     measure,
@@ -7,7 +7,6 @@ from tlcore.course.chapters.source_weights import (
     target_chart,
     weight_chart,
 )
-from tlcore.course.runs import link_to
 
 NONE = "none"
 

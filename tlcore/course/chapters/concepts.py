@@ -3,8 +3,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tlcore.course.chapter import Chapter, Scene, Slider, percent, steps
-from tlcore.course.runs import beside_no_transfer, classify, link_to
+from tlcore.course.chapter import (
+    Chapter,
+    Scene,
+    Slider,
+    beside_no_transfer,
+    classify,
+    link_to,
+    percent,
+    steps,
+)
 from tlcore.data.builtin.synthetic_text import planted_concept
 from tlcore.experiments.run import Run
 from tlcore.experiments.settings import RunSettings

@@ -1,8 +1,7 @@
 from functools import lru_cache
 
-from tlcore.course.chapter import Chapter, Scene, Slider
-from tlcore.course.runs import accuracy, classify, link_to
-from tlcore.data.builtin.library import TEXTS
+from tlcore.course.chapter import Chapter, Scene, Slider, accuracy, classify, link_to
+from tlcore.data.builtin.synthetic_text import TEXTS
 from tlcore.experiments.settings import RunSettings
 from tlcore.methods.registry import BASELINE
 from tlcore.plots import figure

@@ -1,7 +1,6 @@
 from functools import cache
 
-from tlcore.course.chapter import Chapter, Scene, Slider
-from tlcore.course.runs import accuracy, classify, link_to
+from tlcore.course.chapter import Chapter, Scene, Slider, accuracy, classify, link_to
 from tlcore.experiments.settings import RunSettings
 from tlcore.methods.registry import BASELINE
 from tlcore.plots import figure

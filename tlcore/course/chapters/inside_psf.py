@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tlcore.course.chapter import Chapter, Link, Scene, Slider
-from tlcore.course.runs import SCIENCE, SPORT
+from tlcore.course.chapter import SCIENCE, SPORT, Chapter, Link, Scene, Slider
 from tlcore.methods.psf.estimator import PSFMSTL
 from tlcore.methods.steps import TRAIN
 from tlcore.plots.mechanism import Block, matrix_chart

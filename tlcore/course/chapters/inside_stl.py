@@ -4,8 +4,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from tlcore.course.chapter import Chapter, Scene, Slider, steps
-from tlcore.course.runs import EPOCHS, film_settings, film_task, link_to
+from tlcore.course.chapter import EPOCHS, Chapter, Scene, Slider, film_settings, film_task, link_to, steps
 from tlcore.experiments.settings import build_model
 from tlcore.methods.steps import TRAIN
 from tlcore.plots.bars import bar_chart

@@ -1,8 +1,7 @@
 from typing import NamedTuple
 
-from tlcore.course.chapter import Chapter, Scene, Slider, steps
-from tlcore.course.runs import film_settings, film_task, fitted, link_to
-from tlcore.experiments.rating_scores import control_scores, list_scores, rating_errors
+from tlcore.course.chapter import Chapter, Scene, Slider, film_settings, film_task, fitted, link_to, steps
+from tlcore.experiments.scoring import control_scores, list_scores, rating_errors
 from tlcore.experiments.settings import RunSettings
 from tlcore.plots.bars import bar_chart
 from tlcore.plots.figure import BASELINE, METHOD, RIVAL

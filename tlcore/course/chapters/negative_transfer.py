@@ -1,5 +1,14 @@
-from tlcore.course.chapter import Chapter, Scene, Slider, percent, steps
-from tlcore.course.runs import accuracy, beside_no_transfer, classify, link_to
+from tlcore.course.chapter import (
+    Chapter,
+    Scene,
+    Slider,
+    accuracy,
+    beside_no_transfer,
+    classify,
+    link_to,
+    percent,
+    steps,
+)
 from tlcore.experiments.settings import RunSettings
 from tlcore.methods.registry import BASELINE
 from tlcore.plots.curves import Line, level, line_chart

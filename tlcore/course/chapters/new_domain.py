@@ -2,8 +2,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tlcore.course.chapter import Chapter, Scene, Slider, percent, steps
-from tlcore.course.runs import SCIENCE, SPORT, accuracy, classify, link_to
+from tlcore.course.chapter import (
+    SCIENCE,
+    SPORT,
+    Chapter,
+    Scene,
+    Slider,
+    accuracy,
+    classify,
+    link_to,
+    percent,
+    steps,
+)
 from tlcore.data.builtin.synthetic_text import make_text, planted_concept
 from tlcore.experiments.settings import RunSettings
 from tlcore.methods.registry import BASELINE

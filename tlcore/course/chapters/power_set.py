@@ -1,13 +1,12 @@
 from functools import cache
 
-from tlcore.course.chapter import Chapter, Scene, Slider
-from tlcore.course.runs import accuracy, link_to
+from tlcore.course.chapter import Chapter, Scene, Slider, accuracy, link_to
 from tlcore.experiments.run import Run
 from tlcore.experiments.settings import RunSettings
 from tlcore.methods.registry import BASELINE
 from tlcore.plots import figure
+from tlcore.plots.bars import subset_scores
 from tlcore.plots.curves import Line, level, line_chart
-from tlcore.plots.subsets import subset_scores
 from tlcore.views import record
 
 ITERATIONS = 40

@@ -2,8 +2,7 @@ from typing import Any
 
 import pandas as pd
 
-from tlcore.course.chapter import Chapter, Scene, Slider
-from tlcore.course.runs import accuracy, beside_no_transfer, classify, link_to
+from tlcore.course.chapter import Chapter, Scene, Slider, accuracy, beside_no_transfer, classify, link_to
 from tlcore.experiments.classification import Classification
 from tlcore.experiments.settings import RunSettings
 from tlcore.plots.bars import bar_chart

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from tlcore.course.chapter import Chapter, Scene, Slider, steps
-from tlcore.course.runs import film_settings, film_task, fitted, link_to
-from tlcore.experiments.rating_scores import pick_quality, rating_errors, with_hidden
+from tlcore.course.chapter import Chapter, Scene, Slider, film_settings, film_task, fitted, link_to, steps
+from tlcore.experiments.scoring import pick_quality, rating_errors, with_hidden
 from tlcore.experiments.settings import RunSettings, build_model
 from tlcore.plots.bars import bar_chart
 from tlcore.plots.figure import BASELINE, METHOD, RIVAL

@@ -3,10 +3,9 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from tlcore.course.chapter import Chapter, Scene, Slider, percent, steps
-from tlcore.course.runs import classify, link_to
+from tlcore.course.chapter import Chapter, Scene, Slider, classify, link_to, percent, steps
 from tlcore.data.domains import DomainTask
-from tlcore.experiments.results.checking import sample_order
+from tlcore.experiments.results.labelling import sample_order
 from tlcore.experiments.runner import build_task
 from tlcore.experiments.scoring import share_interval
 from tlcore.experiments.settings import RunSettings

@@ -6,7 +6,7 @@ from scipy import ndimage
 from sklearn import datasets
 
 from tlcore.data.domains import DomainSet
-from tlcore.features.given import AsGiven
+from tlcore.features.base import AsGiven
 from tlcore.parameters import Parameter
 
 DIGITS_PARAMETERS = {

@@ -1,5 +1,6 @@
 """Public benchmark files: where they come from, their terms, and fetching them."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -7,9 +8,19 @@ from pathlib import Path
 
 import pooch
 
-from tlcore.data.folders import download_folder, find_data
 from tlcore.errors import InputError
+from tlcore.home import home_folder
 from tlcore.progress import report
+
+
+def download_folder() -> Path:
+    return home_folder() / "data"
+
+
+def find_data(name: str) -> Path | None:
+    """The file or folder of that name in TLCORE_DATA, or else among the downloads."""
+    given = [Path(folder).expanduser()] if (folder := os.environ.get("TLCORE_DATA")) else []
+    return next((place / name for place in [*given, download_folder()] if (place / name).exists()), None)
 
 
 class ChangedFile(InputError):

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tlcore.data.values import ValueSet
+from tlcore.data.domains import ValueSet
 from tlcore.parameters import Parameter
 
 USUAL_AREAS = {"north": 75, "east": 90, "south": 105, "west": 90}  # square metres

@@ -15,9 +15,9 @@ from functools import partial
 from pathlib import Path
 from typing import IO, TypeAlias
 
-from tlcore.data.readers.limits import MAX_FILE_BYTES, check_file_size, check_unpacked_size
+from tlcore.data.readers.table import MAX_FILE_BYTES, check_file_size, check_unpacked_size
 from tlcore.errors import InputError
-from tlcore.features.decoding import SUFFIXES
+from tlcore.features.pictures import SUFFIXES
 from tlcore.notes import listed
 
 Source: TypeAlias = str | os.PathLike | bytes

@@ -14,8 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from tlcore.data.readers.limits import check_shape
-from tlcore.data.readers.table import SEPARATORS, Grid, TableOptions
+from tlcore.data.readers.table import SEPARATORS, Grid, TableOptions, check_shape
 from tlcore.errors import InputError
 
 SNIFFED_CHARACTERS = 32_000

@@ -9,15 +9,18 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from tlcore.data.domains import DomainSet, Roles
+from tlcore.data.domains import DomainSet, Roles, ValueSet
 from tlcore.data.readers import names
-from tlcore.data.readers.alignment import align
-from tlcore.data.readers.categories import merge_spellings
-from tlcore.data.readers.domain_columns import DomainColumns, guess_domain_columns, lead_table
-from tlcore.data.readers.labels import Cuts, column_cells, offer_cuts, read_labels, read_values
-from tlcore.data.readers.limits import MAX_DOMAINS, check_shape
-from tlcore.data.readers.table import Table, profile_columns
-from tlcore.data.values import ValueSet
+from tlcore.data.readers.domain_columns import DomainColumns, align, guess_domain_columns, lead_table
+from tlcore.data.readers.labels import (
+    Cuts,
+    column_cells,
+    merge_spellings,
+    offer_cuts,
+    read_labels,
+    read_values,
+)
+from tlcore.data.readers.table import MAX_DOMAINS, Table, check_shape, profile_columns
 from tlcore.errors import InputError
 from tlcore.features.registry import TABLE, TEXT
 from tlcore.features.schema import DOMAIN, LABEL, UNUSED, Column, Schema, check_kinds, infer_schema, kind_of

@@ -20,14 +20,15 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from python_calamine import SheetVisibleEnum
 
-from tlcore.data.readers.limits import (
+from tlcore.data.readers.table import (
     MAX_CELLS,
     MAX_PARQUET_BYTES,
     MAX_WORKBOOK_BYTES,
+    Grid,
+    TableOptions,
     check_shape,
     check_unpacked_size,
 )
-from tlcore.data.readers.table import Grid, TableOptions
 from tlcore.errors import InputError
 from tlcore.notes import Note, listed
 

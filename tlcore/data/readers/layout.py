@@ -12,8 +12,7 @@ from tlcore.data.readers.names import is_known
 from tlcore.data.readers.table import Grid, Table
 from tlcore.errors import InputError
 from tlcore.features.cells import guess_decimal, loose_numbers, stacked
-from tlcore.notes import Note, shown
-from tlcore.wording import counted
+from tlcore.notes import Note, counted, shown
 
 TITLE_ROWS = 30
 JUDGED_ROWS = 300

@@ -18,10 +18,9 @@ from tlcore.data.readers.archives import File, Source, is_picture_file, open_fil
 from tlcore.data.readers.files import read_table, read_tables
 from tlcore.data.readers.table import Table, TableOptions
 from tlcore.errors import InputError
-from tlcore.features.decoding import SUFFIXES
+from tlcore.features.pictures import SUFFIXES
 from tlcore.features.schema import Schema
-from tlcore.notes import Note, listed
-from tlcore.wording import counted
+from tlcore.notes import Note, counted, listed
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,11 +7,47 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from tlcore.data.readers.limits import MAX_CLASSES
 from tlcore.errors import InputError
 from tlcore.features.cells import SAMPLE_ROWS, Origin, loose_numbers, plain_numbers, read_categories, sampled
 from tlcore.features.schema import ID, NUMBER, kind_of
 from tlcore.notes import Note, listed
+
+MEGABYTE = 2**20
+MAX_FILE_BYTES = 200 * MEGABYTE
+MAX_WORKBOOK_BYTES = 300 * MEGABYTE  # of XML, which is slow to read
+MAX_PARQUET_BYTES = 1000 * MEGABYTE
+MAX_COLUMNS = 10_000
+MAX_CELLS = 100_000_000
+MAX_DOMAINS = 50
+MAX_CLASSES = 100
+
+
+def check_file_size(name: str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(
+            f"{name} is larger than the limit of {MAX_FILE_BYTES // MEGABYTE} MB a file. "
+            "Keep fewer rows or columns, or save it as Parquet."
+        )
+
+
+def check_unpacked_size(name: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise InputError(
+            f"{name} unpacks to more than the limit of {limit // MEGABYTE:,} MB. "
+            "Keep fewer rows or columns, or save it as CSV."
+        )
+
+
+def check_shape(name: str, rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"{name} has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Keep fewer columns."
+        )
+    if rows * columns > MAX_CELLS:
+        raise InputError(
+            f"{name} has more than the limit of {MAX_CELLS:,} cells. Keep fewer rows or columns."
+        )
+
 
 SCALE_STEPS = 11  # the most that a scale of stars or marks has: 0 to 10
 # The separators that have a name. With "none", a line is one cell.

@@ -10,9 +10,9 @@ import pandas as pd
 
 from tlcore.errors import InputError
 from tlcore.experiments.convergence import Convergence
-from tlcore.experiments.rating_scores import pick_quality, with_hidden
 from tlcore.experiments.run import Run
 from tlcore.experiments.runner import run_trial
+from tlcore.experiments.scoring import pick_quality, with_hidden
 from tlcore.experiments.settings import RunSettings
 from tlcore.experiments.trial import Recorder, Stopwatch, Trial
 from tlcore.progress import track

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tlcore.experiments.facts import RatingFacts
-from tlcore.experiments.rating_scores import MOST_USERS, pick_quality, with_hidden
 from tlcore.experiments.recommendation import Recommendation
+from tlcore.experiments.run import RatingFacts
+from tlcore.experiments.scoring import MOST_USERS, pick_quality, with_hidden
 from tlcore.experiments.settings import method_title
 from tlcore.methods.lookup import is_method
-from tlcore.wording import counted
+from tlcore.notes import counted
 
 BANDS = np.linspace(0.5, 1, 6)  # of the picks' probabilities
 

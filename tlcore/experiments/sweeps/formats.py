@@ -10,8 +10,8 @@ from pylatexenc.latexencode import unicode_to_latex
 from tlcore.data.export import to_csv
 from tlcore.errors import InputError
 from tlcore.experiments.sweeps.report import Report
+from tlcore.notes import counted
 from tlcore.plots.ranks import RankPanel, rank_diagram
-from tlcore.wording import counted
 
 Writer = Callable[[str, Sequence[Report]], bytes]  # from the experiment's title and its reports
 LATEX_PREAMBLE = r"% Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,graphicx}."

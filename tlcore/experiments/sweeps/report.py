@@ -25,7 +25,7 @@ from tlcore.experiments.sweeps.summaries import (
 from tlcore.experiments.sweeps.sweep import SCORE, Experiment, group_name, sweep_labels, value_name
 from tlcore.experiments.sweeps.work import SweepWork
 from tlcore.experiments.validation import UPPER_FOLDS
-from tlcore.wording import counted
+from tlcore.notes import counted
 
 UPPER_ROW = "Trained on the target's labels"
 NEGATIVE = "Negative transfers"

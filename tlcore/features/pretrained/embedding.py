@@ -14,8 +14,7 @@ from sklearn.utils import gen_batches
 from tlcore.errors import InputError
 from tlcore.features.base import Encoding, Features
 from tlcore.features.columns import TOLERATED
-from tlcore.features.decoding import LARGE_SIDE, open_picture
-from tlcore.features.pictures import PictureEncoding
+from tlcore.features.pictures import LARGE_SIDE, PictureEncoding, open_picture
 from tlcore.features.pretrained import cache
 from tlcore.features.pretrained.hub import (
     PICTURE_ENCODERS,

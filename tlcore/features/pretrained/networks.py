@@ -11,7 +11,7 @@ import torch
 import transformers
 
 from tlcore.errors import InputError
-from tlcore.features.decoding import LARGE_SIDE, open_picture
+from tlcore.features.pictures import LARGE_SIDE, open_picture
 from tlcore.features.pretrained.hub import Encoder, has_model
 from tlcore.features.pretrained.recipe import ACTIVATIONS, Recipe
 

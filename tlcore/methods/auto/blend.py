@@ -1,12 +1,13 @@
-"""The chosen candidate mixed with the baseline, which caps how many of the baseline's labels change."""
+"""The winner mixed with the baseline, and the temperature that calibrates the mix."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import brentq
 from scipy.special import softmax
 
-from tlcore.methods.shared.held_shares import FLOOR, logarithms
 from tlcore.methods.shared.problem import Matrix
+from tlcore.methods.shared.shares import FLOOR, logarithms
 from tlcore.methods.shared.stored import Scorer, stored
 
 
@@ -59,3 +60,35 @@ def capped_weight(baseline: np.ndarray, chosen: np.ndarray, change_cap: float) -
     return (
         1.0 if np.isinf(too_many) else float(changes_at[changes_at < too_many].max(initial=0) + too_many) / 2
     )
+
+
+INVERSE_TEMPERATURES = (
+    -12.0,
+    8.0,
+)  # as logarithms: from nearly even to nearly certain, for any candidate's scores
+
+
+def confidence(scores: np.ndarray, inverse_temperature: float) -> float:
+    """The mean probability of the winning classes."""
+    return _confidence(_gaps(scores), inverse_temperature)
+
+
+def _gaps(scores: np.ndarray) -> np.ndarray:
+    """Classes x rows: how far each class is behind the winner."""
+    return np.ascontiguousarray((scores.max(axis=1, keepdims=True) - scores).T)
+
+
+def _confidence(gaps: np.ndarray, inverse_temperature: float) -> float:
+    return float(np.mean(1 / np.exp(-np.minimum(inverse_temperature * gaps, 100)).sum(axis=0)))
+
+
+def inverse_temperature_for(scores: np.ndarray, accuracy: float) -> float:
+    gaps = _gaps(scores)
+
+    def excess(logarithm: float) -> float:
+        return _confidence(gaps, np.exp(logarithm)) - accuracy
+
+    low, high = INVERSE_TEMPERATURES
+    if excess(low) >= 0 or excess(high) <= 0:
+        return float(np.exp(low if excess(low) >= 0 else high))
+    return float(np.exp(brentq(excess, low, high, xtol=1e-4)))

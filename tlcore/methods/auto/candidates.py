@@ -1,6 +1,6 @@
 """The methods that AutoTransfer tries, each with the columns that it sees."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,22 +9,58 @@ from sklearn.base import clone
 from sklearn.preprocessing import StandardScaler
 
 from tlcore.errors import InputError
-from tlcore.methods.auto.learners import TreeBlend, is_table
-from tlcore.methods.baselines.logistic import PenalisedRegression, PooledLogisticRegression
-from tlcore.methods.baselines.self_training import CLOSE_FIT, SelfTraining
-from tlcore.methods.baselines.smoothing import NeighbourSmoothing
+from tlcore.methods.auto.blend import Blend, LogOdds
 from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.dam.estimator import DomainAdaptationMachine
 from tlcore.methods.outside import OutsideClassifier
+from tlcore.methods.pooled import PenalisedRegression, PooledLogisticRegression, fit_tree_scorer
 from tlcore.methods.psf.estimator import PSFMSTL
+from tlcore.methods.remedies.self_training import CLOSE_FIT, NeighbourSmoothing, SelfTraining
 from tlcore.methods.shared.neighbours import MIDDLE, NEAR
-from tlcore.methods.shared.problem import Matrix, Problem
+from tlcore.methods.shared.problem import CATEGORY, TEXT, Block, Matrix, Problem
 from tlcore.methods.shared.scaling import Scaled, are_directions, are_word_counts
 from tlcore.methods.shared.stored import Scorer
-from tlcore.methods.steps import Step
+from tlcore.methods.shared.trees import LEARNING_RATE, MOST_NUMBERS, ROUNDS
+from tlcore.methods.steps import TRAIN, Step, with_settings
 
-BASELINE, BLEND = "No transfer", "Blend of regression and trees"
-PSF, DAM = "PSF-MSTL", "Domain Adaptation Machine"
+QUICK_ROUNDS = 30  # in a fold. At a higher rate they score about as the full trees do
+
+
+def is_table(X: Matrix, blocks: Sequence[Block]) -> bool:
+    """Categories, or measurements in their own units. Text, pixels and embeddings are none."""
+    kinds = {block.kind for block in blocks}
+    if TEXT in kinds or (len(blocks) or X.shape[1]) > MOST_NUMBERS:
+        return False
+    return CATEGORY in kinds or not are_directions(X)
+
+
+@with_settings
+class TreeBlend(PooledLogisticRegression):
+    """The mean log-odds of the pooled regression and of boosted trees. Fewer rounds learn faster."""
+
+    rounds: int = ROUNDS
+
+    def _steps(self, problem: Problem) -> Iterator[Step]:
+        yield Step(phase="growing the trees")
+        rate = LEARNING_RATE * ROUNDS / self.rounds
+        trees = fit_tree_scorer(
+            problem, rounds=self.rounds, learning_rate=rate, random_state=self.random_state
+        )
+        self._fit_regression(problem)
+        columns = (0, problem.X.shape[1])
+        self._blend = Blend(
+            LogOdds(super()._scorer(), True, columns), LogOdds(trees, True, columns), 0.5, 1.0
+        )
+        yield Step(phase=TRAIN, progress=1.0, scores=self._scores(problem.X[problem.target_rows]))
+
+    def _scorer(self) -> Scorer:
+        return self._blend
+
+
+BASELINE = "No transfer"
+BLEND = "Blend of regression and trees"
+PSF = "PSF-MSTL"
+DAM = "Domain Adaptation Machine"
 MANY_CLASSES = 10  # from here on fits are slow, and PSF-MSTL has too few topics a class
 PSF_ITERATIONS = 50  # half the paper's: its start is better, and later iterations mostly drift
 
@@ -99,7 +135,8 @@ def build_candidates(
     `problem` has the first view's columns. `shares` are the target's, if stated. All get `settings`.
     """
     (_, first), *others = views.items()
-    X, has_trees = problem.X, is_table(problem.X, problem.blocks)
+    X = problem.X
+    has_trees = is_table(problem.X, problem.blocks)
     are_measurements = not are_directions(X)
     teaches = "learns further from the target rows that it is surest of"
     blends = "is an even blend of a logistic regression and boosted trees"

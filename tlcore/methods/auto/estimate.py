@@ -1,4 +1,4 @@
-"""The target's accuracy, estimated without any of its labels."""
+"""The target's probabilities and labels, and their accuracy, estimated without any of its labels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,15 +8,16 @@ from scipy.special import logit, softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
-from tlcore.methods.auto.blend import mix
-from tlcore.methods.auto.calibration import sharpness_for
-from tlcore.methods.auto.choosing import STANDARD_ERRORS
+from tlcore.methods.auto.blend import capped_weight, inverse_temperature_for, mix
+from tlcore.methods.auto.validation import STANDARD_ERRORS, for_goal
 from tlcore.methods.classifier import Estimate
 from tlcore.methods.shared.divergence import domain_test
 from tlcore.methods.shared.folds import LEAST_ROWS
+from tlcore.methods.shared.goals import Goal
 from tlcore.methods.shared.neighbours import Graph
 from tlcore.methods.shared.problem import UNLABELLED, Matrix
 from tlcore.methods.shared.scaling import Directions
+from tlcore.methods.shared.shares import HeldShares, share_offsets
 
 # A new domain moves the accuracy about as much as drawing only this many rows would. It is set so that
 # the range holds the truth on four of five benchmark tasks.
@@ -53,7 +54,7 @@ class AccuracyEstimator:
     is_table: bool  # texts and pictures always look shifted, whatever that costs
     folds_lack_shift: bool
 
-    def sharpness(self, scores: np.ndarray, weight: float) -> float:
+    def inverse_temperature(self, scores: np.ndarray, weight: float) -> float:
         """At which the mean confidence of a mix's log-odds is their estimated accuracy.
 
         The folds show how often a label is right, given the confidence of the row and of its neighbours.
@@ -61,16 +62,18 @@ class AccuracyEstimator:
         if not self.held_out:
             return 1.0
         mixes, is_right = self._validated(weight)
-        sharpness = sharpness_for(np.vstack(mixes), is_right.mean())
+        inverse_temperature = inverse_temperature_for(np.vstack(mixes), is_right.mean())
         if self.graph is None:
-            return sharpness
+            return inverse_temperature
         pairs = zip(self.held_out, mixes, strict=True)
-        features = np.vstack([_confidences(fold.graph, sharpness * each) for fold, each in pairs])
+        features = np.vstack([_confidences(fold.graph, inverse_temperature * each) for fold, each in pairs])
         regression = LogisticRegression().fit(np.vstack([features, *2 * [features.mean(axis=0)]]), is_right)
-        accuracy = regression.predict_proba(_confidences(self.graph, sharpness * scores))[:, 1].mean()
+        accuracy = regression.predict_proba(_confidences(self.graph, inverse_temperature * scores))[
+            :, 1
+        ].mean()
         if self.is_table and self.folds_lack_shift:
             accuracy -= UNSEEN_LOSS * self.shift * (accuracy - 1 / scores.shape[1])
-        return sharpness_for(scores, accuracy)
+        return inverse_temperature_for(scores, accuracy)
 
     def estimate(self, confidences: np.ndarray, weight: float) -> Estimate:
         """From the calibrated probability of each unlabelled row's label."""
@@ -87,10 +90,8 @@ class AccuracyEstimator:
         spread += STANDARD_ERRORS**2 * sum(1 / count for count in counts)
         middle = (accuracy + spread / 2) / (1 + spread)
         half = np.sqrt(spread * accuracy * (1 - accuracy) + spread**2 / 4) / (1 + spread)
-        low, high = (
-            max(np.floor(100 * (middle - half)), 0) / 100,
-            min(np.ceil(100 * (middle + half)), 100) / 100,
-        )
+        low = max(np.floor(100 * (middle - half)), 0) / 100
+        high = min(np.ceil(100 * (middle + half)), 100) / 100
         caveat = FEW_ROWS if high - low > TOO_WIDE else ""
         if self.folds_lack_shift and self.shift > STRONG_SHIFT:
             caveat = ONE_SOURCE
@@ -117,7 +118,52 @@ def neighbour_graph(X: Matrix, as_directions: bool, n_classes: int, seed: int) -
 def _confidences(graph: Graph, scores: np.ndarray) -> np.ndarray:
     """For each of the graph's rows: the log-odds of its label, by its own scores and by its neighbours'."""
     own = softmax(scores[graph.rows], axis=1)
-    around, chosen = normalize(graph.links, norm="l1") @ own, (np.arange(len(own)), own.argmax(axis=1))
+    around = normalize(graph.links, norm="l1") @ own
+    chosen = (np.arange(len(own)), own.argmax(axis=1))
     return logit(
         np.clip(np.column_stack([own[chosen], around[chosen]]), LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
     )
+
+
+@dataclass(frozen=True)
+class Mixed:
+    weight: float  # the winner's
+    offsets: np.ndarray  # which hold the classes to stated shares
+    inverse_temperature: float
+    probabilities: np.ndarray
+    goal: Goal  # tuned to the target
+    estimate: Estimate
+    changed: float  # the share of the baseline's labels that changed
+    wanted: float  # and that which would have, without the cap
+
+
+@dataclass(frozen=True)
+class Mixer:
+    baseline: np.ndarray
+    is_unlabelled: np.ndarray
+    change_cap: float
+    held: HeldShares | None
+    goal: Goal
+    accuracy: AccuracyEstimator
+
+    def mix(self, chosen: np.ndarray) -> Mixed:
+        before = self._deciding(self.baseline, 0.0)
+        after = self._deciding(chosen, 1.0)
+        weight = capped_weight(before, after, self.change_cap)
+        scores = mix(self.baseline, chosen, weight)
+        scores += (offsets := share_offsets(self.held, scores))
+        inverse_temperature = self.accuracy.inverse_temperature(scores[self.is_unlabelled], weight)
+        probabilities = softmax(inverse_temperature * scores, axis=1)
+        goal = self.goal.tuned(unlabelled := probabilities[self.is_unlabelled])
+        labels = goal.decide(unlabelled)
+        estimate = self.accuracy.estimate(unlabelled[np.arange(len(labels)), labels], weight)
+        changed, wanted = (
+            np.sum(each != before.argmax(axis=1)) / max(len(labels), 1)
+            for each in (labels, after.argmax(axis=1))
+        )
+        return Mixed(weight, offsets, inverse_temperature, probabilities, goal, estimate, changed, wanted)
+
+    def _deciding(self, scores: np.ndarray, weight: float) -> np.ndarray:
+        """The unlabelled rows' scores, moved so that the highest is the label that they would get."""
+        scores = (scores + share_offsets(self.held, scores))[self.is_unlabelled]
+        return for_goal(self.goal, scores, lambda: self.accuracy.inverse_temperature(scores, weight))

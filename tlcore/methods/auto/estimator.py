@@ -8,25 +8,20 @@ import numpy as np
 import pandas as pd
 
 from tlcore.methods.auto.blend import Blend, LogOdds, log_scores
-from tlcore.methods.auto.candidates import Candidate, build_candidates, view_columns, view_of
-from tlcore.methods.auto.choosing import choose, validate
-from tlcore.methods.auto.estimate import AccuracyEstimator, HeldOut, measured_shift, neighbour_graph
+from tlcore.methods.auto.candidates import Candidate, build_candidates, is_table, view_columns, view_of
+from tlcore.methods.auto.estimate import AccuracyEstimator, HeldOut, Mixer, measured_shift, neighbour_graph
 from tlcore.methods.auto.explanation import Explanation, score_sources
-from tlcore.methods.auto.learners import is_table
-from tlcore.methods.auto.mixing import Mixer
-from tlcore.methods.auto.validation import PLAIN, Validation
+from tlcore.methods.auto.validation import PLAIN, Validation, choose, validate
 from tlcore.methods.classifier import Estimate, ProbabilisticClassifier
 from tlcore.methods.dam.estimator import DomainAdaptationMachine
 from tlcore.methods.psf.estimator import PSFMSTL
 from tlcore.methods.psf.parameters import PSF_PARAMETERS
-from tlcore.methods.shared.cautions import one_class, unlike_sources
-from tlcore.methods.shared.folds import LEAST_ROWS
+from tlcore.methods.shared.divergence import one_class, unlike_sources
+from tlcore.methods.shared.folds import LEAST_ROWS, doubtful_sources
 from tlcore.methods.shared.goals import ACCURACY, GOAL_TITLES, Goal
-from tlcore.methods.shared.held_shares import HeldShares
 from tlcore.methods.shared.problem import UNLABELLED, Problem, Size
 from tlcore.methods.shared.scaling import are_directions
-from tlcore.methods.shared.screening import doubtful_sources
-from tlcore.methods.shared.shares import missed_shares, stated_shares
+from tlcore.methods.shared.shares import HeldShares, missed_shares, stated_shares
 from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.steps import Step, with_settings
 from tlcore.notes import Note
@@ -169,7 +164,8 @@ class AutoTransfer(ProbabilisticClassifier):
         MAPPING.check("candidates", self.candidates)
         MAPPING.check("views", self.views)
         seed = self._seed()
-        views, is_labelled = view_columns(self.views, problem.X.shape[1]), problem.is_known
+        views = view_columns(self.views, problem.X.shape[1])
+        is_labelled = problem.is_known
         goal = Goal.of(self.goal, self.positive, problem.classes, problem.codes[is_labelled])
         self._shares = shares = stated_shares(self.class_prior, problem)
         first = view_of(problem, next(iter(views.values())))
@@ -203,8 +199,11 @@ class AutoTransfer(ProbabilisticClassifier):
         self._explanation = Explanation(
             candidates, choice, validation.builder.is_halved, doubtful, source_scores
         )
-        self._baseline, self._chosen = tried[choice.learner], tried[choice.name]
-        self.learner_, self.choice_, self.model_ = choice.learner, choice.name, self._chosen.model
+        self._baseline = tried[choice.learner]
+        self._chosen = tried[choice.name]
+        self.learner_ = choice.learner
+        self.choice_ = choice.name
+        self.model_ = self._chosen.model
         self.left_out_ = {} if choice.name == choice.learner else doubtful
         self.evidence_ = (
             choice.evidence.rename(columns={"score": goal.name})
@@ -238,7 +237,8 @@ class AutoTransfer(ProbabilisticClassifier):
     def _train(
         self, problem: Problem, change_cap: float, goal: Goal, accuracy: AccuracyEstimator
     ) -> Generator[Step, None, None]:
-        target, held = problem.X[problem.target_rows], HeldShares.of(self._shares, problem.target_codes)
+        target = problem.X[problem.target_rows]
+        held = HeldShares.of(self._shares, problem.target_codes)
         steps: Iterable[Step] = list(self._baseline.fit(problem.without([])))
         baseline = _log_odds(self._baseline).scores(target)
         mixer = Mixer(baseline, self._is_unlabelled, change_cap, held, goal, accuracy)
@@ -267,10 +267,15 @@ class AutoTransfer(ProbabilisticClassifier):
         return None if shares is None else dict(zip(self.classes_.tolist(), shares.tolist(), strict=True))
 
     def _scorer(self) -> Scorer:
-        mixed, baseline = self._mixed, _log_odds(self._baseline)
+        mixed = self._mixed
+        baseline = _log_odds(self._baseline)
         weight = 0.0 if self._chosen is self._baseline else mixed.weight
         return Blend(
-            baseline, _log_odds(self._chosen) if weight else baseline, weight, mixed.sharpness, mixed.offsets
+            baseline,
+            _log_odds(self._chosen) if weight else baseline,
+            weight,
+            mixed.inverse_temperature,
+            mixed.offsets,
         )
 
 

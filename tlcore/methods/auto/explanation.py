@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from tlcore.methods.auto.candidates import BLEND, MANY_CLASSES, PSF, Candidates
-from tlcore.methods.auto.choosing import Choice
-from tlcore.methods.auto.mixing import Mixed
-from tlcore.methods.baselines.self_training import CLOSE_FIT
+from tlcore.methods.auto.estimate import Mixed
+from tlcore.methods.auto.validation import Choice
+from tlcore.methods.remedies.self_training import CLOSE_FIT
 from tlcore.methods.shared.folds import sample_sources
 from tlcore.methods.shared.goals import ACCURACY, F1, GOAL_TITLES, Goal
-from tlcore.methods.shared.logistic import fit_logistic
+from tlcore.methods.shared.linear import fit_logistic
 from tlcore.methods.shared.problem import Problem
-from tlcore.methods.shared.scaling import are_directions, scale_to_fit, spreads
+from tlcore.methods.shared.scaling import are_directions, scale_to_fit, standard_deviations
 from tlcore.progress import track
 
 LISTED = 6  # sources or classes in one sentence
@@ -28,9 +28,12 @@ class SourceScore:
 
 
 def score_sources(problem: Problem, seed: int) -> dict[Any, SourceScore]:
-    units = None if are_directions(problem.X) else spreads(problem.X[problem.source_rows])
-    samples, X = sample_sources(problem, np.random.default_rng(seed)), scale_to_fit(problem.X, units)
-    all_rows, target, found = np.concatenate(list(samples.values())), X[problem.target_rows], {}
+    units = None if are_directions(problem.X) else standard_deviations(problem.X[problem.source_rows])
+    samples = sample_sources(problem, np.random.default_rng(seed))
+    X = scale_to_fit(problem.X, units)
+    all_rows = np.concatenate(list(samples.values()))
+    target = X[problem.target_rows]
+    found = {}
     for name, rows in track(samples.items(), "trying each source alone"):
         model = fit_logistic(
             X[rows], problem.codes[rows], len(problem.classes), CLOSE_FIT if units is None else 1
@@ -61,7 +64,8 @@ class Explanation:
 
     def verdict(self, name: str) -> str:
         """Why a candidate was chosen or not."""
-        evidence, learner = self.choice.evidence, self.choice.learner
+        evidence = self.choice.evidence
+        learner = self.choice.learner
         if name == self.choice.name:
             return "chosen"
         if evidence["gain"][name] > 0 or name == learner:
@@ -78,7 +82,8 @@ class Explanation:
         return "the blend" if self.choice.learner == BLEND else "no transfer"
 
     def _chosen(self) -> str:
-        name, learner = self.choice.name, self.choice.learner
+        name = self.choice.name
+        learner = self.choice.learner
         chosen = f"Chosen: {name}, which {self.candidates[name].description}."
         if len(self.choice.evidence) == 1:
             return f"{chosen} There are too few rows to validate anything else."
@@ -87,7 +92,9 @@ class Explanation:
         return f"{chosen} It adjusts the baseline, which {self.candidates[learner].description}."
 
     def _validation(self, goal: Goal) -> str:
-        evidence, name, learner = self.choice.evidence, self.choice.name, self.choice.learner
+        evidence = self.choice.evidence
+        name = self.choice.name
+        learner = self.choice.learner
         if len(evidence) == 1:
             return ""
         played = "each half of the source rows" if self.is_halved else "each source"
@@ -120,7 +127,8 @@ class Explanation:
         )
 
     def _rejected(self) -> list[str]:
-        evidence, by_verdict = self.choice.evidence, dict[str, list[str]]()
+        evidence = self.choice.evidence
+        by_verdict = dict[str, list[str]]()
         for name in evidence.index.difference([self.choice.learner, self.choice.name], sort=False):
             score = f" ({evidence['score'][name]:.1%})" if "score" in evidence else ""
             by_verdict.setdefault(self.verdict(name), []).append(name + score)

@@ -1,27 +1,38 @@
-"""The folds on which AutoTransfer scores its candidates: rows whose labels are known play the target."""
+"""The folds on which AutoTransfer scores its candidates, and the rule that picks the winner."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.special import softmax
+from sklearn.base import clone
 
-from tlcore.methods.auto.blend import log_scores
-from tlcore.methods.auto.calibration import sharpness_for
-from tlcore.methods.auto.candidates import MANY_CLASSES, Candidate
-from tlcore.methods.auto.learners import is_table
+from tlcore.methods.auto.blend import inverse_temperature_for, log_scores
+from tlcore.methods.auto.candidates import (
+    BLEND,
+    MANY_CLASSES,
+    PSF,
+    QUICK_ROUNDS,
+    Candidate,
+    Candidates,
+    TreeBlend,
+    is_table,
+)
 from tlcore.methods.shared.folds import LEAST_ROWS, Fold, FoldBuilder
 from tlcore.methods.shared.goals import ACCURACY, Goal
-from tlcore.methods.shared.held_shares import HeldShares, share_offsets
-from tlcore.methods.shared.matrices import sample_rows
 from tlcore.methods.shared.problem import UNLABELLED, Problem
-from tlcore.methods.shared.scaling import are_word_counts
+from tlcore.methods.shared.scaling import are_word_counts, sample_rows
+from tlcore.methods.shared.shares import HeldShares, share_offsets
+from tlcore.progress import track
 
 ROWS = 1000  # of a domain in a fold, which bounds the cost. With fewer, word pairs cannot show their gain
 THINNED = 0.15  # what an uneven fold keeps of half the classes: two even ones become about 87:13
-PLAIN, UNEVEN, TARGET_LABELS = "plain", "uneven", "target labels"
+PLAIN = "plain"
+UNEVEN = "uneven"
+TARGET_LABELS = "target labels"
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +57,7 @@ class ValidationFold:
         truth = self.whole.truth
         # One more row of each kind, so that the accuracy is never quite 0 or 1.
         accuracy = (np.sum(scores[hidden].argmax(axis=1) == truth) + 1) / (len(truth) + 2)
-        deciding = for_goal(goal, scores, lambda: sharpness_for(scores[hidden], accuracy))
+        deciding = for_goal(goal, scores, lambda: inverse_temperature_for(scores[hidden], accuracy))
         return goal.row_scores(deciding[hidden].argmax(axis=1), truth)
 
     def with_shares(self, scores: np.ndarray) -> np.ndarray:
@@ -54,19 +65,21 @@ class ValidationFold:
 
 
 def for_goal(goal: Goal, scores: np.ndarray, calibrate: Callable[[], float]) -> np.ndarray:
-    """Log-odds moved so that the highest is the goal's label. `calibrate` gives their sharpness."""
+    """Log-odds moved so that the highest is the goal's label. `calibrate` gives their inverse_temperature."""
     if goal.name == ACCURACY:
         return scores
-    sharpness = calibrate()
-    weights = goal.tuned(softmax(sharpness * scores, axis=1)).weights
-    return scores if weights is None else scores + np.log(weights) / sharpness
+    inverse_temperature = calibrate()
+    weights = goal.tuned(softmax(inverse_temperature * scores, axis=1)).weights
+    return scores if weights is None else scores + np.log(weights) / inverse_temperature
 
 
 class Validation:
     """A problem's folds. Doubtful sources never play the target. `shares` are the target's, if stated."""
 
     def __init__(self, problem: Problem, doubtful: Collection[Any], shares: np.ndarray | None, seed: int):
-        self._problem, self._shares, self._random = problem, shares, np.random.default_rng(seed)
+        self._problem = problem
+        self._shares = shares
+        self._random = np.random.default_rng(seed)
         trusted = [rows for name, rows in problem.sources.items() if name not in doubtful]
         self._doubtful = [sample_rows(problem.sources[name], ROWS, self._random) for name in doubtful]
         self.builder = FoldBuilder.of(trusted, problem.codes, ROWS, self._random)
@@ -78,7 +91,9 @@ class Validation:
 
     def source_folds(self) -> Iterator[ValidationFold]:
         """Each source as it is and, if classes are few, with uneven ones; or with the stated shares."""
-        problem, codes, draw = self._problem, self._problem.codes, self._random.random
+        problem = self._problem
+        codes = self._problem.codes
+        draw = self._random.random
         first_seen = list(dict.fromkeys(codes[problem.source_rows].tolist()))
         for turn, (sources, rows) in enumerate(self.builder.splits()):
             targets = {PLAIN: rows}
@@ -95,7 +110,8 @@ class Validation:
 
     def target_folds(self) -> Iterator[ValidationFold]:
         """The real target twice, each time with half of its given labels hidden."""
-        target, is_given = self._problem.target_rows, self._problem.target_codes != UNLABELLED
+        target = self._problem.target_rows
+        is_given = self._problem.target_codes != UNLABELLED
         if is_given.sum() >= LEAST_ROWS:
             given = self._random.permutation(target[is_given])[: ROWS // 2]
             rows = np.union1d(given, sample_rows(target[~is_given], ROWS - len(given), self._random))
@@ -130,3 +146,111 @@ def _without_rare_words(fold: Fold, problem: Problem) -> Fold:
     X.data[is_rare[X.col] & ~np.isin(X.row, fold.problem.target_rows)] = 0
     X.eliminate_zeros()
     return replace(fold, problem=replace(fold.problem, X=X.tocsr()))
+
+
+FoldScores = dict[str, dict[ValidationFold, np.ndarray]]  # by candidate: its log-odds in each fold
+
+BASE_CHANGE_SHARE = 0.02  # of the target's labels, which any winner may change: at most 2 points are at risk
+CHANGES_PER_GAIN = 6  # for each row of validated gain: changes that are right 7 times in 12 net one in six
+STANDARD_ERRORS = 2  # by which sampling noise can flatter the best of several candidates
+
+
+@dataclass(frozen=True)
+class Choice:
+    learner: str  # the baseline: the regression or, on a table, its blend with trees
+    name: str
+    change_cap: float  # the share of the baseline's labels for the target that it may change
+    evidence: pd.DataFrame  # by candidate
+
+
+def validate(candidates: Candidates, folds: Sequence[ValidationFold]) -> FoldScores:
+    scores: FoldScores = {name: {} for name in candidates}
+    fits = [(fold, each) for fold in folds for each in candidates.values()]
+    for fold, each in track(fits, "validating the candidates on the sources"):
+        if fold.part_of and not each.sees_target:
+            scores[each.name][fold] = scores[each.name][fold.part_of[0]][fold.part_of[1]]
+            continue
+        if isinstance(each.model, TreeBlend):
+            each = replace(each, model=clone(each.model).set_params(rounds=QUICK_ROUNDS))
+        scores[each.name][fold] = fold.run(each)
+    return scores
+
+
+def choose(scores: FoldScores, goal: Goal) -> Choice:
+    """Pick the highest gain. A tie goes to the earlier candidate, and so to the baseline, whose gain is 0."""
+    row_scores = {
+        name: {f: f.row_scores(each, goal) for f, each in own.items()} for name, own in scores.items()
+    }
+    weight = min(map(_weight_of_target_labels, scores.values()))
+    learner = next(iter(scores))
+    rows = [_evidence(each, row_scores[learner], weight) for each in row_scores.values()]
+    evidence = pd.DataFrame(rows, list(scores))
+    evidence.loc[learner, "error"] = 0.0
+    validated = (evidence["gain"] - evidence["error"]).clip(lower=0)
+    # On tables, adaptations whose gain is within its margin lose more often than they win.
+    rivals = [each for each in scores if each == learner or validated[each] or learner != BLEND]
+    name = str(evidence["gain"][rivals].round(9).idxmax())
+    # Where validation cannot separate the top candidates, PSF-MSTL gains the most on a harder target.
+    if validated.get(PSF, 0) > max(validated[name] - BASE_CHANGE_SHARE, 0):
+        name = PSF
+    change_cap = BASE_CHANGE_SHARE + CHANGES_PER_GAIN * validated[name]
+    return Choice(learner, name, change_cap, evidence.dropna(axis="columns", how="all"))
+
+
+def _weight_of_target_labels(by_fold: Mapping[ValidationFold, np.ndarray]) -> float:
+    """The share of the target that its labelled rows stand for.
+
+    Random rows rank half-way up in confidence, and stand for all. The least sure tenth stands for a tenth.
+    """
+    ranks = [
+        pd.Series(softmax(scores, axis=1).max(axis=1)).rank(pct=True)[each.whole.is_hidden].mean()
+        for each, scores in by_fold.items()
+        if each.kind == TARGET_LABELS
+    ]
+    return min(2 * _mean(ranks), 1) if ranks else 0.0
+
+
+def _evidence(
+    row_scores: Mapping[ValidationFold, np.ndarray],
+    baseline: Mapping[ValidationFold, np.ndarray],
+    weight: float,
+) -> dict[str, float]:
+    def differences(kind: str) -> list[np.ndarray]:
+        return [row_scores[each] - baseline[each] for each in row_scores if each.kind == kind]
+
+    def score(kind: str) -> float:
+        return _mean([row_scores[each].mean() for each in row_scores if each.kind == kind])
+
+    gain = error = 0.0
+    if differences(PLAIN):
+        plain, uneven = ([each.mean() for each in differences(kind)] for kind in (PLAIN, UNEVEN))
+        # Uneven classes can only count against a candidate: leaning to the larger class pays there.
+        gain = min(_mean(plain), _mean(plain + uneven))
+        # The two kinds differ by design and not by chance, so the scatter is taken within each.
+        variance = sum(len(kind) * np.var(kind, ddof=1) for kind in (plain, uneven) if len(kind) > 1)
+        scatter = np.sqrt(variance) / len(plain + uneven) if len(plain) > 1 else abs(gain)
+        error = float(np.hypot(scatter, sampling_margin(differences(PLAIN))))
+    if on_target := differences(TARGET_LABELS):
+        # They are few, so they only overrule what they clearly refute.
+        seen = np.concatenate(on_target).mean()
+        margin = sampling_margin(on_target)
+        bounds = np.array([gain, gain - error])
+        gain, validated = bounds + weight * (np.clip(bounds, seen - margin, seen + margin) - bounds)
+        error = gain - validated
+    return {
+        "score": score(PLAIN),
+        "with uneven classes": score(UNEVEN),
+        "on your labels": score(TARGET_LABELS),
+        "gain": gain,
+        "error": error,
+    }
+
+
+def sampling_margin(differences: list[np.ndarray]) -> float:
+    """How far the mean of these paired differences may be off, as if one more row had differed."""
+    rows = np.concatenate(differences)
+    return STANDARD_ERRORS * float(np.sqrt(np.square(rows).sum() + 1) / len(rows))
+
+
+def _mean(values: list[float]) -> float:
+    return float(np.mean(values)) if values else np.nan

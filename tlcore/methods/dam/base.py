@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 
 from tlcore.methods.classifier import DomainClassifier
-from tlcore.methods.dam.expansion import Expansion, Machine
-from tlcore.methods.dam.kernels import BANKS, KERNELS
-from tlcore.methods.dam.svm import PART_ROWS, sample
+from tlcore.methods.dam.kernels import BANKS, KERNELS, Expansion, Machine
+from tlcore.methods.dam.sources import PART_ROWS, sample
 from tlcore.methods.shared.problem import Problem, Size
 from tlcore.methods.shared.stored import Scorer
 from tlcore.parameters import Parameter

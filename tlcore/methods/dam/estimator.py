@@ -13,12 +13,27 @@ from tlcore.methods.dam.base import (
     KernelClassifier,
     sample_unlabelled,
 )
-from tlcore.methods.dam.expansion import Expansion, class_scores, class_signs, decision_values
-from tlcore.methods.dam.kernels import make_bank, make_kernel
+from tlcore.methods.dam.kernels import (
+    Expansion,
+    class_scores,
+    class_signs,
+    decision_values,
+    make_bank,
+    make_kernel,
+)
 from tlcore.methods.dam.solvers import KernelRegression, Point
-from tlcore.methods.dam.sources import FittedSource, SVMSource, Votes, named_estimators
-from tlcore.methods.dam.svm import MAX_SOLVER_STEPS, deal
-from tlcore.methods.dam.weights import column_weights, distance_weights, given_weights, mean_discrepancies
+from tlcore.methods.dam.sources import (
+    MAX_SOLVER_STEPS,
+    FittedSource,
+    SVMSource,
+    Votes,
+    column_weights,
+    deal,
+    distance_weights,
+    given_weights,
+    mean_discrepancies,
+    named_estimators,
+)
 from tlcore.methods.shared.problem import Matrix, Problem, make_problem
 from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
@@ -210,7 +225,8 @@ class DomainAdaptationMachine(KernelClassifier):
             distances = mean_discrepancies(self.kernel_, problem.X, rows, problem.target_rows, random)
             if self.source_weights is None:
                 weights = distance_weights(distances, self.beta, self.rho)
-        self.source_distances_, self.source_weights_ = distances, weights
+        self.source_distances_ = distances
+        self.source_weights_ = weights
 
     def _vote(
         self, problem: Problem, sources: Sequence[SVMSource | FittedSource]
@@ -237,7 +253,8 @@ class DomainAdaptationMachine(KernelClassifier):
         voted = np.searchsorted(problem.target_rows, unlabelled)
         labels = np.vstack([class_signs(problem.codes[labelled], len(problem.classes)), votes.mean[voted]])
         rows = np.concatenate([labelled, unlabelled])
-        X, disagreement = problem.X[rows], float(votes.variance[voted].sum()) / 2
+        X = problem.X[rows]
+        disagreement = float(votes.variance[voted].sum()) / 2
         regression = KernelRegression(self.kernel_.matrix(X, X), labels, disagreement, self.theta)
 
         cap = 1 if self.trace else MAX_SOLVER_STEPS

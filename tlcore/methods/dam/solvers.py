@@ -7,12 +7,14 @@ from scipy import linalg
 from sklearn.svm import SVR
 
 from tlcore.errors import InputError
-from tlcore.methods.dam.svm import MAX_SOLVER_STEPS
+from tlcore.methods.dam.sources import MAX_SOLVER_STEPS
 from tlcore.methods.steps import DUALITY_GAP, Reading
 from tlcore.progress import track
 
 TOLERANCE = 1e-4  # LIBSVM's usual 1e-3 leaves a visible gap between primal and dual
-SIZE, MISFIT, DISAGREEMENT = "Size of the classifier", "Misfit to the labels", "Sources' disagreement"
+SIZE = "Size of the classifier"
+MISFIT = "Misfit to the labels"
+DISAGREEMENT = "Sources' disagreement"
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,10 @@ class KernelRegression:
 
     def __init__(self, gram: np.ndarray, labels: np.ndarray, disagreement: float, theta: float) -> None:
         gram[np.diag_indices_from(gram)] += 1 / theta  # Eq. 14, in place
-        self._gram, self._labels, self._disagreement, self._theta = gram, labels, disagreement, theta
+        self._gram = gram
+        self._labels = labels
+        self._disagreement = disagreement
+        self._theta = theta
         self._finished: dict[int, SVR] = {}
 
     def dense(self) -> Point:
@@ -69,8 +74,11 @@ class KernelRegression:
 
     def sparse(self, C: float, epsilon: float, cap: int = MAX_SOLVER_STEPS) -> Point:
         """Eq. 13 after at most `cap` steps of LIBSVM for each column."""
-        n_columns, is_capped = self._labels.shape[1], cap < MAX_SOLVER_STEPS
-        a, intercepts, steps = np.zeros(self._labels.shape), np.zeros(n_columns), 0
+        n_columns = self._labels.shape[1]
+        is_capped = cap < MAX_SOLVER_STEPS
+        a = np.zeros(self._labels.shape)
+        intercepts = np.zeros(n_columns)
+        steps = 0
         for column in track(range(n_columns), "solving for the target"):
             if (model := self._finished.get(column)) is None:
                 model = (_CappedSVR if is_capped else SVR)(
@@ -78,7 +86,8 @@ class KernelRegression:
                 ).fit(self._gram, self._labels[:, column])
                 if model.fit_status_ == 0 or not is_capped:
                     self._finished[column] = model
-            a[model.support_, column], intercepts[column] = model.dual_coef_[0], model.intercept_[0]
+            a[model.support_, column] = model.dual_coef_[0]
+            intercepts[column] = model.intercept_[0]
             steps = max(steps, int(model.n_iter_))
 
         unbiased = self._gram @ a - a / self._theta

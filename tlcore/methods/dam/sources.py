@@ -1,20 +1,67 @@
-"""The source classifiers: SVMs trained here, or any classifiers that were fitted elsewhere."""
+"""The source classifiers, trained here as SVMs or fitted elsewhere, and how much each counts."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
+from sklearn.svm import SVC
 
 from tlcore.errors import InputError
-from tlcore.methods.dam.expansion import Expansion, class_signs
-from tlcore.methods.dam.kernels import Kernel
-from tlcore.methods.dam.svm import deal, fit_bank
+from tlcore.methods.dam.kernels import Expansion, Kernel, class_signs, kernel_matrices
 from tlcore.methods.shared.problem import Matrix, Problem
 from tlcore.progress import checkpoint, track
+
+PART_ROWS = 4000  # their kernel matrix takes 128 MB, and LIBSVM under a second
+MAX_SOLVER_STEPS = 500_000  # unscaled features under a linear kernel would run for hours
+
+Solution = tuple[np.ndarray, np.ndarray]  # coefficients (rows x columns) and intercepts
+
+
+def deal(rows: np.ndarray, codes: np.ndarray, random: np.random.RandomState) -> list[np.ndarray]:
+    """`rows` in parts of at most PART_ROWS, each with its share of every class."""
+    count = math.ceil(len(rows) / PART_ROWS)
+    if count <= 1:
+        return [rows]
+    shuffled = random.permutation(rows)
+    by_class = shuffled[np.argsort(codes[shuffled], kind="stable")]
+    return [np.sort(by_class[start::count]) for start in range(count)]
+
+
+def sample(rows: np.ndarray, limit: int, random: np.random.RandomState) -> np.ndarray:
+    return rows if len(rows) <= limit else np.sort(random.choice(rows, limit, replace=False))
+
+
+def solve_svm(gram: np.ndarray, signs: np.ndarray, costs: np.ndarray | float) -> tuple[np.ndarray, float]:
+    """`costs` is C, for all rows or for each. Rows of one sign give that sign everywhere."""
+    coefficients = np.zeros(len(signs))
+    if (signs == signs[0]).all():
+        return coefficients, float(signs[0])
+    # A fixed seed keeps scikit-learn off NumPy's global generator; the solver does not use it.
+    model = SVC(kernel="precomputed", max_iter=MAX_SOLVER_STEPS, random_state=0)
+    model.fit(gram, signs, sample_weight=np.full(len(signs), costs, dtype=float))
+    coefficients[model.support_] = model.dual_coef_[0]
+    return coefficients, float(model.intercept_[0])
+
+
+def solve_svms(gram: np.ndarray, signs: np.ndarray, costs: np.ndarray | float) -> Solution:
+    coefficients = np.zeros(signs.shape)
+    intercepts = np.zeros(signs.shape[1])
+    for column in track(range(signs.shape[1]), "training the SVMs"):
+        coefficients[:, column], intercepts[column] = solve_svm(gram, signs[:, column], costs)
+    return coefficients, intercepts
+
+
+def fit_bank(X: Matrix, signs: np.ndarray, kernels: Sequence[Kernel], C: float) -> Expansion:
+    grams = kernel_matrices(kernels, X, X)
+    solutions = [solve_svms(next(grams), signs, C) for _ in track(kernels, "training the SVMs")]
+    return Expansion.of(X, kernels, solutions)
+
 
 BLOCK_ROWS = 1024
 
@@ -56,7 +103,8 @@ class SVMSource:
         C: float,
         random: np.random.RandomState,
     ) -> None:
-        self._problem, self._kernels = problem, kernels
+        self._problem = problem
+        self._kernels = kernels
         self.parts = deal(rows, problem.codes, random)
         self._cost = C * len(self.parts)  # so that each part is regularised as the whole would be
         self.informed = informed_columns(class_signs(problem.codes[rows], len(problem.classes)))
@@ -150,3 +198,53 @@ def _innermost(estimator: Any) -> Any:
     if isinstance(estimator, Pipeline):
         return _innermost(estimator[-1])
     return _innermost(estimator.best_estimator_) if hasattr(estimator, "best_estimator_") else estimator
+
+
+def mean_discrepancies(
+    kernel: Kernel,
+    X: Matrix,
+    sources: Sequence[np.ndarray],
+    target_rows: np.ndarray,
+    random: np.random.RandomState,
+) -> np.ndarray:
+    """For each source's rows, the squared distance between its kernel mean and the target's (MMD)."""
+    target = X[sample(target_rows, PART_ROWS, random)]
+    distances = []
+    within_target = kernel.matrix(target, target).mean()
+    for rows in track(sources, "measuring the sources' distances"):
+        source = X[sample(rows, PART_ROWS, random)]
+        within_source = kernel.matrix(source, source).mean()
+        distances.append(within_source + within_target - 2 * kernel.matrix(source, target).mean())
+    return np.maximum(distances, 0)
+
+
+def distance_weights(distances: np.ndarray, beta: float | None, rho: float) -> np.ndarray:
+    """In proportion to exp(-β·distance^ρ). With no β, distances count as multiples of their mean."""
+    if beta is None:
+        distances = distances / (distances.mean() or 1.0)
+        beta = 1.0
+    return softmax(-beta * distances**rho)
+
+
+def given_weights(given: Any, names: Sequence[Any]) -> np.ndarray:
+    """A user's weights, by source name or in the sources' order, scaled to sum to 1."""
+    if isinstance(given, Mapping):
+        given = [given[name] for name in names] if set(given) == set(names) else []
+    try:
+        weights = np.array(given, dtype=float)
+    except (TypeError, ValueError):
+        weights = np.empty(0)
+    if weights.shape != (len(names),) or not 0 < weights.sum() < np.inf or (weights < 0).any():
+        raise InputError(
+            "source_weights needs a number of at least 0 for each source, and not all of them 0. "
+            f"The sources are: {', '.join(map(str, names))}.",
+            "source_weights",
+        )
+    return weights / weights.sum()
+
+
+def column_weights(weights: np.ndarray, informed: np.ndarray) -> np.ndarray:
+    """Sources x columns. A source that has not seen both sides of a column leaves it to those that have."""
+    spread = weights[:, None] * informed
+    spread = np.where(spread.any(axis=0), spread, weights[:, None])
+    return spread / spread.sum(axis=0)

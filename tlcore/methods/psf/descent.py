@@ -5,12 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from tlcore.methods.psf.factors import Statistics, SubsetFactors
+from tlcore.methods.psf.factors import Statistics, SubsetFactors, membership_residual, relative_move
 from tlcore.methods.psf.membership import ClassProfiles
-from tlcore.methods.psf.optimality import membership_residual, relative_move
 from tlcore.methods.shared.compiled import Threads
-from tlcore.methods.shared.held_shares import HeldShares
 from tlcore.methods.shared.problem import UNLABELLED, Matrix
+from tlcore.methods.shared.shares import HeldShares
 from tlcore.methods.steps import FIXED_POINT_RESIDUAL, KKT_RESIDUAL, Reading
 
 
@@ -31,14 +30,18 @@ class Descent:
     """`objective` and `subset_objectives` are what the fit is judged by: under Eq. 20, the rescaled ones."""
 
     def __init__(self, rules: Rules, factors: list[SubsetFactors], membership: np.ndarray) -> None:
-        self._rules, self.factors, self.n_iter, self.is_settled = rules, factors, 0, False
+        self._rules = rules
+        self.factors = factors
+        self.n_iter = 0
+        self.is_settled = False
         self.profiles = ClassProfiles.fuse([each.target_profile for each in factors], rules.weights)
         self._arrive(membership)
         self._before = np.zeros_like(self.membership), np.zeros_like(self.profiles.total)
 
     def advance(self, threads: Threads) -> None:
         """Eqs. 14-19."""
-        rules, previous = self._rules, self.objective
+        rules = self._rules
+        previous = self.objective
         self._before = self.membership, self.profiles.total
         update = partial(
             SubsetFactors.update,
@@ -61,7 +64,8 @@ class Descent:
         return Reading(FIXED_POINT_RESIDUAL, self.objective, move * self.objective, terms)
 
     def _kkt_residual(self) -> float:
-        X, weights = self._rules.X, self._rules.weights
+        X = self._rules.X
+        weights = self._rules.weights
         # Labelled and empty rows keep their memberships, so those are no variables.
         is_free = (self._rules.codes == UNLABELLED) & (np.diff(X.indptr) > 0)
         profiles = ClassProfiles.fuse([each.target_profile for each in self.factors], weights)
@@ -76,7 +80,8 @@ class Descent:
         membership = membership.copy() if rules.held is None else rules.held.hold(membership)
         given = np.flatnonzero(rules.codes != UNLABELLED)
         membership[given] = np.eye(membership.shape[1])[rules.codes[given]]
-        self.membership, self._target = membership, Statistics.of(rules.X, membership)
+        self.membership = membership
+        self._target = Statistics.of(rules.X, membership)
         errors = np.array([each.errors(self._target, rules.normalization) for each in self.factors])
         raw, self._errors = errors.swapaxes(0, 1)
         self.raw_objective = float((rules.weights * raw.sum(axis=1)).sum())  # Eq. 5

@@ -10,17 +10,20 @@ from sklearn.utils.validation import check_is_fitted
 from tlcore.errors import InputError
 from tlcore.methods.psf.descent import Descent, Rules
 from tlcore.methods.psf.factors import SubsetFactors
-from tlcore.methods.psf.membership import ClassProfiles, Memberships, Start
+from tlcore.methods.psf.membership import ClassProfiles, Factorisation, Memberships, Start
 from tlcore.methods.psf.parameters import PSF_PARAMETERS
 from tlcore.methods.psf.start import FINDING, start_factors, start_regressions
-from tlcore.methods.psf.subsets import choose_subsets
-from tlcore.methods.psf.weights import accuracy_curve, best_iteration, weigh_subsets
+from tlcore.methods.psf.subsets import accuracy_curve, best_iteration, choose_subsets, weigh_subsets
 from tlcore.methods.shared.compiled import Threads
-from tlcore.methods.shared.factorisation import Factorisation
-from tlcore.methods.shared.held_shares import HeldShares, logarithms
 from tlcore.methods.shared.neighbours import FAR, Graph, Smoothing
 from tlcore.methods.shared.problem import Problem, Size
-from tlcore.methods.shared.shares import asks_for_estimate, estimate_shares, stated_shares
+from tlcore.methods.shared.shares import (
+    HeldShares,
+    asks_for_estimate,
+    estimate_shares,
+    logarithms,
+    stated_shares,
+)
 from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.steps import NOISE, TRAIN, Reading, Step, with_settings
 from tlcore.notes import Note
@@ -200,8 +203,10 @@ class PSFMSTL(Factorisation):
             yield from self._iterate(problem, starts, last, threads)
 
     def _consult_neighbours(self, problem: Problem, seed: int) -> None:
-        X, codes = problem.X[problem.target_rows], problem.target_codes
-        graph, probabilities = Graph.of(X, codes, len(problem.classes), seed), self._start.memberships(X)
+        X = problem.X[problem.target_rows]
+        codes = problem.target_codes
+        graph = Graph.of(X, codes, len(problem.classes), seed)
+        probabilities = self._start.memberships(X)
         if asks_for_estimate(self.class_prior):
             self.class_shares_ = estimate_shares(graph, probabilities, codes)
         if self.start == "neighbours":
@@ -210,7 +215,8 @@ class PSFMSTL(Factorisation):
     def _iterate(
         self, problem: Problem, starts: list[list[SubsetFactors]], last: int, threads: Threads
     ) -> Iterator[Step]:
-        X, codes = problem.X[problem.target_rows], problem.target_codes
+        X = problem.X[problem.target_rows]
+        codes = problem.target_codes
         self._held = HeldShares.of(self.class_shares_, codes)
         self._target_X = None if self._held is None else X
         rules = Rules(X, codes, self._held, self.subset_weights_, self.normalization, self.exponent, self.tol)
@@ -219,7 +225,9 @@ class PSFMSTL(Factorisation):
         lowest = np.inf
         for iteration in range(last + 1):
             best = min(descents, key=lambda descent: descent.objective)
-            self.factors_, self._profiles, self.n_iter_ = best.factors, best.profiles, best.n_iter
+            self.factors_ = best.factors
+            self._profiles = best.profiles
+            self.n_iter_ = best.n_iter
             self._restarts = [(each.objective, each.n_iter, each is best) for each in descents]
             self._memberships = [each.membership for each in descents]
             moving = [each for each in descents if not each.is_settled] if iteration < last else []

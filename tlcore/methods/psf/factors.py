@@ -1,4 +1,4 @@
-"""One subset's share of the model: its concepts, and the statistics of the documents they explain."""
+"""One subset's share of the model: its concepts, their statistics, and how far they are from a minimum."""
 
 import math
 from dataclasses import dataclass
@@ -6,9 +6,78 @@ from dataclasses import dataclass
 import numpy as np
 
 from tlcore.methods.psf import kernels
-from tlcore.methods.psf.optimality import association_residual, block_residual
+from tlcore.methods.psf.kernels import TINY, ZERO
 from tlcore.methods.shared.compiled import kernel
 from tlcore.methods.shared.problem import Matrix
+
+MOST_RISE = np.float32(1)  # of a value in a row that sums to 1
+
+
+def relative_move(before: np.ndarray, after: np.ndarray) -> float:
+    """As a share of the larger one's length, so a move from nothing is 1."""
+    return float(np.linalg.norm(after - before) / max(np.linalg.norm(before), np.linalg.norm(after)))
+
+
+def membership_residual(membership: np.ndarray, evidence: np.ndarray, gram: np.ndarray) -> float:
+    """Of Gt. `evidence` and `gram` are those of Eq. 19."""
+    slopes = membership @ gram - evidence
+    curvatures = gram.diagonal()
+    slopes -= (membership * slopes).sum(axis=1, keepdims=True)
+    return float((curvatures * np.clip(slopes / curvatures, -MOST_RISE, membership) ** 2).sum())
+
+
+def association_residual(H: np.ndarray, slopes: np.ndarray, curvatures: np.ndarray) -> float:
+    return float((curvatures * np.minimum(H, slopes / (curvatures + TINY)) ** 2).sum())
+
+
+def block_residual(
+    F: np.ndarray, scales: np.ndarray, H: np.ndarray, misfit: np.ndarray, gram: np.ndarray, n_words: int
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """Of one block of concepts; and that block's part of the slopes and curvatures of its rows of H.
+
+    `misfit` is ((F·H·Gᵀ - X)·G)ᵀ over the documents that the block explains. It and F are in tiles.
+    """
+    of_H = scales[:, None] * (F @ misfit.swapaxes(1, 2)).sum(axis=0, dtype=np.float64)
+    multipliers = (H * of_H).sum(axis=1)
+    curvatures = ((H @ gram) * H).sum(axis=1)
+    moves, norms = _squares(F, scales, H, misfit, multipliers.astype(np.float32), curvatures, n_words)
+    return float(curvatures @ moves), of_H, np.outer(norms, gram.diagonal())
+
+
+@kernel
+def _squares(
+    F: np.ndarray,
+    scales: np.ndarray,
+    H: np.ndarray,
+    misfit: np.ndarray,
+    multipliers: np.ndarray,
+    curvatures: np.ndarray,
+    n_words: int,
+) -> np.ndarray:
+    """For each concept, the squared length of its move, and its own."""
+    squares = np.zeros((2, len(H)))
+    slopes = np.empty(F.shape[2], np.float32)
+    for tile in range(len(F)):
+        words = range(min(F.shape[2], n_words - tile * F.shape[2]))
+        for j in range(len(H)):
+            slopes[:] = -multipliers[j]
+            for c in range(H.shape[1]):
+                h = H[j, c]
+                for w in words:
+                    slopes[w] += h * misfit[tile, c, w]
+            scale = scales[j]
+            reach = np.float32(1) / (curvatures[j] + TINY)
+            moves = ZERO
+            norm = ZERO
+            for w in words:
+                value = scale * F[tile, j, w]
+                move = min(max(reach * slopes[w], -MOST_RISE), value)
+                moves += move * move
+                norm += value * value
+            squares[0, j] += moves
+            squares[1, j] += norm
+    return squares
+
 
 # The vocabulary is cut into tiles, so that several updates share one trip of a tile through the cache.
 WIDEST = 512  # words: 20 concepts of that width, with their statistics, about fill the first-level cache
@@ -67,7 +136,9 @@ class SubsetFactors:
     def __init__(self, topics: np.ndarray, k1: int, sources: Statistics) -> None:
         topics = np.maximum(topics, kernels.FLOOR)
         self.associations = np.full((len(topics), len(sources.gram)), 1 / len(topics), dtype=np.float32)  # H
-        self._k1, self._n_words, self.sources = k1, topics.shape[1], sources
+        self._k1 = k1
+        self._n_words = topics.shape[1]
+        self.sources = sources
         self._blocks = tuple(to_tiles(rows) for rows in (topics[:k1], topics[k1:], topics[k1:]))
         self._scales = tuple(np.ones(block.shape[1], np.float32) for block in self._blocks)
         self._profiles = tuple(np.empty_like(sources.totals) for _ in self._blocks)
@@ -106,7 +177,8 @@ class SubsetFactors:
 
     def update(self, target: Statistics, normalization: str, exponent: float = 0.5) -> np.ndarray:
         """Eqs. 14-18, then normalise. Returns the target's profile from before that, which Eq. 19 takes."""
-        totals, grams = (self.sources.totals, target.totals), (self.sources.gram, target.gram)
+        totals = (self.sources.totals, target.totals)
+        grams = (self.sources.gram, target.gram)
         kernels.update_subset(
             self._blocks, self._scales, self.associations, self._profiles, totals, grams, np.float32(exponent)
         )
@@ -128,7 +200,8 @@ class SubsetFactors:
         """
         sources = self.sources
         if normalization == "rows":
-            totals, grams = (sources.totals, target.totals), (sources.gram, target.gram)
+            totals = (sources.totals, target.totals)
+            grams = (sources.gram, target.gram)
             norms = sources.squared_norm, target.squared_norm
             return kernels.rescaled_errors_less_norms(self._profiles, totals, grams) + norms
         identical, alike_source, alike_target = self._profiles
@@ -143,13 +216,15 @@ class SubsetFactors:
         identical, alike_source, alike_target = self._profiles
         of_sources = self.sources.gram @ (identical + alike_source) - self.sources.totals
         of_target = target.gram @ (identical + alike_target) - target.totals
-        H, alike = self.associations, slice(self._k1, None)
+        H = self.associations
+        alike = slice(self._k1, None)
         parts = (
             (slice(self._k1), of_sources + of_target, self.sources.gram + target.gram),
             (alike, of_sources, self.sources.gram),
             (alike, of_target, target.gram),
         )
-        total, of_H = 0.0, np.zeros((2, *H.shape))
+        total = 0.0
+        of_H = np.zeros((2, *H.shape))
         for F, scales, (rows, misfit, gram) in zip(self._blocks, self._scales, parts, strict=True):
             own, slopes, curvatures = block_residual(F, scales, H[rows], misfit, gram, self._n_words)
             total += own

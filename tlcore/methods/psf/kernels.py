@@ -27,20 +27,26 @@ def update_subset(
     A concept is its row of F times its scale. The update multiplies the old scales in, and leaves
     those under which each concept sums to 1 (constraint 6), which saves a pass over F.
     """
-    H1, H2 = H[: len(scales[0])], H[len(scales[0]) :]
-    sums1, sums2 = np.zeros((2, *H1.shape), np.float32), np.zeros((2, *H2.shape), np.float32)
+    H1 = H[: len(scales[0])]
+    H2 = H[len(scales[0]) :]
+    sums1 = np.zeros((2, *H1.shape), np.float32)
+    sums2 = np.zeros((2, *H2.shape), np.float32)
     masses = np.zeros_like(scales[0]), np.zeros_like(scales[1]), np.zeros_like(scales[2])
-    both, fitted = np.empty_like(totals[0][0]), np.empty_like(totals[0][0])
-    spare, tiles = np.empty((2, both.shape[1]), np.float32), range(len(F[0]))
+    both = np.empty_like(totals[0][0])
+    fitted = np.empty_like(totals[0][0])
+    spare = np.empty((2, both.shape[1]), np.float32)
+    tiles = range(len(F[0]))
 
     for tile in tiles:
-        F1, A = F[0][tile], profiles[0][tile]
+        F1 = F[0][tile]
+        A = profiles[0][tile]
         _add(both, totals[0][tile], totals[1][tile])
         _fit_both(fitted, A, profiles[1][tile], profiles[2][tile], grams)
         _rescale(F1, scales[0], H1, both, fitted, masses[0], spare, exponent)  # Eq. 14
         _set_profile(A, F1, H1)
         for side in range(2):  # Eqs. 15 and 16
-            F2, B = F[1 + side][tile], profiles[1 + side][tile]
+            F2 = F[1 + side][tile]
+            B = profiles[1 + side][tile]
             _fit(fitted, A, B, grams[side])
             _rescale(F2, scales[1 + side], H2, totals[side][tile], fitted, masses[1 + side], spare, exponent)
             _set_profile(B, F2, H2)
@@ -91,7 +97,8 @@ def normalize_rows(F: Blocks, scales: Blocks, H: np.ndarray, profiles: Blocks, n
         for j in range(len(own)):
             scales[block][j] = 1
         for tile in range(len(F[block])):
-            concepts, profile = F[block][tile], profiles[block][tile]
+            concepts = F[block][tile]
+            profile = profiles[block][tile]
             _set_profile(profile, concepts, own)
             for w in range(width):
                 inverses[w] = TINY
@@ -110,13 +117,17 @@ def rescaled_errors_less_norms(profiles: Blocks, totals: Sides, grams: Sides) ->
 
     At the scale s, a word adds s²·square - 2·s·overlap, which is least at s = overlap / square.
     """
-    errors, fitted = np.zeros((2, 2)), np.empty_like(profiles[0][0])
-    overlaps, squares = np.empty_like(fitted[:2]), np.empty_like(fitted[:2])
+    errors = np.zeros((2, 2))
+    fitted = np.empty_like(profiles[0][0])
+    overlaps = np.empty_like(fitted[:2])
+    squares = np.empty_like(fitted[:2])
     for tile in range(len(profiles[0])):
         _clear(overlaps)
         _clear(squares)
         for side in range(2):
-            A, B, observed = profiles[0][tile], profiles[1 + side][tile], totals[side][tile]
+            A = profiles[0][tile]
+            B = profiles[1 + side][tile]
+            observed = totals[side][tile]
             _fit(fitted, A, B, grams[side])
             for c in range(len(A)):
                 for w in range(A.shape[1]):
@@ -125,7 +136,8 @@ def rescaled_errors_less_norms(profiles: Blocks, totals: Sides, grams: Sides) ->
         for side in range(2):
             plain = rescaled = 0.0
             for w in range(fitted.shape[1]):
-                overlap, square = overlaps[side, w], squares[side, w]
+                overlap = overlaps[side, w]
+                square = squares[side, w]
                 best = (overlaps[0, w] + overlaps[1, w]) / (squares[0, w] + squares[1, w] + TINY)
                 plain += square - overlap - overlap
                 rescaled += best * (best * square - overlap - overlap)
@@ -137,7 +149,8 @@ def rescaled_errors_less_norms(profiles: Blocks, totals: Sides, grams: Sides) ->
 @kernel
 def error_less_norm(A: np.ndarray, B: np.ndarray, totals: np.ndarray, gram: np.ndarray) -> float:
     """‖X - F·H·Gᵀ‖² - ‖X‖², from the traces of Eq. 7. Summed in float64: a whole fit moves it by 1%."""
-    error, fitted = 0.0, np.empty_like(A[0])
+    error = 0.0
+    fitted = np.empty_like(A[0])
     for tile in range(len(A)):
         _fit(fitted, A[tile], B[tile], gram)
         for c in range(len(fitted)):
@@ -168,7 +181,10 @@ def _set_profile(profile: np.ndarray, F: np.ndarray, H: np.ndarray) -> None:
     in_fours = len(F) - len(F) % 4
     for j in range(0, in_fours, 4):
         for c in range(len(profile)):
-            h0, h1, h2, h3 = H[j, c], H[j + 1, c], H[j + 2, c], H[j + 3, c]
+            h0 = H[j, c]
+            h1 = H[j + 1, c]
+            h2 = H[j + 2, c]
+            h3 = H[j + 3, c]
             for w in range(F.shape[1]):
                 profile[c, w] += h0 * F[j, w] + h1 * F[j + 1, w] + h2 * F[j + 2, w] + h3 * F[j + 3, w]
     for j in range(in_fours, len(F)):
@@ -222,7 +238,10 @@ def _rescale(
             for w in range(n_words):
                 spare[0, w] += h * totals[c, w]
                 spare[1, w] += h * fitted[c, w]
-        h0, h1, scale, mass = H[j, 0], H[j, 1], scales[j], ZERO
+        h0 = H[j, 0]
+        h1 = H[j, 1]
+        scale = scales[j]
+        mass = ZERO
         if exponent == 0.5:  # the paper's, in a single pass
             for w in range(n_words):
                 value = max(scale * F[j, w] * np.sqrt(_ratio(spare, totals, fitted, h0, h1, w)), FLOOR)

@@ -2,18 +2,54 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.special import softmax
+from sklearn.preprocessing import normalize
+from sklearn.utils import Tags
 
+from tlcore.errors import InputError
+from tlcore.methods.classifier import ProbabilisticClassifier
 from tlcore.methods.psf.start import start_membership
 from tlcore.methods.shared.compiled import kernel
-from tlcore.methods.shared.factorisation import documents
-from tlcore.methods.shared.held_shares import logarithms
-from tlcore.methods.shared.logistic import Logistic
+from tlcore.methods.shared.linear import Logistic
 from tlcore.methods.shared.neighbours import Smoothing
 from tlcore.methods.shared.problem import Matrix
+from tlcore.methods.shared.shares import logarithms
 from tlcore.methods.shared.stored import stored
+
+
+def documents(X: Matrix, row_norm: str) -> Matrix:
+    """A sparse copy whose rows have a norm of 1."""
+    X = sparse.csr_array(X, copy=True)
+    X.sum_duplicates()
+    X.eliminate_zeros()
+    return normalize(X, norm=row_norm, copy=False)
+
+
+class Factorisation(ProbabilisticClassifier):
+    row_norm = "l1"
+
+    def _validate(self, X: Any, reset: bool) -> Matrix:
+        X = documents(super()._validate(X, reset), self.row_norm)
+        if (X.data < 0).any():
+            raise InputError(
+                "Negative values in data: this method splits features into non-negative parts, so it cannot "
+                "take them. Choose the Domain Adaptation Machine, or run this method in a TransferPipeline, "
+                "which splits each feature into its positive and its negative part.",
+                "data",
+            )
+        return X
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = True
+        # It sees only a row's direction, so blobs in a plane defeat it.
+        tags.classifier_tags.poor_score = True
+        return tags
+
 
 FLOOR = 1e-100  # a membership of exactly 0 could never grow again
 
@@ -28,7 +64,8 @@ class ClassProfiles:
 
     @classmethod
     def fuse(cls, profiles: Sequence[np.ndarray], weights: np.ndarray | None = None) -> "ClassProfiles":
-        total, gram = np.zeros(profiles[0].shape), np.zeros((len(profiles[0]),) * 2)
+        total = np.zeros(profiles[0].shape)
+        gram = np.zeros((len(profiles[0]),) * 2)
         weights = np.ones(len(profiles)) if weights is None else weights
         for profile, weight in zip(profiles, weights, strict=True):
             _add_profile(total, gram, np.ascontiguousarray(profile), float(weight))

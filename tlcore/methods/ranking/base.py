@@ -23,9 +23,8 @@ from tlcore.methods.ranking.feedback import (
 )
 from tlcore.methods.ranking.lists import NO_ITEM, Lists, best_items, blocks
 from tlcore.methods.steps import Step, SteppedEstimator
-from tlcore.notes import warn_of
+from tlcore.notes import counted, warn_of
 from tlcore.parameters import Parameter
-from tlcore.wording import counted
 
 COUNT = Parameter("n", "How many items to recommend.", int, 1)
 THRESHOLD = Parameter(
@@ -36,7 +35,9 @@ THRESHOLD = Parameter(
     step=0.25,
     choices=(None,),
 )
-MOST_USERS, MOST_ROWS = 2000, 500_000  # of one table of `iter_recommend`
+# Of one table of `iter_recommend`.
+MOST_USERS = 2000
+MOST_ROWS = 500_000
 
 
 class FeedbackSize(NamedTuple):
@@ -80,7 +81,8 @@ class RecommenderBase(SteppedEstimator):
                 "There are no ratings to learn from. The Recommender needs only clicks.", "method"
             )
         self._notes += feedback.notes
-        self.users_, self.items_ = feedback.user_ids, feedback.item_ids
+        self.users_ = feedback.user_ids
+        self.items_ = feedback.item_ids
         try:
             yield from self._recorded(self._steps(feedback))
         except InputError:
@@ -110,7 +112,8 @@ class RecommenderBase(SteppedEstimator):
     def _scored(self, pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         check_is_fitted(self)
         pairs = checked_table(pairs, "pairs", ["user", "item"])
-        users, items = look_up(self.users_, pairs["user"]), look_up(self.items_, pairs["item"])
+        users = look_up(self.users_, pairs["user"])
+        items = look_up(self.items_, pairs["item"])
         return self._predicted(users, items), (users != UNKNOWN) & (items != UNKNOWN)
 
     def recommend(
@@ -134,7 +137,8 @@ class RecommenderBase(SteppedEstimator):
         """The same lists in bounded memory: the share done, and the table of the next few users."""
         COUNT.check("n", n)
         check_is_fitted(self)
-        ids, (rated, clicked) = as_ids(users), self._seen()
+        ids = as_ids(users)
+        (rated, clicked) = self._seen()
         codes = look_up(self.users_, ids)
         skipped = rows_of(rated + clicked if exclude_clicked else rated, codes)
         if exclude is not None and len(ids):
@@ -146,14 +150,16 @@ class RecommenderBase(SteppedEstimator):
 
     def _table(self, ids: pd.Index, lists: Lists) -> pd.DataFrame:
         users, places = np.nonzero(lists.items != NO_ITEM)
-        items, scores = self.items_[lists.items[users, places]], lists.scores[users, places].astype(float)
+        items = self.items_[lists.items[users, places]]
+        scores = lists.scores[users, places].astype(float)
         columns = {"user": ids[users], "item": items, "score": scores, "rank": places + 1}
         return pd.DataFrame({name: columns[name] for name in self.COLUMNS})
 
     def _pairs_of(self, ids: pd.Index, pairs: pd.DataFrame) -> sparse.csr_array:
         """A row for each of `ids`, also one that the fit did not see."""
         rows, distinct = pd.factorize(ids)
-        users, items = look_up(distinct, pairs["user"]), look_up(self.items_, pairs["item"])
+        users = look_up(distinct, pairs["user"])
+        items = look_up(self.items_, pairs["item"])
         known = (users != UNKNOWN) & (items != UNKNOWN)
         return pair_matrix(users[known], items[known], (len(distinct), len(self.items_)))[rows]
 

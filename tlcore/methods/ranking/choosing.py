@@ -11,11 +11,13 @@ from tlcore.methods.ranking import take_up
 from tlcore.methods.ranking.feedback import Feedback, ones
 from tlcore.methods.ranking.liking import Liking
 from tlcore.methods.ranking.lists import Lists, list_quality
-from tlcore.methods.ranking.ranker import SHORTLIST, Ranker, reordered
+from tlcore.methods.ranking.take_up import SHORTLIST, Ranker, reordered
 from tlcore.progress import track
 
 HELD_SHARE = 0.1
-FEWEST_HELD, MOST_HELD = 50, 20_000  # pairs; fewer would choose by chance
+# pairs; fewer would choose by chance
+FEWEST_HELD = 50
+MOST_HELD = 20_000
 MOST_USERS = 2000
 # In order of preference. A smaller λ gives more varied lists.
 EASE_REGS = (30.0, 100.0, 300.0, 1000.0, 3000.0)
@@ -38,7 +40,8 @@ class Fitter:
     """Fits candidates to one matrix."""
 
     def __init__(self, seen: sparse.csr_array) -> None:
-        self._seen, self._ease = seen, cache(lambda: take_up.Ease(seen))
+        self._seen = seen
+        self._ease = cache(lambda: take_up.Ease(seen))
         self.popularity = take_up.fit_popularity(seen)
 
     def fit(self, candidate: Candidate) -> take_up.TakeUp:
@@ -53,14 +56,18 @@ class Validation:
     """Holds out some ratings and some clicks. Take-up should find them all, and liking those above r0."""
 
     def __init__(self, feedback: Feedback, r0: float, seed: int) -> None:
-        random, ratings, pairs = np.random.default_rng(seed), feedback.ratings, feedback.pairs
-        self.held, clicks = _held(len(ratings.users), random), _held(len(pairs.users), random)
+        random = np.random.default_rng(seed)
+        ratings = feedback.ratings
+        pairs = feedback.pairs
+        self.held = _held(len(ratings.users), random)
+        clicks = _held(len(pairs.users), random)
         taken = feedback.matrix(ratings.users[self.held], ratings.items[self.held])
         taken = ones(taken + feedback.matrix(pairs.users[clicks], pairs.items[clicks]))
         liked = self.held & (feedback.given > r0)
         self._seen = ones(ones(feedback.rated + feedback.clicked) - taken)
         self._users = np.sort(random.permutation(np.flatnonzero(np.diff(taken.indptr)))[:MOST_USERS])
-        self._histories, self._taken = self._seen[self._users], taken[self._users]
+        self._histories = self._seen[self._users]
+        self._taken = taken[self._users]
         self._liked = feedback.matrix(ratings.users[liked], ratings.items[liked])[self._users]
         self._shortlists: Lists | None = None
 
@@ -68,7 +75,8 @@ class Validation:
         """`for_liking` says that `choose_weight` follows, and needs the chosen model's lists."""
         if not len(self._users) or (len(options) == 1 and not for_liking):
             return options[0]
-        fitter, lists = Fitter(self._seen), {}
+        fitter = Fitter(self._seen)
+        lists = {}
         for option in track(options, "choosing on validation data"):
             model = fitter.fit(option)
             lists[option] = Ranker(fitter.popularity, model).shortlists(

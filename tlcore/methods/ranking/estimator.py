@@ -23,9 +23,8 @@ from tlcore.methods.ranking.feedback import (
     rows_of,
 )
 from tlcore.methods.ranking.lists import BLOCK_CELLS, NO_ITEM, Lists
-from tlcore.methods.ranking.ranker import Ranker
 from tlcore.methods.ranking.rounds import Rounds, stage_length
-from tlcore.methods.ranking.take_up import LARGEST_INVERSE, N_NEIGHBOURS
+from tlcore.methods.ranking.take_up import LARGEST_INVERSE, N_NEIGHBOURS, Ranker
 from tlcore.methods.shared.stored import stored
 from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
@@ -122,7 +121,8 @@ class Recommender(RecommenderBase):
         `round` is the first round that trains on the pair; if none does, it is the one after the last.
         """
         check_is_fitted(self)
-        state, liking = self._state, self._state.ranker.liking
+        state = self._state
+        liking = self._state.ranker.liking
         users, items = state.clicked.tocoo().coords
         scores, probabilities = liking.of_pairs(users, items) if liking else np.zeros((2, len(users)))
         picked = np.flatnonzero(probabilities > 0.5)
@@ -148,7 +148,8 @@ class Recommender(RecommenderBase):
         COUNT.check("n", n)
         check_is_fitted(self)
         items, ratings = self._read_history(history)
-        ranker, row = self._state.ranker, pair_matrix(np.zeros(len(items)), items, (1, len(self.items_)))
+        ranker = self._state.ranker
+        row = pair_matrix(np.zeros(len(items)), items, (1, len(self.items_)))
         lists = ranker.lists(row, ranker.liking.newcomer(items, ratings) if ranker.liking else None, n, row)
         table = self._table(pd.Index([0]), lists).drop(columns="user")
         r0 = self._state.choices["r0"]
@@ -158,8 +159,10 @@ class Recommender(RecommenderBase):
     def explain(self, recommendations: pd.DataFrame) -> pd.DataFrame:
         """Adds `because`: the item, of those that the user liked or clicked, that speaks most for each."""
         check_is_fitted(self)
-        table, state = checked_table(recommendations, "recommendations", ["user", "item"]), self._state
-        users, because = look_up(self.users_, table["user"]), np.full(len(table), None)
+        table = checked_table(recommendations, "recommendations", ["user", "item"])
+        state = self._state
+        users = look_up(self.users_, table["user"])
+        because = np.full(len(table), None)
         liked = ones(state.liked + ones(state.clicked - state.rated))
         for user, rows in pd.Series(users).groupby(users).indices.items():
             own = rows_of(liked, np.array([user])).indices
@@ -193,7 +196,8 @@ class Recommender(RecommenderBase):
         return liking.of_pairs(users, items)[0]
 
     def _lists(self, users: np.ndarray, n: int, skipped: sparse.csr_array) -> Lists:
-        state, liking = self._state, self._state.ranker.liking
+        state = self._state
+        liking = self._state.ranker.liking
         histories = ones(rows_of(state.rated, users) + rows_of(state.clicked, users))
         return state.ranker.lists(histories, liking.viewers(users) if liking else None, n, skipped)
 
@@ -201,16 +205,20 @@ class Recommender(RecommenderBase):
         return self._state.rated, self._state.clicked
 
     def _steps(self, feedback: Feedback) -> Iterator[Step]:
-        has_ratings, seed = len(feedback.given) > 0, self._seed()
+        has_ratings = len(feedback.given) > 0
+        seed = self._seed()
         samples = has_ratings and self.n_sweeps > 0
         if self.take_up == "none" and not samples:
             raise InputError("With no take-up model, it needs ratings and at least one sweep.", "take_up")
         if has_ratings and self.r0 is not None:
             self._notes += out_of_reach(self.r0, feedback.scale)
         r0 = math.inf if not has_ratings else float(feedback.given.mean() if self.r0 is None else self.r0)
-        seen, validation = ones(feedback.rated + feedback.clicked), choosing.Validation(feedback, r0, seed)
+        seen = ones(feedback.rated + feedback.clicked)
+        validation = choosing.Validation(feedback, r0, seed)
 
-        fitter, take_up, chosen = choosing.Fitter(seen), None, choosing.Candidate("none")
+        fitter = choosing.Fitter(seen)
+        take_up = None
+        chosen = choosing.Candidate("none")
         if options := choosing.candidates(self.take_up, self.ease_reg):
             chosen = validation.choose_take_up(options, for_liking=samples and self.liking_weight is None)
             yield Step(phase="learning what users take up")

@@ -9,10 +9,11 @@ import pandas as pd
 from scipy import sparse
 
 from tlcore.errors import InputError
-from tlcore.notes import Note
-from tlcore.wording import counted
+from tlcore.notes import Note, counted
 
-LOW, HIGH = 0.5, 5.0  # training happens on this scale, so that one step size suits every rating scale
+# Training happens on this scale, so that one step size suits every rating scale.
+LOW = 0.5
+HIGH = 5.0
 UNKNOWN = -1
 
 
@@ -104,7 +105,8 @@ def make_feedback(ratings: Any, unlabeled: Any) -> Feedback:
     if len(pair_users) and len(users) and pair_users.min() > users.max():
         message = "No user of the unlabelled pairs has a rating. Check that both tables spell ids alike."
         notes.append(Note.warning("no-shared-user", message))
-    kept, kept_pairs = _last_of_each(users, items), _last_of_each(pair_users, pair_items)
+    kept = _last_of_each(users, items)
+    kept_pairs = _last_of_each(pair_users, pair_items)
     if repeats := len(values) - len(kept):
         message = f"{counted(repeats, 'rating is', 'ratings are')} followed by another of the same pair."
         notes.append(Note.warning("repeated-ratings", f"{message} The last one counts."))
@@ -170,7 +172,8 @@ def look_up(known: pd.Index, ids: Any) -> np.ndarray:
     """Each id's place in `known`, or UNKNOWN. 196 and "196" match; 7 and "007" do not."""
     codes, distinct = pd.factorize(ids)
     if known.dtype != distinct.dtype:  # as objects they compare exactly; pandas would round long ids
-        known, distinct = known.astype(object), distinct.astype(object)
+        known = known.astype(object)
+        distinct = distinct.astype(object)
     places = known.get_indexer(distinct)
     if (places == UNKNOWN).any() and known.dtype == object and (as_text := _as_text(known)).is_unique:
         places = np.where(places == UNKNOWN, as_text.get_indexer(_as_text(distinct)), places)

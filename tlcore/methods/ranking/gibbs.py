@@ -33,14 +33,18 @@ class Group:
 
     def __init__(self, members: sparse.csr_array, n_factors: int, random: np.random.Generator) -> None:
         self.scales = (np.maximum(members.sum(axis=1), 1) ** -0.5).astype(np.float32)
-        self.members, by_feature, self.random = members, members.tocsc(), random
-        self.starts, self.owners = by_feature.indptr.astype(np.uint32), by_feature.indices.astype(np.uint32)
+        self.members = members
+        by_feature = members.tocsc()
+        self.random = random
+        self.starts = by_feature.indptr.astype(np.uint32)
+        self.owners = by_feature.indices.astype(np.uint32)
         self.weights = START_SPREAD * random.standard_normal((n_factors + 1, members.shape[1]), np.float32)
         self.weights[0] = 0
 
     def draw_prior(self) -> None:
         """From their joint conditional, under precision ~ Gamma(½, ½) and mean ~ N(0, 1 / precision)."""
-        count, sums = self.weights.shape[1] + 1, self.weights.sum(axis=1, dtype=np.float64)
+        count = self.weights.shape[1] + 1
+        sums = self.weights.sum(axis=1, dtype=np.float64)
         spread = np.square(self.weights).sum(axis=1, dtype=np.float64) - sums**2 / count
         self.precisions = self.random.gamma(count / 2, 2 / (1 + spread))
         self.means = self.random.normal(sums / count, (count * self.precisions) ** -0.5)
@@ -55,7 +59,8 @@ class Side:
 
     def __init__(self, sets: sparse.csr_array, n_factors: int, random: np.random.Generator) -> None:
         self.groups: list[Group] = []
-        self._n_factors, self._random = n_factors, random
+        self._n_factors = n_factors
+        self._random = random
         self.add(sparse.eye_array(sets.shape[0], dtype=np.float32, format="csr"))
         self.add(sets)
 
@@ -66,8 +71,10 @@ class Side:
 
     def draw(self, rows: Rows, other: np.ndarray, precisions: np.ndarray) -> None:
         """Draw every weight in turn, given the `other` side's profiles and each user's noise precision."""
-        errors, weights = misses(rows, self.profiles, other), precisions[rows.users]
-        factors, partners = np.ascontiguousarray(other.T), np.empty_like(errors)
+        errors = misses(rows, self.profiles, other)
+        weights = precisions[rows.users]
+        factors = np.ascontiguousarray(other.T)
+        partners = np.empty_like(errors)
         factors[0] = 1
         pulls = np.empty((len(self.profiles), 2), np.float32)
         for group in self.groups:
@@ -100,13 +107,15 @@ class Chain:
             starts = np.searchsorted(owners[order], np.arange(len(side.profiles) + 1)).astype(np.uint32)
             return Rows(starts, partners[order], users[order], values[order].astype(np.float32))
 
-        self._by_user, self._by_item = rows(users, items, self.users), rows(items, users, self.items)
+        self._by_user = rows(users, items, self.users)
+        self._by_item = rows(items, users, self.items)
 
     def sweep(self) -> float:
         """Draw everything once. Returns the root mean squared error that the sweep started from."""
         rows = self._by_user
         errors = misses(rows, self.users.profiles, self.items.profiles)
-        squares, counts = np.bincount(rows.users, errors**2, len(self.user_factors)), np.diff(rows.starts)
+        squares = np.bincount(rows.users, errors**2, len(self.user_factors))
+        counts = np.diff(rows.starts)
         self.common = self.random.gamma((1 + len(errors)) / 2, 2 / (1 + squares @ self.user_factors))
         rates = USER_NOISE_PRIOR + self.common * squares
         self.user_factors = self.random.gamma((USER_NOISE_PRIOR + counts) / 2, 2 / rates)
@@ -178,7 +187,8 @@ def _draw_weights(
         pulls[owner, 0] *= scales[owner] * scales[owner]
         pulls[owner, 1] *= scales[owner]
     for feature in range(len(weights)):
-        precision, slope = prior_precision, prior_precision * (prior_mean - weights[feature])
+        precision = prior_precision
+        slope = prior_precision * (prior_mean - weights[feature])
         for entry in range(starts[feature], starts[feature + 1]):
             precision += pulls[owners[entry], 0]
             slope += pulls[owners[entry], 1]

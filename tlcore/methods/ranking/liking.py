@@ -41,7 +41,8 @@ class Liking:
         """The most probable profile, given the items' own. The rating of a click is NaN."""
         if not len(items):
             return self.viewers(np.array([-1]))
-        (means, precisions), (mean, spread, *_) = self.prior, self.scale
+        (means, precisions) = self.prior
+        (mean, spread, *_) = self.scale
         profile = means + self.set_weights[items].sum(axis=0) / np.sqrt(len(items))
         rated = ~np.isnan(ratings)
         partners = self.items[items[rated]]

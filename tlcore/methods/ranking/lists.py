@@ -51,7 +51,8 @@ def best_of_product(
 def list_quality(items: np.ndarray, relevant: sparse.csr_array) -> dict[str, np.ndarray]:
     """NDCG, precision and recall of each user's list. Each user must have a relevant item."""
     users, places = np.nonzero(items != NO_ITEM)
-    hits, counts = np.zeros(items.shape), np.diff(relevant.indptr)
+    hits = np.zeros(items.shape)
+    counts = np.diff(relevant.indptr)
     if len(users):
         hits[users, places] = relevant[users, items[users, places]]
     discounts = 1 / np.log2(np.arange(items.shape[1]) + 2)
@@ -86,12 +87,15 @@ def _best_of_block(block: np.ndarray, skipped: Arrays, items: np.ndarray, best: 
 def _best_of_product(
     left: Arrays, right: Arrays, start: np.ndarray, skipped: Arrays, items: np.ndarray, best: np.ndarray
 ) -> None:
-    (left_starts, middles, weights), (starts, columns, values), row = left, right, np.empty_like(start)
+    (left_starts, middles, weights) = left
+    (starts, columns, values) = right
+    row = np.empty_like(start)
     for user in range(len(items)):
         for item in range(len(row)):
             row[item] = start[item]
         for entry in range(left_starts[user], left_starts[user + 1]):
-            middle, weight = middles[entry], weights[entry]
+            middle = middles[entry]
+            weight = weights[entry]
             for other in range(starts[middle], starts[middle + 1]):
                 row[columns[other]] += weight * values[other]
         _keep_best(row, skipped[1][skipped[0][user] : skipped[0][user + 1]], items[user], best[user])
@@ -103,7 +107,9 @@ def _keep_best(row: np.ndarray, skipped: np.ndarray, items: np.ndarray, heap: np
     for item in skipped:
         row[item] = -np.inf
     for first in range(0, len(row), STRETCH):
-        stretch, worst, better = row[first : first + STRETCH], heap[0], False
+        stretch = row[first : first + STRETCH]
+        worst = heap[0]
+        better = False
         for offset in range(len(stretch)):  # this loop vectorises, and most stretches have nothing
             better |= stretch[offset] > worst
         if better:
@@ -114,13 +120,17 @@ def _keep_best(row: np.ndarray, skipped: np.ndarray, items: np.ndarray, heap: np
 
 @kernel
 def _replace_worst(items: np.ndarray, heap: np.ndarray, item: int, score: float) -> None:
-    place, child = 0, 1
+    place = 0
+    child = 1
     while child < len(heap):
         right = min(child + 1, len(heap) - 1)
         if heap[right] < heap[child] or (heap[right] == heap[child] and items[right] > items[child]):
             child = right
         if heap[child] >= score:
             break
-        heap[place], items[place] = heap[child], items[child]
-        place, child = child, 2 * child + 1
-    heap[place], items[place] = score, item
+        heap[place] = heap[child]
+        items[place] = items[child]
+        place = child
+        child = 2 * child + 1
+    heap[place] = score
+    items[place] = item

@@ -11,7 +11,10 @@ from tlcore.methods.ranking.feedback import Feedback
 from tlcore.methods.ranking.gibbs import Chain
 from tlcore.methods.ranking.liking import NORMAL_SLOPE, SUREST, Liking
 
-BURN_IN, TRIAL, SAMPLING = 0, 1, 2  # the stages, as the history names them
+# The stages, as the history names them.
+BURN_IN = 0
+TRIAL = 1
+SAMPLING = 2
 CALIBRATION_PRIOR = 10.0  # the pull towards the normal curve; a few hundred ratings outweigh it
 Metrics = dict[str, float]
 
@@ -25,11 +28,13 @@ class Average:
     """The mean of a chain's draws. Profiles are averaged apart, so the mean is a factor model too."""
 
     def __init__(self, chain: Chain) -> None:
-        self.chain, self._count = chain, 0
+        self.chain = chain
+        self._count = 0
         self._sums: list[np.ndarray] = []
 
     def sweep(self, *, afresh: bool) -> float:
-        chain, error = self.chain, self.chain.sweep()
+        chain = self.chain
+        error = self.chain.sweep()
         own, sets = chain.users.groups[:2]
         prior = np.array([own.means, own.precisions])
         draw = [chain.users.profiles, chain.precisions, chain.items.profiles, sets.weights.T, prior]
@@ -51,10 +56,15 @@ class Rounds:
 
     def __init__(self, feedback: Feedback, held: np.ndarray, r0: float) -> None:
         given = feedback.given
-        mean, spread = float(given.mean()), float(given.std()) or 1.0
-        self._feedback, self._held, self._r0, self._values = feedback, held, r0, (given - mean) / spread
+        mean = float(given.mean())
+        spread = float(given.std()) or 1.0
+        self._feedback = feedback
+        self._held = held
+        self._r0 = r0
+        self._values = (given - mean) / spread
         self._scale = mean, spread, feedback.scale.low, feedback.scale.high
-        below, above = self._values[given <= r0], self._values[given > r0]
+        below = self._values[given <= r0]
+        above = self._values[given > r0]
         self._cut = float(below.max(initial=-(SUREST**3)) + above.min(initial=SUREST**3)) / 2
         self._calibration = NORMAL_SLOPE, 0.0
         self.sets = np.zeros(len(feedback.pairs.users), np.uint8)  # the round that trains on each pair
@@ -63,7 +73,8 @@ class Rounds:
     def validate(
         self, seen: sparse.csr_array, n_factors: int, n_sweeps: int, most_rounds: int, seed: int
     ) -> Iterator[Metrics]:
-        length, pairs = stage_length(n_sweeps), self._feedback.pairs
+        length = stage_length(n_sweeps)
+        pairs = self._feedback.pairs
         self._average = Average(Chain(seen, n_factors, seed))
         self._learn_from(~self._held)
         for sweep in range(length):
@@ -85,7 +96,8 @@ class Rounds:
             if metrics["trial_rmse"] >= metrics["validation_rmse"]:
                 break
             self._keep(trial)
-            self.sets[picked], self.n_rounds = round_, round_
+            self.sets[picked] = round_
+            self.n_rounds = round_
         self._calibrate()
 
     def sample(self, n_sweeps: int) -> Iterator[Metrics]:
@@ -104,7 +116,8 @@ class Rounds:
 
     def _metrics(self, stage: int, error: float) -> Metrics:
         self._keep(self._average)
-        chain, (_, users, items, _) = self._average.chain, self._feedback.ratings
+        chain = self._average.chain
+        (_, users, items, _) = self._feedback.ratings
         draw = replace(self.liking, users=chain.users.profiles, items=chain.items.profiles)
         metrics = {
             "objective": error * self._scale[1],
@@ -117,14 +130,17 @@ class Rounds:
         return metrics | ({"validation_rmse": self._validation_error(self.liking)} if is_held else {})
 
     def _validation_error(self, liking: Liking) -> float:
-        (_, users, items, _), held = self._feedback.ratings, self._held
+        (_, users, items, _) = self._feedback.ratings
+        held = self._held
         misses = liking.of_pairs(users[held], items[held])[0] - self._feedback.given[held]
         return float(np.sqrt(np.mean(misses**2)))
 
     def _calibrate(self) -> None:
         """A logistic regression of "above r0" on the margin, since ratings are not normal."""
-        (_, users, items, _), held = self._feedback.ratings, self._held
-        viewers, start = self.liking.viewers(users[held]), np.array(self._calibration)
+        (_, users, items, _) = self._feedback.ratings
+        held = self._held
+        viewers = self.liking.viewers(users[held])
+        start = np.array(self._calibration)
         margins = self.liking.margins(viewers, self.liking.standard(viewers, items[held, None]))[:, 0]
         signs = np.where(self._feedback.given[held] > self._r0, 1.0, -1.0)
 

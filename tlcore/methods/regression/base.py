@@ -9,9 +9,8 @@ from sklearn.base import RegressorMixin, clone
 from sklearn.metrics import r2_score
 
 from tlcore.errors import InputError
-from tlcore.methods.regression.doubts import doubts_about
-from tlcore.methods.regression.intervals import LEVEL, Intervals, intervals_around
-from tlcore.methods.shared.domain_estimator import DomainEstimator
+from tlcore.methods.estimator import DomainEstimator
+from tlcore.methods.regression.intervals import LEVEL, Intervals, doubts_about, intervals_around
 from tlcore.methods.shared.folds import Fold, value_folds
 from tlcore.methods.shared.problem import (
     CROSS_VALIDATING,

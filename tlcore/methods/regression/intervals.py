@@ -11,9 +11,10 @@ from sklearn.utils.extmath import row_norms
 from tlcore.errors import InputError
 from tlcore.methods.remedies.base import effective_sample_size
 from tlcore.methods.shared.folds import Fold
-from tlcore.methods.shared.problem import NUMBER, TEXT, Matrix, Problem
-from tlcore.methods.shared.scaling import are_directions, scale, spreads
+from tlcore.methods.shared.problem import CATEGORY, NUMBER, TEXT, Matrix, Problem
+from tlcore.methods.shared.scaling import are_directions, scale, standard_deviations
 from tlcore.methods.shared.stored import stored
+from tlcore.notes import Note, shown
 
 LEVEL = 0.9  # of the intervals that pages and commands give
 LEVELS = np.linspace(0, 1, 1001)
@@ -24,10 +25,11 @@ def feature_units(problem: Problem) -> np.ndarray:
 
     Unlike a classifier, a regressor never scales a row to length 1: its size may be what tells the value.
     """
-    X, kinds = problem.X[problem.known_rows], {block.kind for block in problem.blocks}
+    X = problem.X[problem.known_rows]
+    kinds = {block.kind for block in problem.blocks}
     if TEXT in kinds or (kinds <= {NUMBER} and are_directions(X)):
         return np.full(X.shape[1], np.sqrt(np.mean(row_norms(X, squared=True))) or 1.0)
-    units = spreads(X)
+    units = standard_deviations(X)
     units[[at for block in problem.blocks if block.kind != NUMBER for at in block.features]] = 1
     return units
 
@@ -43,7 +45,8 @@ class Remoteness:
 
     @classmethod
     def of(cls, problem: Problem) -> "Remoteness":
-        units, X = feature_units(problem), problem.X[problem.known_rows]
+        units = feature_units(problem)
+        X = problem.X[problem.known_rows]
         centre = np.asarray(X.mean(axis=0)).ravel() / units
         return cls(units, centre, float(np.sqrt(np.mean(cls(units, centre)._distances(X) ** 2))) or 1.0)
 
@@ -87,3 +90,45 @@ class Intervals:
 def intervals_around(values: np.ndarray, margins: np.ndarray) -> np.ndarray:
     """Rows x 2: the low and the high end."""
     return np.column_stack([values - margins, values + margins])
+
+
+FEW_ERRORS = 20  # of which a 90% interval leaves out two
+MANY_ROWS = 0.2  # of the target
+FAR = 2.0  # times the known rows' distance from their mean
+ADVICE = "The intervals may be too narrow: give the true value of 20 or so of the target's rows."
+
+
+def doubts_about(problem: Problem, intervals: Intervals) -> list[Note]:
+    doubts = []
+    if intervals.count < FEW_ERRORS:
+        text = f"The intervals rest on the errors of only {intervals.count} rows, so they are a rough guess."
+        doubts.append(Note.warning("few-errors", text))
+    if len(problem.given_rows) < FEW_ERRORS and (
+        finding := _new_category(problem) or _far(problem, intervals)
+    ):
+        doubts.append(Note.warning("unlike-sources", f"{finding} {ADVICE}"))
+    return doubts
+
+
+def _new_category(problem: Problem) -> str:
+    """The commonest in the target, of those that no row with a value has."""
+    known, target = (
+        np.asarray((problem.X[rows] != 0).mean(axis=0)).ravel()
+        for rows in (problem.known_rows, problem.target_rows)
+    )
+    new = [
+        (target[at], block.column, value)
+        for block in problem.blocks
+        if block.kind == CATEGORY and not block.part
+        for at, value in zip(block.features, block.values, strict=True)
+        if not known[at] and target[at] >= MANY_ROWS
+    ]
+    if not new:
+        return ""
+    share, column, value = max(new)
+    return f"{share:.0%} of the target's rows have {shown(value)} in {column!r}, which no source has."
+
+
+def _far(problem: Problem, intervals: Intervals) -> str:
+    share = np.mean(intervals.remoteness(problem.X[problem.target_rows]) > FAR)
+    return f"{share:.0%} of the target's rows lie far from the sources'." if share > 0.5 else ""

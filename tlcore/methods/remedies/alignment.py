@@ -6,10 +6,9 @@ from typing import ClassVar
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from tlcore.methods.remedies.base import APART, CURVED, Adaptation, MappingRemedy, Rows
-from tlcore.methods.remedies.maps import Affine
-from tlcore.methods.shared.landmarks import matrix_power
-from tlcore.methods.shared.scaling import spreads
+from tlcore.methods.remedies.base import APART, CURVED, Adaptation, Affine, MappingRemedy, Rows
+from tlcore.methods.shared.linear import matrix_power
+from tlcore.methods.shared.scaling import standard_deviations
 from tlcore.methods.steps import with_settings
 from tlcore.parameters import Parameter
 
@@ -58,7 +57,7 @@ class CORAL(MappingRemedy):
 
 
 def _standard(X: np.ndarray) -> np.ndarray:
-    return (X - X.mean(axis=0)) / spreads(X)
+    return (X - X.mean(axis=0)) / standard_deviations(X)
 
 
 def _ledoit_wolf(centred: np.ndarray, products: np.ndarray) -> float:
@@ -95,7 +94,8 @@ class SubspaceAlignment(MappingRemedy):
     def _adapt(self, rows: Rows, random: np.random.RandomState) -> Iterator[Adaptation]:
         self.target_mean_ = rows.target.mean(axis=0)
         basis = self._basis(rows.target - self.target_mean_, random)
-        self.components_, mapped = basis.T, []
+        self.components_ = basis.T
+        mapped = []
         for source in rows.each_source(self.apart):
             centred = source - source.mean(axis=0)
             own = self._basis(centred, random)

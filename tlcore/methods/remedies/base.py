@@ -1,30 +1,86 @@
 """What the remedies share: scaled rows in, and a classifier after each state of the adaptation."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import ClassVar
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 from scipy import sparse
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import check_random_state
+from sklearn.utils.extmath import randomized_svd
 
 from tlcore.methods.classifier import ProbabilisticClassifier
-from tlcore.methods.remedies.maps import (
-    Mapped,
-    RowMap,
-    apply_maps,
-    fit_classifier,
-    reduction,
-)
-from tlcore.methods.shared.landmarks import Landmarks
-from tlcore.methods.shared.matrices import MOST_DENSE_FEATURES, dense, stack
+from tlcore.methods.shared.linear import Nystroem, fit_logistic
 from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, Size
-from tlcore.methods.shared.scaling import Scaled, are_directions, scale, spreads
-from tlcore.methods.shared.stored import Scorer
+from tlcore.methods.shared.scaling import (
+    MOST_DENSE_FEATURES,
+    Scaled,
+    are_directions,
+    dense,
+    scale,
+    stack,
+    standard_deviations,
+)
+from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.methods.steps import TRAIN, Step
 from tlcore.parameters import Parameter
+
+RowMap: TypeAlias = Callable[[Matrix], np.ndarray]
+
+REDUCED_FEATURES = 256
+CURVED_C = 10.0  # a row's kernel features have length 1 at most, so they need a weaker penalty
+
+
+@stored("affine map")
+@dataclass(frozen=True)
+class Affine:
+    matrix: np.ndarray
+    offset: np.ndarray | float = 0.0
+    rectified: bool = False  # whether negative results become 0, as in a network's layer
+
+    def __call__(self, X: Matrix) -> np.ndarray:
+        mapped = X @ self.matrix + self.offset
+        return np.maximum(mapped, 0) if self.rectified else mapped
+
+
+@stored("mapped classifier")
+@dataclass(frozen=True)
+class Mapped:
+    maps: tuple[RowMap, ...]
+    model: Scorer
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        return self.model.scores(apply_maps(self.maps, X))
+
+
+def apply_maps(maps: Sequence[RowMap], X: Matrix) -> Matrix:
+    for row_map in maps:
+        X = row_map(X)
+    return X
+
+
+def reduction(X: Matrix, random: np.random.RandomState) -> tuple[Affine, ...]:
+    """No map if the rows are narrow enough to be made dense; else one onto their main directions."""
+    if X.shape[1] <= MOST_DENSE_FEATURES:
+        return ()
+    _, _, directions = randomized_svd(X, min(REDUCED_FEATURES, X.shape[0]), n_iter=2, random_state=random)
+    return (Affine(directions.T),)
+
+
+def fit_classifier(
+    X: Matrix,
+    codes: np.ndarray,
+    n_classes: int,
+    row_weights: np.ndarray | None = None,
+    landmarks: Nystroem | None = None,
+) -> Scorer:
+    """The baseline's regression. With landmarks, its boundary is curved."""
+    if landmarks is None:
+        return fit_logistic(X, codes, n_classes, row_weights=row_weights)
+    return Mapped((landmarks,), fit_logistic(landmarks(X), codes, n_classes, CURVED_C, row_weights))
+
 
 CURVED = Parameter("Curved boundary", "The classifier gets a Gaussian kernel, so that it can bend.", bool)
 APART = Parameter("Each source apart", "Each source gets its own map. Otherwise they are pooled first.", bool)
@@ -109,7 +165,7 @@ class Remedy(ProbabilisticClassifier):
 
     def _prepare(self, problem: Problem, random: np.random.RandomState) -> Rows:
         X = sparse.csr_array(problem.X) if sparse.issparse(problem.X) else problem.X
-        self.feature_scale_ = None if are_directions(X) else spreads(X[problem.is_known])
+        self.feature_scale_ = None if are_directions(X) else standard_deviations(X[problem.is_known])
         X = scale(X, self.feature_scale_)
         self._reduction: tuple[RowMap, ...] = reduction(X, random) if self.MAPS_ROWS else ()
         if self.MAPS_ROWS:
@@ -130,7 +186,7 @@ class Remedy(ProbabilisticClassifier):
         weights = np.concatenate([self.source_weights_, np.ones(len(codes) - len(self.source_weights_))])
         if self.feature_scale_ is None and not self.curved:  # as in `scale_to_fit`, and as much faster
             X = X.astype(np.float32)
-        landmarks = Landmarks.of(X, check_random_state(landmark_seed)) if self.curved else None
+        landmarks = Nystroem.of(X, check_random_state(landmark_seed)) if self.curved else None
         return fit_classifier(X, codes, rows.n_classes, weights, landmarks)
 
     @property
@@ -148,7 +204,8 @@ class MappingRemedy(Remedy):
 
     def adapted_rows(self, X: Matrix, is_target: np.ndarray) -> np.ndarray:
         """Validated rows as the classifier sees them. A source row follows the nearest fitted one."""
-        X, is_target = scale(X, self.feature_scale_), np.asarray(is_target, dtype=bool)
+        X = scale(X, self.feature_scale_)
+        is_target = np.asarray(is_target, dtype=bool)
         adapted = np.array(dense(apply_maps(self._maps, X)))
         if not is_target.all():
             sources = dense(apply_maps(self._reduction, X[~is_target]))

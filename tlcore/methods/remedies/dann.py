@@ -5,9 +5,8 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from tlcore.methods.remedies.base import Adaptation, MappingRemedy, Rows
-from tlcore.methods.remedies.maps import Affine
-from tlcore.methods.shared.logistic import Logistic
+from tlcore.methods.remedies.base import Adaptation, Affine, MappingRemedy, Rows
+from tlcore.methods.shared.linear import Logistic
 from tlcore.methods.steps import with_settings
 from tlcore.parameters import Parameter
 
@@ -33,7 +32,8 @@ def gradients(
 
     The features get the domain loss's gradient reversed: they learn to make the domain classifier fail.
     """
-    X, in_target = np.vstack([labelled, target]), np.repeat([0, 1], [len(labelled), len(target)])
+    X = np.vstack([labelled, target])
+    in_target = np.repeat([0, 1], [len(labelled), len(target)])
     features = np.maximum(_forward(network.features, X), 0)
     hidden = np.maximum(_forward(network.domain_hidden, features), 0)
     domain_logits = _forward(network.domains, hidden)
@@ -62,7 +62,8 @@ def _slope(inputs: np.ndarray, errors: np.ndarray) -> np.ndarray:
 
 def _cross_entropy(logits: np.ndarray, codes: np.ndarray) -> tuple[float, np.ndarray]:
     """The mean loss, and its gradient in the logits."""
-    errors, right = np.exp(logits - logits.max(axis=1, keepdims=True)), (np.arange(len(codes)), codes)
+    errors = np.exp(logits - logits.max(axis=1, keepdims=True))
+    right = (np.arange(len(codes)), codes)
     errors /= errors.sum(axis=1, keepdims=True)
     loss = -np.log(errors[right] + 1e-300).mean()
     errors[right] -= 1
@@ -98,7 +99,8 @@ class DANN(MappingRemedy):
         labelled, codes = rows.labelled()
         centre = labelled.mean(axis=0)
         unit = np.sqrt(np.vstack([labelled, rows.target]).var(axis=0).mean()) or 1.0
-        labelled, target = (labelled - centre) / unit, (rows.target - centre) / unit
+        labelled = (labelled - centre) / unit
+        target = (rows.target - centre) / unit
         units = self.hidden_units
         shapes = [(labelled.shape[1], units), (units, rows.n_classes), (units, units), (units, 2)]
         network = Network(*(random.normal(0, inputs**-0.5, (inputs + 1, out)) for inputs, out in shapes))
@@ -107,7 +109,8 @@ class DANN(MappingRemedy):
         for epoch in range(1, self.epochs + 1):
             # The paper's schedules: the reversal starts weak, while the domain classifier is still noise.
             done = (epoch - 1) / self.epochs
-            reversal, rate = self.reversal * np.tanh(5 * done), self.learning_rate / (1 + 10 * done) ** 0.75
+            reversal = self.reversal * np.tanh(5 * done)
+            rate = self.learning_rate / (1 + 10 * done) ** 0.75
             totals = np.zeros(3)
             for own, other in zip(*(_deal(len(X), batches, random) for X in (labelled, target)), strict=True):
                 slopes, measures = gradients(network, labelled[own], codes[own], target[other], reversal)

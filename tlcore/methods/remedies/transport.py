@@ -9,8 +9,8 @@ from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils import gen_batches
 
 from tlcore.methods.remedies.base import APART, CURVED, Adaptation, MappingRemedy, Rows
-from tlcore.methods.shared.matrices import sample_rows
 from tlcore.methods.shared.problem import Size
+from tlcore.methods.shared.scaling import sample_rows
 from tlcore.methods.steps import with_settings
 from tlcore.parameters import Parameter
 
@@ -25,14 +25,16 @@ class Sinkhorn:
 
     def __init__(self, source: np.ndarray, target: np.ndarray, entropy: float) -> None:
         # Moving a whole set changes no plan, so it must not change the unit of the cost either.
-        self.source_mean, self.target = source.mean(axis=0), target
+        self.source_mean = source.mean(axis=0)
+        self.target = target
         self.centred_target = target - target.mean(axis=0)
         costs = euclidean_distances(source - self.source_mean, self.centred_target, squared=True)
         self.blur = entropy * costs.mean() or 1.0
         # Nor does a constant off a row or a column of the costs. These put a 1 in each of the kernel's.
         costs -= (row_least := costs.min(axis=1))[:, None]
         costs -= (column_least := costs.min(axis=0))
-        self.least_cost, self.column_least = row_least.mean() + column_least.mean(), column_least
+        self.least_cost = row_least.mean() + column_least.mean()
+        self.column_least = column_least
         self.kernel = np.exp(np.maximum(costs / -self.blur, -LARGEST_EXPONENT, out=costs), out=costs)
         self.column_scales = np.ones(len(target))
         self._scale_rows()
@@ -64,7 +66,8 @@ class Sinkhorn:
         if len(source) == len(self.kernel):
             sums = self.kernel @ (self.column_scales[:, None] * self.target)
             return len(source) * self.row_scales[:, None] * sums
-        potentials, moved = self.column_least / self.blur + np.log(self.column_scales), []
+        potentials = self.column_least / self.blur + np.log(self.column_scales)
+        moved = []
         for batch in gen_batches(len(source), PLAN_ROWS):
             costs = euclidean_distances(source[batch] - self.source_mean, self.centred_target, squared=True)
             moved.append(softmax(potentials - costs / self.blur, axis=1) @ self.target)
@@ -95,7 +98,8 @@ class OptimalTransport(MappingRemedy):
     curved: bool = False
 
     def _adapt(self, rows: Rows, random: np.random.RandomState) -> Iterator[Adaptation]:
-        sources, target = rows.each_source(self.apart), sample_rows(rows.target, PLAN_ROWS, random)
+        sources = rows.each_source(self.apart)
+        target = sample_rows(rows.target, PLAN_ROWS, random)
         self._solvers = [
             Sinkhorn(sample_rows(source, PLAN_ROWS, random), target, self.entropy) for source in sources
         ]

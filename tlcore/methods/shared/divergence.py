@@ -1,4 +1,4 @@
-"""How far apart two sets of rows are: to a domain classifier, and by their maximum mean discrepancy."""
+"""How far a target is from its sources, and the signs that a model's labels for it cannot be trusted."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,22 +7,27 @@ import numpy as np
 from scipy import sparse
 from scipy.special import ndtr
 from scipy.stats import rankdata
+from sklearn.metrics import pairwise_distances
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils import check_random_state
 
 from tlcore.errors import InputError
-from tlcore.methods.shared.landmarks import Landmarks
-from tlcore.methods.shared.logistic import fit_logistic
-from tlcore.methods.shared.matrices import (
+from tlcore.methods.shared.folds import DOMAIN_ROWS, LEAST_ROWS
+from tlcore.methods.shared.linear import Nystroem, fit_logistic
+from tlcore.methods.shared.problem import Matrix
+from tlcore.methods.shared.scaling import (
     MOST_DENSE_FEATURES,
+    are_directions,
+    are_word_counts,
     dense,
     sample_rows,
+    scale,
     side_by_side,
     stack,
+    standard_deviations,
     stratified_folds,
 )
-from tlcore.methods.shared.problem import Matrix
-from tlcore.methods.shared.scaling import are_directions, scale, spreads
+from tlcore.notes import Note
 
 FOLDS = 4  # and so the fewest rows of a side
 TESTED_ROWS = 2000  # of a side
@@ -56,12 +61,15 @@ def domain_test(
     X = curved_features(stack([source, target[tested]]), random)
     sides = np.repeat([0, 1], [source.shape[0], len(tested)])
     weights = len(sides) / 2 / np.bincount(sides)[sides]
-    folds, chances, aucs = stratified_folds(sides, FOLDS, random), np.empty(len(sides)), []
+    folds = stratified_folds(sides, FOLDS, random)
+    chances = np.empty(len(sides))
+    aucs = []
     for held_out in (folds == fold for fold in range(FOLDS)):
         model = fit_logistic(X[~held_out], sides[~held_out], 2, row_weights=weights[~held_out])
         chances[held_out] = model.scores(X[held_out])[:, 1]
         aucs.append(_auc(chances[held_out], sides[held_out] == 1))
-    auc, error = float(np.mean(aucs)), float(np.average((chances > 0.5) != sides, weights=weights))
+    auc = float(np.mean(aucs))
+    error = float(np.average((chances > 0.5) != sides, weights=weights))
     # Mann and Whitney's variance, doubled: each pair of rows counts twice, as either is held out in turn.
     variance = 2 * (len(sides) + FOLDS) / (12 * source.shape[0] * len(tested))
     p_value = float(ndtr((0.5 - auc) / np.sqrt(variance)))
@@ -73,7 +81,7 @@ def curved_features(X: Matrix, random: np.random.RandomState) -> Matrix:
     X = _comparable(X)
     is_signed = not sparse.issparse(X) and X.min() < 0
     sizes = [np.abs(X[:, ~_are_binary(X)])] if is_signed else []
-    return side_by_side([X, *sizes, Landmarks.of(X, random)(X)])
+    return side_by_side([X, *sizes, Nystroem.of(X, random)(X)])
 
 
 def _comparable(X: Matrix) -> Matrix:
@@ -82,7 +90,7 @@ def _comparable(X: Matrix) -> Matrix:
     if are_directions(X):
         return scale(X, None)
     if X.shape[1] > MOST_DENSE_FEATURES and sparse.issparse(X):
-        return scale(scale(X, spreads(X)), None)
+        return scale(scale(X, standard_deviations(X)), None)
     X = dense(X)
     # Standardised, the many rare categories of one column would outweigh all the others.
     units = np.where(_are_binary(X), np.ptp(X, axis=0), X.std(axis=0))
@@ -110,7 +118,51 @@ def mmd(source: Matrix, target: Matrix, random_state: Any = 0) -> float:
     source, target = (sample_rows(X, MMD_ROWS, random) for X in (source, target))
     distances = euclidean_distances(_comparable(stack([source, target])), squared=True)
     gaps = distances[distances > 1e-9]
-    kernel, n = np.exp(-distances / (np.median(gaps) if len(gaps) else 1)), source.shape[0]
+    kernel = np.exp(-distances / (np.median(gaps) if len(gaps) else 1))
+    n = source.shape[0]
     np.fill_diagonal(kernel, np.nan)
     squared = np.nanmean(kernel[:n, :n]) + np.nanmean(kernel[n:, n:]) - 2 * kernel[:n, n:].mean()
     return float(np.sqrt(max(squared, 0)))
+
+
+NEARLY_ALL = 0.95
+USUAL = 0.99  # of the labelled rows lie within the usual distance of another
+
+
+def one_class(predictions: np.ndarray) -> list[Note]:
+    if len(predictions) < LEAST_ROWS:
+        return []
+    labels, counts = np.unique(predictions.astype(str), return_counts=True)
+    if (share := counts.max() / len(predictions)) < NEARLY_ALL:
+        return []
+    text = (
+        f"Nearly all rows ({share:.0%}) get one class, {str(labels[counts.argmax()])!r}. Unless you expect "
+        "that, the model cannot tell these rows apart: label a few of them."
+    )
+    return [Note.warning("one-class", text)]
+
+
+def unlike_sources(sources: Matrix, target: Matrix) -> list[Note]:
+    if min(sources.shape[0], target.shape[0]) < LEAST_ROWS or (covered := coverage(sources, target)) >= 0.5:
+        return []
+    finding = (
+        f"The target shares few words with the sources: they know {covered:.0%} of what it says."
+        if are_word_counts(sources)
+        else f"The target is unlike the sources: {1 - covered:.0%} of its rows lie far from every source row."
+    )
+    text = f"{finding} Its labels, and any estimate of their accuracy, may be far off."
+    return [Note.warning("unlike-sources", text)]
+
+
+def coverage(sources: Matrix, target: Matrix) -> float:
+    """The share of the target's words that the sources use; or of its rows that lie near a source row."""
+    if are_word_counts(sources):
+        weights = np.asarray(abs(target).sum(axis=0)).ravel()
+        return float(weights[np.asarray(sources.sum(axis=0)).ravel() > 0].sum() / max(weights.sum(), 1e-12))
+    units = None if are_directions(sources) else standard_deviations(sources)
+    known, new = (
+        scale(sample_rows(X, rows, np.random.default_rng(0)), units)
+        for X, rows in [(sources, 2 * DOMAIN_ROWS), (target, DOMAIN_ROWS)]
+    )
+    usual = np.partition(pairwise_distances(known), 1, axis=1)[:, 1]  # the nearest is the row itself
+    return float(np.mean(pairwise_distances(new, known).min(axis=1) <= np.quantile(usual, USUAL) + 1e-6))

@@ -8,7 +8,9 @@ import numpy as np
 from tlcore.errors import InputError
 from tlcore.methods.shared.stored import stored
 
-ACCURACY, BALANCED_ACCURACY, F1 = "accuracy", "balanced_accuracy", "f1"
+ACCURACY = "accuracy"
+BALANCED_ACCURACY = "balanced_accuracy"
+F1 = "f1"
 GOAL_TITLES = {ACCURACY: "accuracy", BALANCED_ACCURACY: "balanced accuracy", F1: "F1"}
 TINY = 1e-12
 
@@ -68,7 +70,8 @@ HIGHEST_WINS = Goal()
 def expected_flags(probabilities: np.ndarray) -> dict[str, np.ndarray]:
     """What to expect of flagging the 1, 2, 3... rows that most probably have a class."""
     ranked = np.sort(probabilities)[::-1]
-    found, flagged = ranked.cumsum(), np.arange(1, len(ranked) + 1)
+    found = ranked.cumsum()
+    flagged = np.arange(1, len(ranked) + 1)
     total = max(ranked.sum(), TINY)
     return {
         "threshold": ranked,

@@ -16,7 +16,10 @@ ANCHORS = 2000  # target rows in the graph. The others lean on these, so the cos
 CHUNK = 1000  # rows compared with the anchors at once
 ROUNDS = 60
 SHUFFLE = 2_654_435_761  # odd, so its multiples modulo 2^32 all differ
-NEAR, MIDDLE, FAR = 0.5, 0.85, 0.97  # reaches: the share of a row's score that comes from its neighbours
+# reaches: the share of a row's score that comes from its neighbours
+NEAR = 0.5
+MIDDLE = 0.85
+FAR = 0.97
 LABEL_PULL = 4.0  # of a given label, in standard deviations of the scores
 
 
@@ -44,9 +47,11 @@ class Graph:
 
     def spread(self, scores: np.ndarray, reach: float) -> np.ndarray:
         """Let the anchors' scores settle, each a blend of its own and its neighbours'."""
-        means, smoothed = normalize(self.links, norm="l1"), scores
+        means = normalize(self.links, norm="l1")
+        smoothed = scores
         taken = reach * means.sum(axis=1)[:, None]  # 0 for a row that resembles no other
-        own, means = (1 - taken) * scores, reach * means
+        own = (1 - taken) * scores
+        means = reach * means
         for _ in range(ROUNDS):
             smoothed = own + means @ smoothed
         return smoothed
@@ -84,7 +89,8 @@ class Smoothing:
     @classmethod
     def of(cls, graph: Graph, probabilities: np.ndarray, codes: np.ndarray, reach: float) -> "Smoothing":
         """`probabilities` and `codes` are those of all the target's rows."""
-        scores, codes = log_odds(probabilities[graph.rows]), codes[graph.rows]
+        scores = log_odds(probabilities[graph.rows])
+        codes = codes[graph.rows]
         given = codes != UNLABELLED
         signs = np.eye(scores.shape[1])[codes[given]] - 1 / scores.shape[1]
         scores[given] = scores.mean(axis=0) + 2 * LABEL_PULL * scores.std(axis=0).mean() * signs
@@ -107,7 +113,8 @@ def log_odds(probabilities: np.ndarray) -> np.ndarray:
 
 def _strongest(similarities: np.ndarray, count: int) -> Matrix:
     """Each row's highest similarities, where they are positive. Every processor picks the same ones."""
-    n_rows, count = len(similarities), min(count, similarities.shape[1])
+    n_rows = len(similarities)
+    count = min(count, similarities.shape[1])
     # Single precision drops the last digits, which differ by processor, and its bits sort as its values do.
     ranks = np.maximum(similarities, 0).astype(np.float32).view(np.int32).astype(np.int64)
     # Ties go by a fixed shuffle of the columns. Their own order would favour a sorted file's first class.

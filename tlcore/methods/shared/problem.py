@@ -20,7 +20,10 @@ CROSS_VALIDATING = (
 
 LARGEST = 1e100  # of a value, so that squares and their sums do not overflow
 UNLABELLED = -1  # in `codes` only: to users, -1 is a label like any other
-NUMBER, CATEGORY, DATE, TEXT = "number", "category", "date", "text"
+NUMBER = "number"
+CATEGORY = "category"
+DATE = "date"
+TEXT = "text"
 
 
 @dataclass(frozen=True)
@@ -127,7 +130,8 @@ class Size:
     def times(self, factor: float) -> "Size":
         """With that many times the rows."""
         sources = {name: int(rows * factor) for name, rows in self.sources.items()}
-        target, given = int(self.target_rows * factor), int(self.target_labels * factor)
+        target = int(self.target_rows * factor)
+        given = int(self.target_labels * factor)
         return Size(int(self.values * factor), self.features, self.classes, sources, target, given)
 
 

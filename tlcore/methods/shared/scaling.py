@@ -1,5 +1,6 @@
-"""Two kinds of features: histograms, compared by direction, and measurements, each in its own unit."""
+"""Rows of features, dense or sparse: what kind they are, and how they are scaled, joined and sampled."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,7 +36,7 @@ def are_directions(X: Matrix) -> bool:
     return are_histograms(X) or bool(np.isin(row_norms(X).round(2), (0, 1)).all())
 
 
-def spreads(X: Matrix) -> np.ndarray:
+def standard_deviations(X: Matrix) -> np.ndarray:
     """Each feature's standard deviation, or 1 if it is constant."""
     return StandardScaler(with_mean=False).fit(X).scale_
 
@@ -72,7 +73,7 @@ class Directions:
     def of(cls, X: Matrix, as_histograms: bool) -> "Directions":
         if as_histograms:
             return cls()
-        return cls(spreads(X), None if sparse.issparse(X) else X.mean(axis=0))
+        return cls(standard_deviations(X), None if sparse.issparse(X) else X.mean(axis=0))
 
     def __call__(self, X: Matrix) -> Matrix:
         if self.units is None:
@@ -82,3 +83,28 @@ class Directions:
         # The constant keeps apart the points of one ray, which matters where features are few.
         parts = [scale(X, self.units), np.ones((X.shape[0], 1))]
         return normalize(sparse.hstack(parts, format="csr") if sparse.issparse(X) else np.hstack(parts))
+
+
+MOST_DENSE_FEATURES = 1024  # wider sparse rows are never made dense
+
+
+def dense(X: Matrix) -> np.ndarray:
+    return X.toarray() if sparse.issparse(X) else X
+
+
+def stack(blocks: Sequence[Matrix]) -> Matrix:
+    return sparse.vstack(blocks, format="csr") if sparse.issparse(blocks[0]) else np.vstack(blocks)
+
+
+def side_by_side(blocks: Sequence[Matrix]) -> Matrix:
+    return sparse.hstack(blocks, format="csr") if sparse.issparse(blocks[0]) else np.hstack(blocks)
+
+
+def sample_rows(X: Matrix, most: int, random: np.random.RandomState | np.random.Generator) -> Matrix:
+    """Draw at most so many rows, and keep their order."""
+    return X[np.sort(random.permutation(X.shape[0])[:most])]
+
+
+def stratified_folds(codes: np.ndarray, count: int, random: np.random.RandomState) -> np.ndarray:
+    """Each row's fold. Unlike in scikit-learn's, a class may have fewer rows than there are folds."""
+    return np.argsort(np.argsort(codes + random.random(len(codes)))) % count

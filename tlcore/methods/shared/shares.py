@@ -1,6 +1,7 @@
-"""The target's class shares: given, counted in the sources, or estimated."""
+"""The target's class shares: stated or estimated, and the thresholds that hold the labels to them."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
@@ -10,8 +11,68 @@ from scipy.special import logsumexp, softmax
 
 from tlcore.errors import InputError
 from tlcore.methods.shared.neighbours import FAR, MIDDLE, NEAR, Graph, Smoothing
-from tlcore.methods.shared.problem import Problem
+from tlcore.methods.shared.problem import UNLABELLED, Problem
 from tlcore.notes import Note
+
+FLOOR = 1e-100
+ROUNDS = 20
+SLACK = 0.002  # of the rows, by which a class may miss its share
+
+
+@dataclass(frozen=True)
+class HeldShares:
+    rows: np.ndarray  # the target's unlabelled rows
+    shares: np.ndarray  # what the whole target's shares leave for them
+
+    @classmethod
+    def of(cls, shares: np.ndarray | None, codes: np.ndarray) -> "HeldShares | None":
+        rows = np.flatnonzero(codes == UNLABELLED)
+        if shares is None or len(rows) < 2:
+            return None
+        left = shares * len(codes) - np.bincount(codes[codes != UNLABELLED], minlength=len(shares))
+        left = np.maximum(left, 0)
+        return cls(rows, left / left.sum())
+
+    def hold(self, membership: np.ndarray) -> np.ndarray:
+        """Scale each class so that it wins its share of the target, and each row to sum to 1."""
+        return softmax(logarithms(membership) + self.offsets(logarithms(membership)), axis=1)
+
+    def offsets(self, scores: np.ndarray) -> np.ndarray:
+        """What to add to each class's scores on the target so that it wins its share."""
+        return _offsets(scores[self.rows], self.shares)
+
+
+def share_offsets(held: HeldShares | None, scores: np.ndarray) -> np.ndarray:
+    return np.zeros(scores.shape[1]) if held is None else held.offsets(scores)
+
+
+def logarithms(membership: np.ndarray) -> np.ndarray:
+    return np.log(np.maximum(membership, FLOOR))
+
+
+def _offsets(logs: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Move the cut between each class's winners and the rest until it falls at the class's share.
+
+    Winners are counted, not memberships: those start near even, so that matching their mean to
+    20:80 would hand every row to the larger class.
+    """
+    n_rows, n_classes = logs.shape
+    winners = np.round(shares * n_rows).astype(int)
+    offsets = np.zeros(n_classes)
+    for _ in range(ROUNDS):
+        scores = logs + offsets
+        if (
+            np.abs(np.bincount(scores.argmax(axis=1), minlength=n_classes) - winners).max()
+            <= SLACK * n_rows + 1
+        ):
+            break
+        second, first = np.sort(scores, axis=1)[:, -2:].T[:, :, None]
+        deficits = np.sort(np.where(scores == first, second, first) - scores, axis=0)
+        edges = np.vstack([deficits[0] - 1, deficits, deficits[-1] + 1])
+        moves = (edges[winners, range(n_classes)] + edges[winners + 1, range(n_classes)]) / 2
+        offsets += moves / 2  # all move at once, so that their order cannot matter; two meet halfway
+    return offsets
+
 
 STEPS = 60
 TOLERANCE = 1e-3  # of a row's membership
@@ -41,7 +102,8 @@ def fit_mixture(scores: np.ndarray) -> tuple[np.ndarray, float]:
         precision = np.linalg.inv(covariance)
         shares = (counts / n_rows + PRIOR_COUNTS / n_classes) / (1 + PRIOR_COUNTS)
         logs = points @ precision @ means.T - (means @ precision * means).sum(axis=1) / 2 + np.log(shares)
-        previous, membership = membership, softmax(logs, axis=1)
+        previous = membership
+        membership = softmax(logs, axis=1)
         if np.abs(membership - previous).max() < TOLERANCE:
             break
     spread = np.trace(precision - identity) + np.linalg.slogdet(covariance)[1]

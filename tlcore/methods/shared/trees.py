@@ -18,7 +18,9 @@ from tlcore.methods.shared.problem import CATEGORY, Block, Matrix
 from tlcore.methods.shared.stored import stored
 
 # Smaller and slower to learn than scikit-learn's defaults, which follow the sources too closely.
-ROUNDS, LEARNING_RATE, LEAVES = 100, 0.06, 12
+ROUNDS = 100
+LEARNING_RATE = 0.06
+LEAVES = 12
 MOST_NUMBERS = 300  # features that trees split on. They need a dense matrix, which all words would not fit
 DAMAGED = "These arrays do not form trees."
 
@@ -75,7 +77,8 @@ class Trees:
 
     def __post_init__(self) -> None:
         """The kernel trusts every index, and a model file may be damaged."""
-        nodes, n_categories = np.arange(len(self.value)), len(self.codes.categories)
+        nodes = np.arange(len(self.value))
+        n_categories = len(self.codes.categories)
         shapes = {self.column.shape, self.threshold.shape, self.subset.shape, self.children[:, 1].shape}
         if shapes != {nodes.shape} or not self.roots.size or not self.goes_left.shape[1]:
             raise ValueError(DAMAGED)
@@ -95,9 +98,12 @@ class Trees:
 
     def staged_values(self, X: Matrix, stages: int) -> Iterator[tuple[int, np.ndarray]]:
         """The rounds so far, and `values` after those."""
-        coded, rounds, values = self.codes(X), 0, self.start
+        coded = self.codes(X)
+        rounds = 0
+        values = self.start
         for roots in np.array_split(self.roots, min(stages, len(self.roots))):
-            rounds, values = rounds + len(roots), values + self._sum(coded, roots)
+            rounds = rounds + len(roots)
+            values = values + self._sum(coded, roots)
             yield rounds, values
 
     def _sum(self, coded: np.ndarray, roots: np.ndarray) -> np.ndarray:
@@ -148,7 +154,8 @@ def _as_arrays(booster: Any, codes: CategoryCodes, coded: np.ndarray) -> Trees:
     """scikit-learn has no public view of these trees. A test compares our predictions with its own."""
     trees = [tree for trees in booster._predictors for tree in trees]
     sizes = [len(tree.nodes) for tree in trees]
-    nodes, roots = np.concatenate([tree.nodes for tree in trees]), np.cumsum([0, *sizes[:-1]])
+    nodes = np.concatenate([tree.nodes for tree in trees])
+    roots = np.cumsum([0, *sizes[:-1]])
     children = np.column_stack([nodes["left"], nodes["right"]]) + np.repeat(roots, sizes)[:, None]
     children[nodes["is_leaf"] == 1] = 0
 
@@ -193,7 +200,8 @@ def _sum_leaves(
     goes_left: np.ndarray,
     value: np.ndarray,
 ) -> np.ndarray:
-    sums, unknown = np.zeros((len(coded), roots.shape[1])), goes_left.shape[1] - 1
+    sums = np.zeros((len(coded), roots.shape[1]))
+    unknown = goes_left.shape[1] - 1
     for row in range(len(coded)):
         for iteration in range(len(roots)):
             for output in range(roots.shape[1]):

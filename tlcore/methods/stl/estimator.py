@@ -122,7 +122,8 @@ class SelfTransferLearning(RecommenderBase):
     def likely_positive_(self) -> pd.DataFrame:
         """The picked pairs: user, item, the first round that trains on it, and its score when picked."""
         check_is_fitted(self)
-        pairs, scores = self._training.pairs, self._training.pick_scores
+        pairs = self._training.pairs
+        scores = self._training.pick_scores
         picked = np.flatnonzero(pairs.sets)
         picked = picked[np.lexsort((-scores[picked], pairs.sets[picked]))]
         return pd.DataFrame(
@@ -135,14 +136,17 @@ class SelfTransferLearning(RecommenderBase):
         )
 
     def _predicted(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-        factors, has_user, has_item = self._training.factors, users != UNKNOWN, items != UNKNOWN
+        factors = self._training.factors
+        has_user = users != UNKNOWN
+        has_item = items != UNKNOWN
         known = has_user & has_item
         scores = factors.mean + has_user * factors.user_bias[users] + has_item * factors.item_bias[items]
         scores[known] = self._training.scores(users[known].astype(np.uint32), items[known].astype(np.uint32))
         return self._training.feedback.scale.to_user(scores)
 
     def _lists(self, users: np.ndarray, n: int, skipped: sparse.csr_array) -> Lists:
-        factors, tastes = self._training.factors, self._training.tastes
+        factors = self._training.factors
+        tastes = self._training.tastes
 
         def scores(rows: slice) -> np.ndarray:
             block = tastes[users[rows]] @ factors.V.T
@@ -163,7 +167,8 @@ class SelfTransferLearning(RecommenderBase):
         schedule = Schedule(self.learning_rate, self.reg, self.n_epochs, self.n_rounds, r0)
         if self.tune:
             schedule = tuning.tune(feedback, schedule, start, seed)
-        self.schedule_, self._training = schedule, start(feedback, seed)
+        self.schedule_ = schedule
+        self._training = start(feedback, seed)
         total = (schedule.n_rounds + 1) * schedule.n_epochs
         for iteration, (round_, epoch, objective) in enumerate(self._training.epochs(schedule), start=1):
             yield Step(

@@ -46,9 +46,14 @@ def run_epoch(
 ) -> None:
     """Eqs. 3 and 4 for the ratings in `order`; `rate` and `reg` are float32."""
     mean, user_bias, item_bias, U, V, W = model
-    keep, keep_gap, d = ONE - rate * reg, ONE - rate * reg - rate * reg, U.shape[1]
-    base, gap = np.empty(d, np.float32), np.empty(d, np.float32)
-    push, push_gap, taste = np.empty(d, np.float32), np.empty(d, np.float32), np.empty(d, np.float32)
+    keep = ONE - rate * reg
+    keep_gap = ONE - rate * reg - rate * reg
+    d = U.shape[1]
+    base = np.empty(d, np.float32)
+    gap = np.empty(d, np.float32)
+    push = np.empty(d, np.float32)
+    push_gap = np.empty(d, np.float32)
+    taste = np.empty(d, np.float32)
     scales = np.empty(len(W), np.float32)
     position = 0
     while position < len(order):
@@ -56,19 +61,20 @@ def run_epoch(
         _gather(u, pairs, W, scales, base, gap)
         for f in range(d):  # U decays and is pushed as a row of W⁰ is
             base[f] += U[u, f]
-        reach, reach_gap = ONE, np.float32(0)  # how far a push moves the user's summed rows
+        # How far a push moves the user's summed rows.
+        reach = ONE
+        reach_gap = np.float32(0)
         for s in range(len(scales)):
             if scales[s] > 0:
                 reach += scales[0] / scales[s]
                 reach_gap += ONE - scales[0] / scales[s]
         decay = decay_gap = ONE
         push[:] = push_gap[:] = 0
-        mu, bias = mean[0], user_bias[u]
+        mu = mean[0]
+        bias = user_bias[u]
         while position < len(order) and ratings.users[order[position]] == u:
-            i, soon = (
-                ratings.items[order[position]],
-                ratings.items[order[min(position + AHEAD, len(order) - 1)]],
-            )
+            i = ratings.items[order[position]]
+            soon = ratings.items[order[min(position + AHEAD, len(order) - 1)]]
             prefetch(V, (soon, 0))
             prefetch(V, (soon, d - 1))
             products = spread(0)
@@ -80,14 +86,19 @@ def run_epoch(
             step = rate * (
                 ratings.values[order[position]] - mu - bias - item_bias[i] - total(products)
             )  # Eq. 1
-            mu, bias, item_bias[i] = mu + step, keep * bias + step, keep * item_bias[i] + step
+            mu = mu + step
+            bias = keep * bias + step
+            item_bias[i] = keep * item_bias[i] + step
             for f in range(0, d, LANES):
                 item = load(V, (i, f))
                 store(V, (i, f), keep * item + step * load(taste, (f,)))
                 store(push, (f,), keep * load(push, (f,)) + step * item)
                 store(push_gap, (f,), keep_gap * load(push_gap, (f,)) + step * item)
-            decay, decay_gap, position = decay * keep, decay_gap * keep_gap, position + 1
-        mean[0], user_bias[u] = mu, bias
+            decay = decay * keep
+            decay_gap = decay_gap * keep_gap
+            position = position + 1
+        mean[0] = mu
+        user_bias[u] = bias
         for f in range(d):
             U[u, f] = decay * U[u, f] + push[f]
         _scatter(u, pairs, W, scales, decay, decay_gap, push, push_gap)
@@ -107,7 +118,8 @@ def _gather(
     for s in range(len(scales)):
         scales[s] = ONE / np.sqrt(scales[s]) if scales[s] > 0 else 0
     for entry in entries:
-        j, s = pairs.items[entry], pairs.sets[entry]
+        j = pairs.items[entry]
+        s = pairs.sets[entry]
         weight = scales[0] + scales[s] if s else scales[0]
         for f in range(0, len(base), LANES):
             store(base, (f,), load(base, (f,)) + weight * load(W, (0, j, f)))
@@ -130,7 +142,8 @@ def _scatter(
     """Write a block's decays and pushes into the user's rows of W."""
     scale = scales[0]
     for entry in range(pairs.starts[u], pairs.starts[u + 1]):
-        j, s = pairs.items[entry], pairs.sets[entry]
+        j = pairs.items[entry]
+        s = pairs.sets[entry]
         for f in range(0, len(push), LANES):
             old = load(W, (0, j, f))
             new = decay * old + scale * load(push, (f,))
@@ -143,8 +156,10 @@ def _scatter(
 @kernel
 def user_tastes(pairs: Unlabelled, model: Factors) -> np.ndarray:
     """Users x factors: all that multiplies V in Eq. 1."""
-    tastes, scales = model.U.copy(), np.empty(len(model.W), np.float32)
-    base, gap = np.empty_like(tastes[0]), np.empty_like(tastes[0])
+    tastes = model.U.copy()
+    scales = np.empty(len(model.W), np.float32)
+    base = np.empty_like(tastes[0])
+    gap = np.empty_like(tastes[0])
     for u in range(len(tastes)):
         _gather(u, pairs, model.W, scales, base, gap)
         for f in range(len(base)):
@@ -157,7 +172,8 @@ def predict(users: np.ndarray, items: np.ndarray, tastes: np.ndarray, model: Fac
     """Eq. 1."""
     scores = np.empty(len(users), np.float32)
     for entry in range(len(users)):
-        u, i = users[entry], items[entry]
+        u = users[entry]
+        i = items[entry]
         products = spread(0)
         for f in range(0, tastes.shape[1], LANES):
             products += load(tastes, (u, f)) * load(model.V, (i, f))
@@ -169,7 +185,9 @@ def predict(users: np.ndarray, items: np.ndarray, tastes: np.ndarray, model: Fac
 def objective(ratings: Ratings, pairs: Unlabelled, tastes: np.ndarray, model: Factors, reg: float) -> float:
     """Eq. 2, which counts the regulariser once for each rating."""
     scores = predict(ratings.users, ratings.items, tastes, model)
-    user_norms, item_norms, norms_0 = _squares(model.U), _squares(model.V), _squares(model.W[0])
+    user_norms = _squares(model.U)
+    item_norms = _squares(model.V)
+    norms_0 = _squares(model.W[0])
     set_norms = np.zeros(model.W.shape[:2], np.float32)
     for s in range(1, len(model.W)):
         set_norms[s] = _squares(model.W[s]) + _squares(model.W[s] - model.W[0])

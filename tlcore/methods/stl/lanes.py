@@ -16,7 +16,8 @@ from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 8
 _INT = ir.IntType(32)
-_VECTOR, _ORDER = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(_INT, LANES)
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_ORDER = ir.VectorType(_INT, LANES)
 
 
 class _Lanes(types.Type):

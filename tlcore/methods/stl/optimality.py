@@ -16,27 +16,30 @@ def readings(training: Training, reg: float, round_: int) -> list[Reading]:
 
 def gradient(training: Training, reg: float) -> tuple[Factors, dict[str, float]]:
     """The true one. Eq. 3, which SGD follows, leaves out the pull of each Wˢ on W⁰."""
-    ratings, pairs, (_, user_bias, item_bias, U, V, W) = (
-        training.feedback.ratings,
-        training.pairs,
-        training.factors,
-    )
+    ratings = training.feedback.ratings
+    pairs = training.pairs
+    (_, user_bias, item_bias, U, V, W) = training.factors
     misses = training.scores(ratings.users, ratings.items) - ratings.values
     errors = sparse.csr_array((misses, ratings.items, ratings.starts), (len(U), len(V)))
     # Eq. 2 counts a penalty once for each rating that uses the value.
-    user_reg, item_reg = reg * np.diff(ratings.starts), reg * np.bincount(ratings.items, minlength=len(V))
-    of_tastes, of_W = errors @ V, np.zeros(W.shape)
+    user_reg = reg * np.diff(ratings.starts)
+    item_reg = reg * np.bincount(ratings.items, minlength=len(V))
+    of_tastes = errors @ V
+    of_W = np.zeros(W.shape)
     size = user_reg @ (_squares(U) + user_bias**2) + item_reg @ (_squares(V) + item_bias**2)
     pull = 0.0
     for s in range(len(W)):
         chosen = pairs.sets == s if s else slice(None)
-        users, items = pairs.users[chosen], pairs.items[chosen]
+        users = pairs.users[chosen]
+        items = pairs.items[chosen]
         scales = np.bincount(users)[users].astype(np.float32) ** -0.5
-        set_reg, gap = np.bincount(items, user_reg[users], len(V)), W[s] - W[0]
+        set_reg = np.bincount(items, user_reg[users], len(V))
+        gap = W[s] - W[0]
         of_W[s] += sparse.coo_array((scales, (items, users)), (len(V), len(U))) @ of_tastes
         of_W[s] += set_reg[:, None] * (W[s] + gap)
         of_W[0] -= set_reg[:, None] * gap
-        size, pull = size + set_reg @ _squares(W[s]), pull + set_reg @ _squares(gap)
+        size = size + set_reg @ _squares(W[s])
+        pull = pull + set_reg @ _squares(gap)
     slopes = Factors(
         np.array([misses.sum(dtype=np.float64)]),
         np.bincount(ratings.users, misses, len(U)) + user_reg * user_bias,

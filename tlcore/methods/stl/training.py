@@ -31,11 +31,14 @@ class Training:
         self.feedback = feedback
         self.pairs = feedback.pairs._replace(sets=feedback.pairs.sets.copy())
         self.pick_scores = np.zeros(len(self.pairs.sets), np.float32)
-        self.n_factors, self._sampling, self._seed = n_factors, sampling, seed
+        self.n_factors = n_factors
+        self._sampling = sampling
+        self._seed = seed
 
     def epochs(self, schedule: Schedule, every: int = 1) -> Iterator[tuple[int, int, float]]:
         """Yields the round, the epoch and the objective, after `every` epochs and at each round's end."""
-        ratings, random = self.feedback.ratings, np.random.default_rng(self._seed)
+        ratings = self.feedback.ratings
+        random = np.random.default_rng(self._seed)
         reg = np.float32(schedule.reg)
         for round_ in range(schedule.n_rounds + 1):
             self.factors = self._fresh_factors(round_ + 1, random)
@@ -70,7 +73,8 @@ class Training:
             rows *= START_RANGE
             return rows
 
-        n_users, n_items = len(self.feedback.user_ids), len(self.feedback.item_ids)
+        n_users = len(self.feedback.user_ids)
+        n_items = len(self.feedback.item_ids)
         mean = np.array([self.feedback.ratings.values.mean(dtype=np.float64)], np.float32)
         biases = np.zeros(n_users, np.float32), np.zeros(n_items, np.float32)
         return kernels.Factors(mean, *biases, small(n_users), small(n_items), small(n_sets, n_items))
@@ -78,12 +82,14 @@ class Training:
     def _pick(self, new_set: int, r0: float) -> None:
         scores = self.scores(self.pairs.users, self.pairs.items)
         picked = (self.pairs.sets == 0) & (self.feedback.scale.to_user(scores) > r0)
-        self.pairs.sets[picked], self.pick_scores[picked] = new_set, scores[picked]
+        self.pairs.sets[picked] = new_set
+        self.pick_scores[picked] = scores[picked]
 
 
 def order_by_user(starts: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """An order of the ratings: the users shuffled, and each user's ratings together, shuffled."""
     # The kernel gets draws, since numba crashes if Ctrl-C comes while it unpacks a Generator.
-    users, order = np.argsort(random.random(len(starts) - 1)), np.empty(starts[-1], np.uint32)
+    users = np.argsort(random.random(len(starts) - 1))
+    order = np.empty(starts[-1], np.uint32)
     kernels.shuffle_by_user(starts, users, random.random(len(order)), order)
     return order

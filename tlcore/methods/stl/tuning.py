@@ -24,7 +24,8 @@ def tune(
     feedback: Feedback, limits: Schedule, start: Callable[[Feedback, int], Training], seed: int
 ) -> Schedule:
     """Try CANDIDATES, then two neighbours of the best. `limits` has the most epochs and rounds allowed."""
-    ratings, scale = feedback.ratings, feedback.scale
+    ratings = feedback.ratings
+    scale = feedback.scale
     part_size = len(ratings.values) // N_PARTS
     if part_size < 10:
         raise InputError("There are too few ratings to spare some for tuning. Turn tuning off.", "tune")
@@ -36,7 +37,8 @@ def tune(
         for part in range(n_parts):
             held = parts == part
             training = start(feedback.without(held), seed + 1 + part)  # one lucky order must not win all
-            users, items = ratings.users[held], ratings.items[held]
+            users = ratings.users[held]
+            items = ratings.items[held]
             truth = scale.to_user(ratings.values[held])
             with suppress(InputError):  # a step size that diverges simply loses
                 for round_, epoch, _ in training.epochs(schedule, EPOCHS_APART):

@@ -63,7 +63,8 @@ class Comparison:
     def _compared(self, name: str, cells: pd.Series) -> tuple[str, float, float, str, str]:
         smaller_side = min(self.is_target.sum(), (~self.is_target).sum())
         if isinstance(cells.dtype, pd.CategoricalDtype):
-            kind, least = CATEGORY, LEAST_EXPECTED * len(cells) / smaller_side
+            kind = CATEGORY
+            least = LEAST_EXPECTED * len(cells) / smaller_side
             # However few the rows, the commonest category is compared with the rest.
             codes, labels = _category_bins(cells, max((cells.value_counts() >= least).sum(), 1))
         else:
@@ -96,7 +97,8 @@ def effects(counts: np.ndarray) -> np.ndarray:
     Without that adjustment, a column of many categories would seem shifted by its sampling noise alone.
     """
     sizes = counts.sum(axis=-1, keepdims=True)
-    shares, pooled = counts / sizes, counts.sum(axis=-2) / sizes.sum(axis=-2)
+    shares = counts / sizes
+    pooled = counts.sum(axis=-2) / sizes.sum(axis=-2)
     distance = np.abs(shares[..., 0, :] - shares[..., 1, :]).sum(axis=-1) / 2
     by_chance = np.sqrt(pooled * (1 - pooled) * (1 / sizes).sum(axis=-2) / (2 * np.pi)).sum(axis=-1)
     return np.clip((distance - by_chance) / (1 - by_chance), 0, 1)
@@ -104,8 +106,10 @@ def effects(counts: np.ndarray) -> np.ndarray:
 
 def p_values(counts: np.ndarray) -> np.ndarray:
     """The G-test that both sides have one histogram, with Williams's correction for small counts."""
-    sizes, bins = counts.sum(axis=-1), counts.sum(axis=-2)
-    total, freedom = sizes.sum(axis=-1), np.maximum((bins > 0).sum(axis=-1) - 1, 1)
+    sizes = counts.sum(axis=-1)
+    bins = counts.sum(axis=-2)
+    total = sizes.sum(axis=-1)
+    freedom = np.maximum((bins > 0).sum(axis=-1) - 1, 1)
     expected = sizes[..., :, None] * bins[..., None, :] / total[..., None, None]
     statistic = 2 * (xlogy(counts, counts) - xlogy(counts, expected)).sum(axis=(-2, -1))
     unevenness = [total * ((each > 0) / np.maximum(each, 1)).sum(axis=-1) - 1 for each in (sizes, bins)]
@@ -114,7 +118,8 @@ def p_values(counts: np.ndarray) -> np.ndarray:
 
 
 def holm(uncorrected: np.ndarray) -> np.ndarray:
-    order, corrected = np.argsort(uncorrected), np.empty(len(uncorrected))
+    order = np.argsort(uncorrected)
+    corrected = np.empty(len(uncorrected))
     corrected[order] = np.maximum.accumulate(uncorrected[order] * np.arange(len(order), 0, -1))
     return np.minimum(corrected, 1)
 
@@ -143,7 +148,8 @@ def _drawn_bins(cells: pd.Series, is_target: np.ndarray) -> tuple[np.ndarray, li
     values = pd.Index(cells.dropna().unique()).sort_values()
     if len(values) > DRAWN_BINS:
         ends = cells.groupby(is_target).quantile([0.005, 0.995])  # of each side, however small
-        low, high = ends.min(), ends.max()
+        low = ends.min()
+        high = ends.max()
         low, high = (low, high) if low < high else (values[0], values[-1])
         values = pd.Index([low + (high - low) * (step / DRAWN_BINS) for step in range(DRAWN_BINS)])
     codes = np.maximum(values.searchsorted(cells, side="right") - 1, 0)

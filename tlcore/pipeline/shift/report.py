@@ -12,24 +12,19 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.utils import check_random_state
 
-from tlcore.data.domains import DomainSet, check_domain_names
-from tlcore.data.values import ValueSet
+from tlcore.data.domains import DomainSet, ValueSet, check_domain_names
 from tlcore.errors import InputError
+from tlcore.features.base import AsGiven, Featured
 from tlcore.features.cells import as_table
 from tlcore.features.columns import Columns
-from tlcore.features.featured import Featured
-from tlcore.features.given import AsGiven
 from tlcore.features.registry import features_for, inner_features
 from tlcore.features.words import Words
-from tlcore.methods.shared.cautions import coverage
-from tlcore.methods.shared.divergence import FOLDS, TESTED_ROWS, domain_test
-from tlcore.methods.shared.matrices import MOST_DENSE_FEATURES, dense, side_by_side
+from tlcore.methods.shared.divergence import FOLDS, TESTED_ROWS, coverage, domain_test
 from tlcore.methods.shared.problem import TEXT, Matrix, check_stacked, per_row
-from tlcore.methods.shared.scaling import are_word_counts
+from tlcore.methods.shared.scaling import MOST_DENSE_FEATURES, are_word_counts, dense, side_by_side
 from tlcore.notes import Note, listed
 from tlcore.pipeline.shift.columns import Comparison
-from tlcore.pipeline.shift.findings import LEVEL, ShiftReport
-from tlcore.pipeline.shift.shares import estimate_class_shares
+from tlcore.pipeline.shift.findings import LEVEL, ShiftReport, estimate_class_shares
 from tlcore.progress import report, track
 
 MOST_NUMBERED_CLASSES = 100  # an outcome of more whole numbers than this is a quantity
@@ -96,7 +91,8 @@ def _report(
     is_quantity: bool = False,
 ) -> ShiftReport:
     """`features` is a transformer that is not fitted."""
-    random, n_rows = check_random_state(random_state), raw.shape[0] if hasattr(raw, "shape") else len(raw)
+    random = check_random_state(random_state)
+    n_rows = raw.shape[0] if hasattr(raw, "shape") else len(raw)
     labels = per_row(np.full(n_rows, None) if y is None else y, "y", n_rows)
     names = per_row(np.full(n_rows, "sources") if domains is None else domains, "domains", n_rows)
     is_target = _target_rows(names, labels, target)
@@ -105,12 +101,14 @@ def _report(
     transformer, X = featured.fit()
     X = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X)
     comparison = _comparison(raw, transformer, X, is_target)
-    sources, new = X[~is_target], X[is_target]
+    sources = X[~is_target]
+    new = X[is_target]
     report("comparing the domains")
 
     marked = _with_blanks_marked(X, comparison.table)
     test = domain_test(marked[~is_target], marked[is_target], random_state=random)
-    covered, of_sources = coverage(sources, new), []
+    covered = coverage(sources, new)
+    of_sources = []
     source_names = pd.unique(names[~is_target])
     most_rows = max(TESTED_ROWS // len(source_names), LEAST_TESTED_ROWS)
     for name in track(source_names, "comparing each source"):
@@ -177,8 +175,11 @@ def _comparison(raw: Any, transformer: Any, X: Matrix, is_target: np.ndarray) ->
         return Comparison(is_target, pd.DataFrame(dense(X), columns=names))
     if not isinstance(encoding := getattr(transformer, "encoding_", None), Columns):
         return Comparison(is_target)
-    table, texts = encoding.schema.parse(as_table(raw)), encoding.schema.features(TEXT)
-    blocks, words, chosen = [], [], inner_features(transformer)
+    table = encoding.schema.parse(as_table(raw))
+    texts = encoding.schema.features(TEXT)
+    blocks = []
+    words = []
+    chosen = inner_features(transformer)
     for text in texts:
         counter = clone(chosen) if isinstance(chosen, Words) else Words()
         with suppress(InputError):  # an encoder reads texts of which no word recurs

@@ -7,7 +7,7 @@ import streamlit as st
 from tlcore.errors import InputError
 from tlcore.features.registry import PICTURES
 from tlcore.methods.registry import BASELINE
-from tlcore.plots.subsets import subset_name
+from tlcore.plots.bars import subset_name
 from tlcore.ui.layout import show
 from tlcore.ui.literal import literal, show_error
 from tlcore.ui.visitor import Stage

@@ -9,16 +9,15 @@ from tlcore.data.domains import DomainSet, DomainTask
 from tlcore.data.review import review_table
 from tlcore.errors import InputError
 from tlcore.experiments.classification import Classification
-from tlcore.experiments.results import checking
-from tlcore.experiments.results.checking import TargetAnswers
-from tlcore.experiments.results.tables import review_order
+from tlcore.experiments.results import labelling
+from tlcore.experiments.results.labelling import TargetAnswers, review_order
+from tlcore.notes import counted
 from tlcore.ui.layout import download, show
 from tlcore.ui.literal import literal, show_error
 from tlcore.ui.results.predictions import tell_of_labels
 from tlcore.ui.visitor import Stage, current_visitor
 from tlcore.views.base import in_words
 from tlcore.views.pictures import has_pictures, picture
-from tlcore.wording import counted
 
 ORDERS = {True: "Random rows", False: "The least sure rows"}  # by whether they make a random sample
 PURPOSES = [
@@ -49,19 +48,19 @@ def label_rows_tab(stage: Stage) -> None:
         )
         _ask(trial, answers, is_sample)
     with telling:
-        new = checking.unseen(trial, answers.all())
+        new = labelling.unseen(trial, answers.all())
         corrected = sum(trial.predictions[place] != label for place, label in new.items())
         if new:
             st.markdown(f"You have given {counted(len(new), 'new label')}, and corrected {corrected}.")
-        if sample := checking.unseen(trial, answers.of_sample(True)):
-            if estimate := checking.sample_estimate(trial, sample):
+        if sample := labelling.unseen(trial, answers.of_sample(True)):
+            if estimate := labelling.sample_estimate(trial, sample):
                 help = "The method's own estimate and your random rows, combined. The table has those alone."
                 st.markdown(str(estimate), help=help)
-            accuracy = checking.sample_accuracy(trial, sample).rename("Accuracy: {}".format)
-            shares = checking.sample_shares(trial, sample).rename("Class: {}".format)
+            accuracy = labelling.sample_accuracy(trial, sample).rename("Accuracy: {}".format)
+            shares = labelling.sample_shares(trial, sample).rename("Class: {}".format)
             show(in_words(pd.concat([accuracy, shares]).reset_index(names="name"), SHARES))
         help = (
-            f"From {checking.FEWEST_FOR_SHARES} random rows on, it also uses their class shares. The fit "
+            f"From {labelling.FEWEST_FOR_SHARES} random rows on, it also uses their class shares. The fit "
             "then sees your labels, so they no longer measure it."
         )
         can_refit = 0 < len(new) < len(trial.unlabelled_rows)
@@ -85,7 +84,7 @@ def _refit(stage: Stage, answers: TargetAnswers) -> None:
 
 def _ask(trial: Classification, answers: TargetAnswers, is_sample: bool) -> None:
     """Ask for the next row that is neither answered nor skipped. Its prediction might sway, and is hidden."""
-    order = checking.sample_order(trial) if is_sample else review_order(trial, len(trial.unlabelled_rows))
+    order = labelling.sample_order(trial) if is_sample else review_order(trial, len(trial.unlabelled_rows))
     own = answers.of_sample(is_sample)
     # A random sample cannot pass over the least sure rows, which are the hard ones.
     done = answers.skipped().union(own if is_sample else answers.all())
@@ -103,7 +102,7 @@ def _ask(trial: Classification, answers: TargetAnswers, is_sample: bool) -> None
         help = "Skipping the hard ones of the random rows makes the accuracy look better than it is."
         row.button("Skip", key, type="tertiary", help=help, on_click=answers.skip, args=(place,))
     with st.container(horizontal=True):
-        last = list(checking.unseen(trial, own))[-1:]
+        last = list(labelling.unseen(trial, own))[-1:]
         st.button(
             "Undo", icon=":material/undo:", disabled=not last, on_click=answers.undo, args=(*last, is_sample)
         )

@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from tlcore.experiments.results.checking import describe_refit, unseen
+from tlcore.experiments.results.labelling import describe_refit, unseen
+from tlcore.notes import counted
 from tlcore.ui.layout import MOST_ROWS, download, show_table
 from tlcore.ui.visitor import Stage, current_visitor
 from tlcore.views.pictures import address, has_pictures, picture
-from tlcore.wording import counted
 
 MOST_CHARACTERS = 300  # of a cell on screen
 TEXT_CHARACTERS = 20  # on average, in a column of text

@@ -10,6 +10,7 @@ from tlcore.errors import InputError
 from tlcore.experiments.results import lists
 from tlcore.methods.ranking.estimator import Recommender
 from tlcore.methods.registry import DEFAULT_RECOMMENDER
+from tlcore.notes import counted
 from tlcore.pipeline.file import to_bytes
 from tlcore.pipeline.recommender import saved
 from tlcore.ui.layout import download, show, tell_of_the_rest
@@ -17,7 +18,6 @@ from tlcore.ui.literal import show_error
 from tlcore.ui.navigation import go_to
 from tlcore.ui.visitor import Stage, current_visitor
 from tlcore.views.recommender import item_name, items_table, pick_scores
-from tlcore.wording import counted
 
 MOST_USERS = 10_000  # in the list; any other id can be typed
 MOST_ITEMS = 5000  # that a new viewer can pick from: the most popular

@@ -23,7 +23,7 @@ from tlcore.experiments.sweeps.report import (
 from tlcore.experiments.sweeps.summaries import TIE, matching, summary
 from tlcore.experiments.sweeps.sweep import Experiment, group_name, sweep_labels
 from tlcore.experiments.sweeps.work import SweepWork
-from tlcore.notes import joined
+from tlcore.notes import counted, joined
 from tlcore.plots import figure
 from tlcore.plots.bars import dot_chart
 from tlcore.plots.curves import Line, line_chart
@@ -32,7 +32,6 @@ from tlcore.ui.charts import chart, chart_row
 from tlcore.ui.literal import literal
 from tlcore.ui.page_table import open_settings
 from tlcore.ui.results.tabs import download
-from tlcore.wording import counted
 
 MOST_DOTS = 60
 MOST_CURVES = 7

@@ -6,11 +6,11 @@ import streamlit as st
 
 from tlcore.experiments.classification import Classification
 from tlcore.experiments.recommendation import Recommendation
-from tlcore.experiments.results.reproduce import python_for
+from tlcore.experiments.scripts import python_for
 from tlcore.methods.auto import AutoTransfer
 from tlcore.methods.dam.estimator import DomainAdaptationMachine
 from tlcore.methods.psf.estimator import PSFMSTL
-from tlcore.methods.regression.blend import BlendedRegressor
+from tlcore.methods.regression.learners import BlendedRegressor
 from tlcore.methods.stl.estimator import SelfTransferLearning
 from tlcore.pipeline.labelling import takes_one_text
 from tlcore.ui.forms import Form

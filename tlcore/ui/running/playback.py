@@ -13,8 +13,7 @@ from weakref import WeakKeyDictionary, WeakSet
 from tlcore.data.catalog import DATASETS
 from tlcore.data.domains import DomainSet, DomainTask
 from tlcore.errors import InputError
-from tlcore.experiments.facts import ClassFacts
-from tlcore.experiments.run import Run
+from tlcore.experiments.run import ClassFacts, Run
 from tlcore.experiments.runner import build_task, kind_of, make_trial
 from tlcore.experiments.settings import OWN, Data, RunSettings
 from tlcore.experiments.trial import Trial

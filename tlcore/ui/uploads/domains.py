@@ -11,7 +11,7 @@ from tlcore.data.images import image_classes, read_images
 from tlcore.data.readers import Cuts, DomainColumns, read_domains, read_value_domains, suggest_cuts
 from tlcore.data.readers.archives import is_zip
 from tlcore.errors import InputError
-from tlcore.experiments.results.reproduce import arguments, python_reading
+from tlcore.experiments.scripts import arguments, python_reading
 from tlcore.features.pretrained.hub import is_at_hand
 from tlcore.features.registry import FEATURES, encoders_for, feature_parameters
 from tlcore.features.words import TEXT_PARAMETERS, TextSettings
@@ -27,9 +27,9 @@ AS_NUMBER = "Regression: each row gets a value with an interval around it, in pl
 
 def upload_domains() -> Upload | None:
     st.caption(
-        "One table with a domain column, or one table a domain: CSV, TSV, xlsx, xls, ods, JSON, Parquet, ARFF or "
-        "svmlight, zipped or not. Leave blank the labels to predict. Or one zip of pictures, laid out as "
-        "domain/class/file."
+        "One table with a domain column, or one table a domain: CSV, TSV, xlsx, xls, ods, JSON, Parquet, "
+        "ARFF or svmlight, zipped or not. Leave blank the labels to predict. Or one zip of pictures, laid "
+        "out as domain/class/file."
     )
     files = take_files("domains", "Tables, or a zip of pictures", many=True)
     if not files:

@@ -12,12 +12,12 @@ from tlcore.data import readers
 from tlcore.data.readers import SEPARATORS, Table, TableOptions
 from tlcore.data.readers.archives import table_members
 from tlcore.data.readers.files import Reader
-from tlcore.data.readers.limits import MEGABYTE
+from tlcore.data.readers.table import MEGABYTE
 from tlcore.errors import InputError
+from tlcore.notes import counted
 from tlcore.ui.limits import limits
 from tlcore.ui.literal import literal
 from tlcore.ui.visitor import File, current_visitor
-from tlcore.wording import counted
 
 PREVIEW_ROWS = 5
 PREVIEW_COLUMNS = 40

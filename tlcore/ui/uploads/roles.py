@@ -10,8 +10,7 @@ import pandas as pd
 import streamlit as st
 
 from tlcore.data.readers import DomainColumns, Table, guess_domain_columns
-from tlcore.data.readers.alignment import own_columns
-from tlcore.data.readers.domain_columns import ROLES, lead_table
+from tlcore.data.readers.domain_columns import ROLES, lead_table, own_columns
 from tlcore.data.readers.domains import file_domains, read_schema
 from tlcore.errors import InputError
 from tlcore.features.schema import DOMAIN, FEATURE, IDS, KINDS, LABEL, ONE_VALUE, Column

@@ -7,11 +7,10 @@ import numpy as np
 from sklearn.preprocessing import normalize
 
 from tlcore.methods.psf.estimator import PSFMSTL
-from tlcore.methods.psf.membership import ClassProfiles, Memberships, Start
-from tlcore.methods.psf.plsa import EM_STEPS, PLSA
+from tlcore.methods.psf.membership import ClassProfiles, Factorisation, Memberships, Start
+from tlcore.methods.psf.start import EM_STEPS, PLSA
 from tlcore.methods.shared.compiled import kernel
-from tlcore.methods.shared.factorisation import Factorisation
-from tlcore.methods.shared.logistic import fit_logistic
+from tlcore.methods.shared.linear import fit_logistic
 from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, Size
 from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.steps import TRAIN, Step, with_settings
@@ -42,7 +41,8 @@ class NMTF(Factorisation):
     def _steps(self, problem: Problem) -> Iterator[Step]:
         yield Step(phase="fitting the starting classifier")
         self._start(problem)
-        one_hot, X = np.eye(len(problem.classes)), problem.X[problem.target_rows]
+        one_hot = np.eye(len(problem.classes))
+        X = problem.X[problem.target_rows]
         sources = [_statistics(problem.X[r], one_hot[problem.codes[r]]) for r in problem.sources.values()]
         squared_norm = np.square(problem.X[problem.source_rows].data).sum() + np.square(X.data).sum()
         given = problem.target_codes != UNLABELLED
@@ -64,7 +64,8 @@ class NMTF(Factorisation):
                 membership = self._profiles().update(membership, X)
 
     def _start(self, problem: Problem) -> None:
-        rows, n_classes = problem.source_rows, len(problem.classes)
+        rows = problem.source_rows
+        n_classes = len(problem.classes)
         self._regression = fit_logistic(normalize(problem.X[rows]), problem.codes[rows], n_classes)
         seed = self._seed()
         plsa = PLSA(problem.X, np.concatenate([rows, problem.target_rows]), self.k, seed)
@@ -75,7 +76,8 @@ class NMTF(Factorisation):
         self.associations_ = np.full((self.k, n_classes), 1 / self.k)
 
     def _update_factors(self, totals: np.ndarray, grams: np.ndarray) -> None:
-        F, H = self.concepts_, self.associations_
+        F = self.concepts_
+        H = self.associations_
         pull, push = np.zeros((2, *H.T.shape))
         for domain in range(len(F)):
             _update_concepts(F[domain], np.ascontiguousarray(H.T), totals[domain], grams[domain], pull, push)
@@ -99,7 +101,9 @@ def _update_concepts(
 ) -> None:
     """One domain's F, in place, a word at a time. Adds to the numerator and denominator of Hᵀ's update."""
     n_classes, k = Ht.shape
-    up, down, masses = np.empty(k), np.empty(k), np.zeros(k)
+    up = np.empty(k)
+    down = np.empty(k)
+    masses = np.zeros(k)
     fitted = np.empty(n_classes)
     for w in range(len(F)):
         _fit_word(fitted, F, w, Ht, gram)

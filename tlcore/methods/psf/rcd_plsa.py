@@ -14,8 +14,8 @@ from scipy.special import xlogy
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 
-from tlcore.methods.shared.factorisation import Factorisation, documents
-from tlcore.methods.shared.logistic import Logistic, fit_logistic
+from tlcore.methods.psf.membership import Factorisation, documents
+from tlcore.methods.shared.linear import Logistic, fit_logistic
 from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, Size
 from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.methods.steps import TRAIN, Step, with_settings
@@ -55,9 +55,12 @@ class RCDPLSA(Factorisation):
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
         yield from self._start(problem)
-        one_hot, X, codes = np.eye(len(problem.classes)), problem.X[problem.target_rows], problem.target_codes
+        one_hot = np.eye(len(problem.classes))
+        X = problem.X[problem.target_rows]
+        codes = problem.target_codes
         sources = [_Source.of(problem.X[r], one_hot[problem.codes[r]]) for r in problem.sources.values()]
-        given, last = codes != UNLABELLED, self.max_iter + self.refine_iter
+        given = codes != UNLABELLED
+        last = self.max_iter + self.refine_iter
         membership = self._regression.scores(normalize(X))
         membership[given] = one_hot[codes[given]]
         by_class = _columns(membership + TINY)  # P(d | z)
@@ -87,7 +90,8 @@ class RCDPLSA(Factorisation):
             membership = _rows(by_class * self.associations_.sum(axis=0) * (counts > 0), membership)
 
     def _start(self, problem: Problem) -> Iterator[Step]:
-        rows, n_classes = problem.source_rows, len(problem.classes)
+        rows = problem.source_rows
+        n_classes = len(problem.classes)
         yield Step(phase="fitting the starting classifier")
         self._regression = fit_logistic(normalize(problem.X[rows]), problem.codes[rows], n_classes)
         # A start from the topics of PLSA gave lower accuracy.
@@ -101,9 +105,11 @@ class RCDPLSA(Factorisation):
 
     def _update_factors(self, pulls: dict[int, np.ndarray]) -> None:
         """`pulls` has, for each domain that takes part, the likelihood's gradient by its profile."""
-        joint, counts = self.associations_.astype(np.float32), np.zeros_like(self.associations_)
+        joint = self.associations_.astype(np.float32)
+        counts = np.zeros_like(self.associations_)
         for domain, pull in pulls.items():
-            words, gradient = self.concepts_[domain], pull.astype(np.float32)
+            words = self.concepts_[domain]
+            gradient = pull.astype(np.float32)
             own = joint * (words @ gradient)
             words *= (joint / np.maximum(own.sum(axis=1, keepdims=True), FLOOR**2)) @ gradient.T
             np.maximum(words, FLOOR, out=words)
@@ -152,7 +158,8 @@ class FoldingIn:
 
 def _expected(X: Matrix, by_class: np.ndarray, profile: np.ndarray) -> np.ndarray:
     """The model's value at each of the entries that X stores."""
-    lengths, expected = np.diff(X.indptr), np.zeros(X.nnz)
+    lengths = np.diff(X.indptr)
+    expected = np.zeros(X.nnz)
     for of_documents, of_words in zip(by_class.T, profile.T, strict=True):
         expected += np.repeat(of_documents, lengths) * of_words[X.indices]
     return expected

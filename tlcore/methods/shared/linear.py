@@ -1,12 +1,42 @@
-"""A Gaussian kernel as a few features, so that a linear model can bend."""
+"""Logistic regression on class codes, and a Gaussian kernel as a few features, so that it can bend."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
 
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.stored import stored
+
+
+@stored("logistic")
+@dataclass(frozen=True)
+class Logistic:
+    """A fitted regression that scores every class, also those that its rows lacked."""
+
+    weights: np.ndarray  # classes x features
+    intercepts: np.ndarray
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        return softmax(X @ self.weights.T + self.intercepts, axis=1)
+
+
+def fit_logistic(
+    X: Matrix, codes: np.ndarray, n_classes: int, C: float = 1.0, row_weights: np.ndarray | None = None
+) -> Logistic:
+    seen = np.unique(codes)
+    weights = np.zeros((n_classes, X.shape[1]))
+    intercepts = np.full(n_classes, -np.inf)
+    intercepts[seen] = 0.0
+    if len(seen) > 1:
+        model = LogisticRegression(C=C, solver="newton-cg", max_iter=200).fit(X, codes, row_weights)
+        fitted = seen[1:] if len(seen) == 2 else seen
+        weights[fitted] = model.coef_
+        intercepts[fitted] = model.intercept_
+    return Logistic(weights, intercepts)
+
 
 LANDMARKS = 100
 NEAR = 0.2  # the share of the pairs of rows that lie within the Gaussian kernel's width
@@ -14,7 +44,7 @@ NEAR = 0.2  # the share of the pairs of rows that lie within the Gaussian kernel
 
 @stored("landmark map")
 @dataclass(frozen=True)
-class Landmarks:
+class Nystroem:
     """Nyström's method: the kernel with some rows chosen at random, whitened."""
 
     rows: Matrix
@@ -22,7 +52,7 @@ class Landmarks:
     whitening: np.ndarray
 
     @classmethod
-    def of(cls, X: Matrix, random: np.random.RandomState) -> "Landmarks":
+    def of(cls, X: Matrix, random: np.random.RandomState) -> "Nystroem":
         rows = X[random.permutation(X.shape[0])[:LANDMARKS]]
         distances = euclidean_distances(rows, squared=True)
         gaps = distances[distances > 1e-9]

@@ -1,4 +1,4 @@
-"""How good are the predictions? Their confidence says what to expect, and a labelled sample what is true."""
+"""A person's labels for the target: which rows to ask about, and what the answers measure."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from tlcore.data.domains import DomainTask
+from tlcore.data.review import review_table
 from tlcore.experiments.classification import Classification
 from tlcore.experiments.scoring import share_interval
 from tlcore.experiments.settings import RunSettings, method_title
 from tlcore.features.registry import PICTURES
 from tlcore.methods.classifier import Estimate
 from tlcore.methods.lookup import find_method
-from tlcore.wording import counted
+from tlcore.notes import counted
 
 Answers = Mapping[int, str]  # by place among the target's rows
 FEWEST_FOR_SHARES = 50  # labels of a sample. A fit is held to its shares, and fewer miss by over 7 points
@@ -201,3 +202,12 @@ def _row_ids(task: DomainTask) -> np.ndarray:
 
 def _hashes(cells: np.ndarray, name: str) -> np.ndarray:
     return pd.util.hash_array(cells, hash_key=hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16])
+
+
+def review_order(trial: Classification, count: int) -> list[int]:
+    """Places among the target's rows, the most worth a label first."""
+    return np.searchsorted(trial.task.target_rows, trial.model.to_review(count)).tolist()
+
+
+def rows_to_review(trial: Classification, count: int) -> pd.DataFrame:
+    return review_table(trial.task, dict.fromkeys(review_order(trial, count), ""))

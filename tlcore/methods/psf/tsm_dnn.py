@@ -13,7 +13,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 
-from tlcore.methods.shared.factorisation import Factorisation, documents
+from tlcore.methods.psf.membership import Factorisation, documents
 from tlcore.methods.shared.problem import Matrix, Problem, Size
 from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.methods.steps import TRAIN, Step, with_settings
@@ -76,12 +76,14 @@ class TSMDNN(Factorisation):
         )
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
-        X, labelled = problem.X, problem.is_known
+        X = problem.X
+        labelled = problem.is_known
         random = check_random_state(self.random_state)
         yield Step(phase="finding the concepts")
         clusters = KMeans(min(self.k, X.shape[0]), n_init=1, random_state=random).fit(X)
         self.tensor_ = TermsByConcepts(normalize(np.maximum(clusters.cluster_centers_, 0)))
-        inputs, codes = self.tensor_.transform(X[labelled]), problem.codes[labelled]
+        inputs = self.tensor_.transform(X[labelled])
+        codes = problem.codes[labelled]
         batch = math.ceil(len(codes) / BATCHES)
         self.network_ = MLPClassifier(
             HIDDEN_LAYERS, learning_rate_init=LEARNING_RATE, batch_size=batch, random_state=random

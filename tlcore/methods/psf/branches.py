@@ -1,19 +1,24 @@
-"""The NMTF base on which the PSF-MSTL paper ran its rivals, with its own k1, k2 and iterations."""
+"""MST3L, MCPC and SDA: the paper's rivals that are built from PSF-MSTL's own factorisation.
+
+Each follows a description alone: MST3L its abstract (Cheng, Wang and Cao, 2014), MCPC the PSF-MSTL paper's
+account, and SDA that and its abstract (Dai and others, 2021).
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
 
 from tlcore.errors import InputError
 from tlcore.methods.psf.factors import Statistics, SubsetFactors
-from tlcore.methods.psf.membership import ClassProfiles, Memberships, Start
+from tlcore.methods.psf.membership import ClassProfiles, Factorisation, Memberships, Start
 from tlcore.methods.psf.parameters import PSF_PARAMETERS
 from tlcore.methods.psf.start import start_factors, start_membership, start_regressions
 from tlcore.methods.psf.subsets import Subset
 from tlcore.methods.shared.compiled import Threads
-from tlcore.methods.shared.factorisation import Factorisation
 from tlcore.methods.shared.problem import UNLABELLED, Problem, Size
 from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.steps import TRAIN, Step, with_settings
@@ -51,21 +56,25 @@ class BranchedFactorisation(Factorisation):
         raise NotImplementedError
 
     def memory_bytes(self, size: Size) -> float:
-        concepts, branches = self.k1 + 2 * self.k2, len(size.sources) + 1
+        concepts = self.k1 + 2 * self.k2
+        branches = len(size.sources) + 1
         each = 4 * size.features * (concepts + 8 * size.classes) + 32 * size.target_rows * size.classes
         return super().memory_bytes(size) + branches * each + 16 * concepts * (size.rows + size.features)
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
         if self.k1 + self.k2 == 0:
             raise InputError("k1 and k2 are both 0, and the model needs at least one concept.", "k2")
-        X, codes = problem.X[problem.target_rows], problem.target_codes
-        given, one_hot = (codes != UNLABELLED)[:, None], np.eye(len(problem.classes))[codes]
+        X = problem.X[problem.target_rows]
+        codes = problem.target_codes
+        given = (codes != UNLABELLED)[:, None]
+        one_hot = np.eye(len(problem.classes))[codes]
         yield Step(phase="fitting the starting classifiers")
         weights = self._grow(problem)
         membership = self._start.memberships(X)
         self._profiles = ClassProfiles.fuse([each.factors.target_profile for each in self.branches_], weights)
         for iteration in range(self.max_iter + 1):
-            self.n_iter_, membership = iteration, np.where(given, one_hot, membership)
+            self.n_iter_ = iteration
+            membership = np.where(given, one_hot, membership)
             targets = [
                 Statistics.of(X, np.where(given, one_hot, m)) for m in self._lessons(problem, membership)
             ]
@@ -92,7 +101,8 @@ class BranchedFactorisation(Factorisation):
 
     def _grow(self, problem: Problem) -> np.ndarray:
         """Each branch starts as a subset of PSF-MSTL does."""
-        (subsets, says), X = self._plan(problem), problem.X[problem.target_rows]
+        (subsets, says) = self._plan(problem)
+        X = problem.X[problem.target_rows]
         seed = self._seed()
         regressions = start_regressions(problem, subsets)
         with Threads(None) as threads:
@@ -105,3 +115,72 @@ class BranchedFactorisation(Factorisation):
 
     def _scorer(self) -> Scorer:
         return Memberships(self.row_norm, self._start, self._profiles, self.n_iter_)
+
+
+class MCPC(BranchedFactorisation):
+    """One branch has all sources merged, and as much say as the others together, which have one each."""
+
+    def _plan(self, problem: Problem) -> tuple[Sequence[Subset], Sequence[float]]:
+        sources = tuple(problem.sources)
+        return [sources, *zip(sources)], [len(sources), *[1] * len(sources)]
+
+    def _lessons(self, problem: Problem, membership: np.ndarray) -> Sequence[np.ndarray]:
+        """Half a branch's own opinion, and half the other side's."""
+        joint, *separate = (branch.membership for branch in self.branches_)
+        return [(joint + np.mean(separate, axis=0)) / 2, *((own + joint) / 2 for own in separate)]
+
+
+ROUND = 10  # iterations between two votes
+DISCOUNT = 0.5  # of a source row's weight, each time the target's classifier gets it wrong
+
+
+class MST3L(BranchedFactorisation):
+    """Target rows on which all branches agree count as labelled, until the next vote.
+
+    Also fitted: `agreed_`, each target row's agreed place in `classes_` or -1, and `row_weights_`,
+    for each source the weights of its rows.
+    """
+
+    def _plan(self, problem: Problem) -> tuple[Sequence[Subset], Sequence[float]]:
+        self.agreed_ = np.full(len(problem.target_rows), UNLABELLED)
+        self.row_weights_ = {name: np.ones(len(rows)) for name, rows in problem.sources.items()}
+        return list(zip(problem.sources)), [1] * len(problem.sources)
+
+    def _lessons(self, problem: Problem, membership: np.ndarray) -> Sequence[np.ndarray]:
+        one_hot = np.eye(len(problem.classes))
+        if self.n_iter_ % ROUND == 0:
+            votes = np.array([branch.membership.argmax(axis=1) for branch in self.branches_])
+            self.agreed_ = np.where((votes == votes[0]).all(axis=0), votes[0], UNLABELLED)
+            if self.n_iter_:
+                self._discount_sources(problem, one_hot)
+        is_agreed = (self.agreed_ != UNLABELLED)[:, None]
+        return [np.where(is_agreed, one_hot[self.agreed_], branch.membership) for branch in self.branches_]
+
+    def _discount_sources(self, problem: Problem, one_hot: np.ndarray) -> None:
+        for branch, (name, rows) in zip(self.branches_, problem.sources.items(), strict=True):
+            X = problem.X[rows]
+            codes = problem.codes[rows]
+            even = np.full((len(rows), len(one_hot)), 1 / len(one_hot))
+            self.row_weights_[name][self._profiles.update(even, X, ROUND).argmax(axis=1) != codes] *= DISCOUNT
+            roots = sparse.diags_array(np.sqrt(self.row_weights_[name]))  # of a weighted squared error
+            branch.factors.sources = Statistics.of(roots @ X, roots @ one_hot[codes])
+
+
+class SDA(BranchedFactorisation):
+    """One branch has all sources merged, and one the nearest source. Both serve one classifier.
+
+    Also fitted: `source_distances_`, between each source's mean row and the target's, at length 1 a row.
+    """
+
+    def _plan(self, problem: Problem) -> tuple[Sequence[Subset], Sequence[float]]:
+        X = normalize(problem.X)
+        centre = X[problem.target_rows].mean(axis=0)
+        self.source_distances_ = {
+            name: float(np.linalg.norm(X[rows].mean(axis=0) - centre))
+            for name, rows in problem.sources.items()
+        }
+        nearest = min(problem.sources, key=self.source_distances_.__getitem__)
+        return [tuple(problem.sources), (nearest,)], [1, 1]
+
+    def _lessons(self, problem: Problem, membership: np.ndarray) -> Sequence[np.ndarray]:
+        return [membership, membership]

@@ -1,4 +1,4 @@
-"""The remedy for label shift: estimate the target's class shares, and move the probabilities to them."""
+"""Remedies that reweight: importance weighting for covariate shift, and new class shares for label shift."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -8,15 +8,57 @@ import numpy as np
 from scipy.optimize import minimize, nnls
 from scipy.special import log_softmax, softmax
 
-from tlcore.methods.remedies.base import CURVED, Adaptation, Remedy, Rows
-from tlcore.methods.remedies.maps import fit_classifier
-from tlcore.methods.shared.landmarks import Landmarks
-from tlcore.methods.shared.matrices import stratified_folds
+from tlcore.methods.remedies.base import CURVED, Adaptation, Remedy, Rows, fit_classifier
+from tlcore.methods.shared.linear import Nystroem
 from tlcore.methods.shared.problem import Matrix
+from tlcore.methods.shared.scaling import stack, stratified_folds
 from tlcore.methods.shared.shares import counted_shares
 from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.methods.steps import with_settings
 from tlcore.parameters import Parameter
+
+WEIGHT_PARAMETERS = {
+    "weight_power": Parameter(
+        "Weight power",
+        "Each weight is raised to it. At 1 the correction is full, and at 0 all rows weigh the same.",
+        float,
+        0,
+        1,
+        0.05,
+    ),
+    "curved_weights": Parameter(
+        "Curved domain classifier", "It then also finds a target that lies amid the sources.", bool
+    ),
+}
+
+
+@with_settings
+class ImportanceWeighting(Remedy):
+    """Weights a source row by p_target(x) / p_source(x) (Shimodaira, 2000).
+
+    That ratio is in proportion to the odds that a domain classifier gives the row of being the target's.
+    """
+
+    PARAMETERS: ClassVar = {**WEIGHT_PARAMETERS, "curved": CURVED}
+    weight_power: float = 1.0
+    curved_weights: bool = False
+    curved: bool = False
+
+    def _adapt(self, rows: Rows, random: np.random.RandomState) -> Iterator[Adaptation]:
+        ratios = density_ratios(rows.sources, rows.target, self.curved_weights, random)
+        yield Adaptation(source_weights=ratios**self.weight_power)
+
+
+def density_ratios(
+    sources: Matrix, target: Matrix, curved: bool, random: np.random.RandomState
+) -> np.ndarray:
+    """For each of the sources' rows, up to a common factor."""
+    X = stack([sources, target])
+    in_target = (np.arange(X.shape[0]) >= sources.shape[0]).astype(int)
+    landmarks = Nystroem.of(X, random) if curved else None
+    chances = fit_classifier(X, in_target, 2, landmarks=landmarks).scores(sources).clip(1e-12)
+    return chances[:, 1] / chances[:, 0]
+
 
 FOLDS = 4
 MOST_EM_STEPS = 300
@@ -48,7 +90,7 @@ def fit_calibrated(
     X: Matrix, codes: np.ndarray, n_classes: int, random: np.random.RandomState, curved: bool = False
 ) -> tuple[Recalibrated, np.ndarray]:
     """A classifier that is calibrated on cross-validated probabilities; and those, calibrated."""
-    landmarks = Landmarks.of(X, random) if curved else None
+    landmarks = Nystroem.of(X, random) if curved else None
     folds = stratified_folds(codes, FOLDS, random)
     held_out = np.empty((len(codes), n_classes))
     for fold in np.unique(folds):
@@ -63,11 +105,13 @@ def _calibration(probabilities: np.ndarray, codes: np.ndarray) -> tuple[float, n
     """The likeliest sharpness and biases. A weak prior on no change keeps them finite if no row is wrong."""
     n_classes = probabilities.shape[1]
     is_learned = probabilities[np.arange(len(codes)), codes] > 0  # not so a class's only row
-    logs, truth = np.log(probabilities[is_learned].clip(FLOOR)), np.eye(n_classes)[codes[is_learned]]
+    logs = np.log(probabilities[is_learned].clip(FLOOR))
+    truth = np.eye(n_classes)[codes[is_learned]]
     unchanged = np.r_[1.0, np.zeros(n_classes)]
 
     def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
-        fitted, change = log_softmax(values[0] * logs + values[1:], axis=1), values - unchanged
+        fitted = log_softmax(values[0] * logs + values[1:], axis=1)
+        change = values - unchanged
         errors = np.exp(fitted) - truth
         gradient = np.r_[(errors * logs).sum(), errors.sum(axis=0)]
         return change @ change / 2 - (truth * fitted).sum(), gradient + change
@@ -81,7 +125,8 @@ def em_shares(probabilities: np.ndarray, source_shares: np.ndarray) -> Iterator[
 
     After Saerens, Latinne and Decaestecker, 2002.
     """
-    likelihoods, shares = probabilities / source_shares, source_shares
+    likelihoods = probabilities / source_shares
+    shares = source_shares
     for _ in range(MOST_EM_STEPS):
         evidence = likelihoods @ shares
         yield shares, float(-np.log(evidence).mean())
@@ -92,7 +137,8 @@ def em_shares(probabilities: np.ndarray, source_shares: np.ndarray) -> Iterator[
 
 def bbse_shares(held_out: np.ndarray, codes: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
     """The shares at which the confusion matrix gives the target's predictions (Lipton and others, 2018)."""
-    n_classes, predicted = held_out.shape[1], held_out.argmax(axis=1)
+    n_classes = held_out.shape[1]
+    predicted = held_out.argmax(axis=1)
     confusion = np.column_stack(
         [counted_shares(predicted[codes == code], n_classes) for code in range(n_classes)]
     )
@@ -118,7 +164,8 @@ class LabelShift(Remedy):
     def _adapt(self, rows: Rows, random: np.random.RandomState) -> Iterator[Adaptation]:
         X, codes = rows.labelled()
         model, held_out = fit_calibrated(X, codes, rows.n_classes, random, self.curved)
-        self.source_shares_, probabilities = counted_shares(codes, rows.n_classes), model.scores(rows.target)
+        self.source_shares_ = counted_shares(codes, rows.n_classes)
+        probabilities = model.scores(rows.target)
         if self.share_estimator == "em":
             estimates = list(em_shares(probabilities, self.source_shares_))
         else:

@@ -1,0 +1,356 @@
+"""The SVMs that DAM's paper compares it with.
+
+Adaptive SVM is after Yang, Yan and Hauptmann (2007), and the transductive SVM after Joachims (1999).
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Protocol
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import Bounds, minimize
+from sklearn.utils import check_random_state
+
+from tlcore.errors import InputError
+from tlcore.methods.dam.base import (
+    BANK_PARAMETERS,
+    KERNEL_PARAMETERS,
+    SAMPLE_PARAMETERS,
+    WEIGHT_PARAMETERS,
+    KernelClassifier,
+    sample_unlabelled,
+)
+from tlcore.methods.dam.kernels import (
+    Expansion,
+    Kernel,
+    class_scores,
+    class_signs,
+    decision_values,
+    make_bank,
+    make_kernel,
+)
+from tlcore.methods.dam.sources import (
+    PART_ROWS,
+    Solution,
+    SVMSource,
+    column_weights,
+    deal,
+    distance_weights,
+    informed_columns,
+    mean_discrepancies,
+    solve_svm,
+    solve_svms,
+)
+from tlcore.methods.shared.problem import Matrix, Problem, Size
+from tlcore.methods.steps import TRAIN, Step, with_settings
+from tlcore.parameters import Parameter
+from tlcore.progress import checkpoint, track
+
+
+@with_settings
+class SVMBaseline(KernelClassifier):
+    """A subclass implements `_train`. A fit has one training step, its last."""
+
+    PARAMETERS: ClassVar = KERNEL_PARAMETERS
+    kernel: str = "rbf"
+    gamma: float | str = "scale"
+    C: float = 1.0
+
+    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
+        """Classifiers whose sum is the decision function."""
+        raise NotImplementedError
+
+    def _steps(self, problem: Problem) -> Iterator[Step]:
+        if self.NEEDS_TARGET_LABELS and not len(problem.given_rows):
+            raise InputError(
+                "This method learns from labelled target rows, and the target has none. "
+                "Give it at least one label a class.",
+                "labels_per_class",
+            )
+        self.kernel_ = make_kernel(self.kernel, self.gamma, problem.X)
+        yield Step(phase="training the SVMs")
+        self._expansions = self._train(problem, check_random_state(self.random_state))
+        values = decision_values(self._expansions, problem.X[problem.target_rows])
+        metrics = {"support_vectors": float(self.n_support_.mean())}
+        yield Step(phase=TRAIN, progress=1.0, metrics=metrics, scores=class_scores(values))
+
+
+class Member(Protocol):
+    @property
+    def informed(self) -> np.ndarray: ...
+
+    def train(self, weight: np.ndarray) -> list[Expansion]: ...
+
+
+def fuse(sources: Sequence[Member], weights: np.ndarray | None = None) -> list[Expansion]:
+    """Trains each source. The result adds up to their mean, by `weights` or equal."""
+    weights = np.ones(len(sources)) if weights is None else weights
+    by_column = column_weights(weights, np.array([source.informed for source in sources]))
+    expansions = []
+    for index in track(range(len(sources)), "training the SVMs"):
+        expansions += sources[index].train(by_column[index])
+    return expansions
+
+
+class TargetSVM(SVMBaseline):
+    """SVM_T: an SVM on the target's labelled rows alone."""
+
+    NEEDS_TARGET_LABELS = True
+
+    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
+        return fuse([SVMSource(problem, problem.given_rows, [self.kernel_], self.C, random)])
+
+
+@with_settings
+class SourceSVM(SVMBaseline):
+    """SVM_S: the mean of the sources' SVMs."""
+
+    PARAMETERS: ClassVar = {**KERNEL_PARAMETERS, **BANK_PARAMETERS}
+    bank: str | None = None
+
+    def _domains(self, problem: Problem) -> list[np.ndarray]:
+        return list(problem.sources.values())
+
+    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
+        bank = make_bank(self.kernel_, self.bank)
+        return fuse([SVMSource(problem, rows, bank, self.C, random) for rows in self._domains(problem)])
+
+
+class ConvexCombinationSVM(SourceSVM):
+    """MCC-SVM: the mean of the sources' SVMs and the target's."""
+
+    NEEDS_TARGET_LABELS = True
+
+    def _domains(self, problem: Problem) -> list[np.ndarray]:
+        return [*problem.sources.values(), problem.given_rows]
+
+
+@with_settings
+class AdaptiveSVM(SVMBaseline):
+    """A-SVM: the sources' weighted vote, plus the smallest correction that fits the target's labels.
+
+    Its `source_weights_` are DAM's. Every prediction goes through all the source classifiers.
+    """
+
+    NEEDS_TARGET_LABELS = True
+    PARAMETERS: ClassVar = {**KERNEL_PARAMETERS, **WEIGHT_PARAMETERS, **BANK_PARAMETERS}
+    beta: float | None = None
+    rho: float = 2.0
+    bank: str | None = None
+
+    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
+        bank = make_bank(self.kernel_, self.bank)
+        source_rows = list(problem.sources.values())
+        sources = [SVMSource(problem, rows, bank, self.C, random) for rows in source_rows]
+        distances = mean_discrepancies(self.kernel_, problem.X, source_rows, problem.target_rows, random)
+        self.source_weights_ = distance_weights(distances, self.beta, self.rho)
+        expansions = fuse(sources, self.source_weights_)
+
+        rows = deal(problem.given_rows, problem.codes, random)[0]
+        X = problem.X[rows]
+        signs = class_signs(problem.codes[rows], len(problem.classes))
+        votes = decision_values(expansions, X)
+        gram = self.kernel_.matrix(X, X)
+        coefficients = np.zeros(signs.shape)
+        for column in track(range(signs.shape[1]), "fitting the corrections"):
+            coefficients[:, column] = _correction(gram, signs[:, column], votes[:, column], self.C)
+        return [*expansions, Expansion.of(X, [self.kernel_], [(coefficients, np.zeros(signs.shape[1]))])]
+
+
+def _correction(gram: np.ndarray, signs: np.ndarray, votes: np.ndarray, C: float) -> np.ndarray:
+    """Minimises ½‖w‖² + C Σ max(0, 1 - y(vote + w·φ(x))) through its dual. LIBSVM takes no such offset."""
+
+    def dual(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
+        correction = gram @ coefficients
+        return coefficients @ (correction / 2 + votes - signs), correction + votes - signs
+
+    bounds = Bounds(np.minimum(C * signs, 0), np.maximum(C * signs, 0))
+    options = {"ftol": 1e-12, "maxiter": 1000}
+    return minimize(dual, np.zeros(len(signs)), jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
+
+
+TARGET = 0  # among the numbers of the domains
+
+
+class PooledSVM(SVMBaseline):
+    """One SVM on the sources and on any labelled target rows."""
+
+    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
+        domains = np.zeros(len(problem.codes), dtype=int)
+        for number, rows in enumerate(problem.sources.values(), start=TARGET + 1):
+            domains[rows] = number
+        target = self._labelled_rows(problem, random)
+        domains[target] = TARGET
+        # Many source rows are trained in parts, which each get the target's few rows.
+        parts = deal(np.setdiff1d(problem.source_rows, target), problem.codes, random)
+        expansions = []
+        for part in track(parts, "training the SVMs"):
+            rows = np.concatenate([part, target])
+            X = problem.X[rows]
+            codes = problem.codes[rows]
+            signs = class_signs(codes, len(problem.classes))
+            costs = self.C * np.where(domains[rows] == TARGET, 1.0, len(parts))
+            solution = self._solve(self.kernel_.matrix(X, X), signs, costs, domains[rows], codes)
+            expansions.append(Expansion.of(X, [self.kernel_], [solution]).scaled(1 / len(parts)))
+        return expansions
+
+    def _solved_rows(self, size: Size) -> int:
+        return min(sum(size.sources.values()), PART_ROWS) + min(size.target_labels, PART_ROWS)
+
+    def _labelled_rows(self, problem: Problem, random: np.random.RandomState) -> np.ndarray:
+        return deal(problem.given_rows, problem.codes, random)[0]
+
+    def _solve(
+        self, gram: np.ndarray, signs: np.ndarray, costs: np.ndarray, domains: np.ndarray, codes: np.ndarray
+    ) -> Solution:
+        """Coefficients for the plain kernel between these rows and a target row. It may overwrite `gram`."""
+        return solve_svms(gram, signs, costs)
+
+
+class PooledSourcesSVM(PooledSVM):
+    """One SVM on the sources, which leaves out the target's labels."""
+
+    def _labelled_rows(self, problem: Problem, random: np.random.RandomState) -> np.ndarray:
+        return np.empty(0, dtype=np.intp)
+
+
+class FeatureReplication(PooledSVM):
+    """Each row gets a shared copy of its features and one for its domain (Daumé III, 2007).
+
+    That doubles the kernel between rows of the same domain.
+    """
+
+    NEEDS_TARGET_LABELS = True
+
+    def _solve(
+        self, gram: np.ndarray, signs: np.ndarray, costs: np.ndarray, domains: np.ndarray, codes: np.ndarray
+    ) -> Solution:
+        np.multiply(gram, 2, out=gram, where=domains[:, None] == domains)
+        coefficients, intercepts = solve_svms(gram, signs, costs)
+        coefficients[domains == TARGET] *= 2
+        return coefficients, intercepts
+
+
+@with_settings
+class MultiKMM(PooledSVM):
+    """Moves each class of each source towards the target's mean of that class, in the kernel's space.
+
+    After Schweikert, Widmer, Schölkopf and Rätsch, 2009.
+    """
+
+    NEEDS_TARGET_LABELS = True
+    PARAMETERS: ClassVar = {
+        **KERNEL_PARAMETERS,
+        "shift": Parameter(
+            "α · mean shift", "At 1 the class means meet; at 0 this is the pooled SVM.", float, 0, 1, 0.1
+        ),
+    }
+    shift: float = 1.0
+
+    def _solve(
+        self, gram: np.ndarray, signs: np.ndarray, costs: np.ndarray, domains: np.ndarray, codes: np.ndarray
+    ) -> Solution:
+        # The shifted rows are A·Φ with A = I + members·moves, so their kernel is A·K·Aᵀ.
+        groups, group_of_row = np.unique(np.column_stack([domains, codes]), axis=0, return_inverse=True)
+        members = sparse.eye_array(len(groups), format="csr")[group_of_row]
+        moves = np.zeros((len(groups), len(codes)))
+        for group, (_, code) in enumerate(groups):
+            own = group_of_row == group
+            goal = (domains == TARGET) & (codes == code)
+            if goal.any():
+                moves[group] = self.shift * (goal / goal.sum() - own / own.sum())
+        gram += (moves @ gram)[group_of_row]
+        gram += (gram @ moves.T)[:, group_of_row]
+        coefficients, intercepts = solve_svms(gram, signs, costs)
+        return coefficients + moves.T @ (members.T @ coefficients), intercepts
+
+
+UNLABELLED_COSTS = np.geomspace(1e-3, 1, 7)  # as shares of C
+MAX_ROUNDS = 10  # of label swaps at each of those costs
+
+
+@with_settings
+class TransductiveSVM(SVMBaseline):
+    """T-SVM_T: labels the target's unlabelled rows too, so that the margin over all its rows is wide."""
+
+    NEEDS_TARGET_LABELS = True
+    PARAMETERS: ClassVar = {**KERNEL_PARAMETERS, **SAMPLE_PARAMETERS}
+    max_unlabeled: int = 4000
+
+    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
+        return fuse([self._target(problem, random)])
+
+    def _target(self, problem: Problem, random: np.random.RandomState) -> "_Target":
+        labelled = deal(problem.given_rows, problem.codes, random)[0]
+        rows = np.concatenate([labelled, sample_unlabelled(problem, self.max_unlabeled, random)])
+        signs = class_signs(problem.codes[labelled], len(problem.classes))
+        return _Target(problem.X[rows], signs, self.kernel_, self.C)
+
+
+class TransductiveSourceSVM(TransductiveSVM):
+    """T-SVM_ST: the mean of the sources' SVMs and T-SVM_T."""
+
+    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
+        target = self._target(problem, random)
+        sources = [
+            SVMSource(problem, rows, [self.kernel_], self.C, random) for rows in problem.sources.values()
+        ]
+        return fuse([*sources, target])
+
+
+@dataclass(frozen=True)
+class _Target:
+    X: Matrix  # the labelled rows come first
+    signs: np.ndarray  # of the labelled rows
+    kernel: Kernel
+    C: float
+
+    @property
+    def informed(self) -> np.ndarray:
+        return informed_columns(self.signs)
+
+    def train(self, weight: np.ndarray) -> list[Expansion]:
+        gram = self.kernel.matrix(self.X, self.X)
+        n_columns = self.signs.shape[1]
+        coefficients = np.zeros((len(gram), n_columns))
+        intercepts = np.zeros(n_columns)
+        for column in track(range(n_columns), "training the SVMs"):
+            coefficients[:, column], intercepts[column] = _transduce(gram, self.signs[:, column], self.C)
+        return [Expansion.of(self.X, [self.kernel], [(coefficients, intercepts)]).scaled(weight)]
+
+
+def _transduce(gram: np.ndarray, given: np.ndarray, C: float) -> tuple[np.ndarray, float]:
+    count = len(given)
+    coefficients, intercept = solve_svm(gram[:count, :count], given, C)
+    if count == len(gram):
+        return coefficients, intercept
+    # The unlabelled rows keep the labelled rows' share of positives, the best ranked first.
+    signs = np.concatenate([given, np.full(len(gram) - count, -1.0)])
+    guesses = signs[count:]
+    ranking = np.argsort(-gram[count:, :count] @ coefficients, kind="stable")
+    guesses[ranking[: round(len(guesses) * np.mean(given > 0))]] = 1.0
+    for cost in track(UNLABELLED_COSTS, "swapping labels"):
+        costs = np.where(np.arange(len(gram)) < count, C, cost * C)
+        for _ in range(MAX_ROUNDS):
+            checkpoint()
+            coefficients, intercept = solve_svm(gram, signs, costs)
+            if not _swap(guesses, gram[count:] @ coefficients + intercept):
+                break
+    return coefficients, intercept
+
+
+def _swap(guesses: np.ndarray, values: np.ndarray) -> bool:
+    """Swaps each pair of opposite guesses whose swap lowers the hinge loss. True if there was one."""
+    order = np.argsort(values, kind="stable")
+    positives = order[guesses[order] > 0]
+    negatives = order[guesses[order] < 0][::-1]
+    pairs = min(len(positives), len(negatives))
+    positives = positives[:pairs]
+    negatives = negatives[:pairs]
+    low = values[positives]
+    high = values[negatives]
+    # Closer than LIBSVM's tolerance, two rows would swap back and forth.
+    swapped = (low < 1) & (high > -1) & (high - low > 1e-3)
+    guesses[positives[swapped]], guesses[negatives[swapped]] = -1.0, 1.0
+    return bool(swapped.any())

@@ -1,1 +1,0 @@
-"""The methods that the PSF-MSTL paper compares itself with."""
