@@ -12,10 +12,10 @@ from tlcore.data.catalog import load_dataset
 from tlcore.data.readers import read_domains, read_table
 from tlcore.errors import InputError
 from tlcore.experiments.results import labelling, lists
-from tlcore.experiments.results.convergence import ThresholdStudy
+from tlcore.experiments.results.convergence import threshold_table
+from tlcore.experiments.results.reproduce import python_for
 from tlcore.experiments.run import ClassFacts, Run
 from tlcore.experiments.runner import build_task, make_trial, run_trial
-from tlcore.experiments.scripts import python_for
 from tlcore.experiments.settings import OWN, RunSettings
 from tlcore.experiments.store import export_run, import_run
 from tlcore.progress import Stopped, reporting
@@ -201,10 +201,9 @@ def test_the_picks_of_the_rounds_add_up_to_the_runs_score():
 
 
 def test_a_higher_threshold_picks_fewer():
-    study = ThresholdStudy(run_trial(RATINGS))
-    study.execute()
-    assert study.table()["picks"].is_monotonic_decreasing
-    assert study.table()["picks"].nunique() > 2
+    picks = threshold_table(run_trial(RATINGS))["picks"]
+    assert picks.is_monotonic_decreasing
+    assert picks.nunique() > 2
 
 
 def test_a_whole_sample_gives_the_true_accuracy_inside_its_interval():

@@ -14,11 +14,12 @@ from tlcore.data.builtin.newsgroups import NEWSGROUPS_FILE, load_newsgroups
 from tlcore.data.builtin.sentiment import SENTIMENT_FILE, load_sentiment
 from tlcore.data.builtin.synthetic_text import make_text
 from tlcore.data.domains import make_task
+from tlcore.methods import folds
 from tlcore.methods.auto import candidates, validation
 from tlcore.methods.auto.blend import capped_weight, mix
 from tlcore.methods.pooled import BoostedTrees, PooledLogisticRegression
 from tlcore.methods.remedies.self_training import NeighbourSmoothing, SelfTraining
-from tlcore.methods.shared import folds, neighbours
+from tlcore.methods.shared import neighbours
 from tlcore.progress import reporting
 
 

@@ -176,8 +176,7 @@ def test_large_sources_train_in_parts_in_little_memory(key, monkeypatch):
         return model.target_scores_[:, 1], peak
 
     whole, whole_peak = scores_and_peak()
-    for module in (svm, weights):
-        monkeypatch.setattr(module, "PART_ROWS", 400)
+    monkeypatch.setattr("tlcore.methods.dam.sources.PART_ROWS", 400)
     parts, parts_peak = scores_and_peak()
     assert np.corrcoef(whole, parts)[0, 1] > 0.95
     assert parts_peak < whole_peak / 3

@@ -7,8 +7,9 @@ from tests.samples import count_domains
 from tlcore import PSFMSTL
 from tlcore.data.builtin.synthetic_text import make_text
 from tlcore.data.domains import make_task
+from tlcore.methods.folds import source_folds
 from tlcore.methods.psf.parameters import GUARDED
-from tlcore.methods.shared.folds import CONTRARY, NOISE, doubtful_sources, ranking_skill, source_folds
+from tlcore.methods.screening import CONTRARY, NOISE, doubtful_sources, ranking_skill
 from tlcore.methods.shared.problem import make_problem
 from tlcore.methods.shared.shares import HeldShares, fit_mixture
 

@@ -7,7 +7,7 @@ from tests.ui.tab import Tab
 from tests.user_files import csv
 from tlcore.data.builtin.homes import make_homes
 from tlcore.data.domains import DomainSet
-from tlcore.experiments.scripts import python_for
+from tlcore.experiments.results.reproduce import python_for
 from tlcore.pipeline.file import to_bytes
 
 

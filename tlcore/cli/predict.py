@@ -7,7 +7,7 @@ from tlcore.cli import options
 from tlcore.cli.outputs import Outputs
 from tlcore.cli.recommend import recommend_from_saved
 from tlcore.cli.running import progress_bar, tell
-from tlcore.data.readers.new_rows import read_new_pictures
+from tlcore.data.new_rows import read_new_pictures
 from tlcore.errors import InputError
 from tlcore.pipeline.estimator import BasePipeline
 from tlcore.pipeline.labelling import label_rows, reader_for, rows_for, takes_pictures

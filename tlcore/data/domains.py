@@ -1,4 +1,4 @@
-"""A set of domains whose outcome is a class or a number, and a task that casts them as sources and a target."""
+"""A set of domains with classes or numbers to predict, and a task that picks sources and a target."""
 
 import re
 from collections.abc import Sequence

@@ -13,9 +13,9 @@ from tlcore.errors import InputError
 from tlcore.experiments.runner import run_trial
 from tlcore.experiments.scoring import MEASURES
 from tlcore.experiments.settings import RunSettings
+from tlcore.methods.folds import FoldBuilder
 from tlcore.methods.remedies.reweighting import density_ratios
-from tlcore.methods.shared.folds import DOMAIN_ROWS, FoldBuilder
-from tlcore.methods.shared.scaling import are_directions, scale, standard_deviations
+from tlcore.methods.shared.scaling import DOMAIN_ROWS, are_directions, scale, standard_deviations
 
 WEIGHTED_FOLDS = 3
 UPPER_FOLDS = 5

@@ -11,7 +11,7 @@ from sklearn.utils import check_array
 from tlcore.errors import InputError
 from tlcore.methods.psf.subsets import Subset
 from tlcore.methods.remedies.self_training import NeighbourSmoothing
-from tlcore.methods.shared.folds import doubtful_sources
+from tlcore.methods.screening import doubtful_sources
 from tlcore.methods.shared.neighbours import MIDDLE
 from tlcore.methods.shared.problem import UNLABELLED, make_problem
 

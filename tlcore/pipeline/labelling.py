@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from tlcore.data.domains import Roles
+from tlcore.data.new_rows import NewRows, read_documents, read_new_rows
 from tlcore.data.readers.files import read_tables
-from tlcore.data.readers.new_rows import NewRows, read_documents, read_new_rows
 from tlcore.data.readers.table import Table, TableOptions
 from tlcore.errors import InputError
 from tlcore.features.columns import Columns

@@ -16,10 +16,9 @@ from tlcore.methods.classifier import Estimate
 from tlcore.methods.regression.base import Predictor
 from tlcore.methods.regression.intervals import LEVEL, Intervals, intervals_around
 from tlcore.methods.shared.divergence import one_class
-from tlcore.methods.shared.folds import LEAST_ROWS
 from tlcore.methods.shared.goals import HIGHEST_WINS, Goal
 from tlcore.methods.shared.problem import Block, Matrix
-from tlcore.methods.shared.scaling import are_directions, scale, standard_deviations
+from tlcore.methods.shared.scaling import LEAST_ROWS, are_directions, scale, standard_deviations
 from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.notes import Note
 
@@ -117,7 +116,7 @@ class Inputs:
     def parts(self) -> list[Encoding]:
         return [part for each in self.encodings if isinstance(each, Encoding) for part in each.parts()]
 
-    def doubts(self) -> list[str]:
+    def doubts(self) -> list[Note]:
         return list(dict.fromkeys(doubt for part in self.parts() for doubt in part.doubts()))
 
     def join(self, blocks: list[Matrix]) -> Matrix:

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from tlcore.data.readers.new_rows import NewRows, read_new_pictures
+from tlcore.data.new_rows import NewRows, read_new_pictures
 from tlcore.errors import InputError
 from tlcore.experiments.settings import method_title
 from tlcore.features.pictures import as_jpeg, open_picture

@@ -2,8 +2,9 @@
 
 from tlcore.experiments.sweeps.files import read_experiment
 from tlcore.experiments.sweeps.protocols import PROTOCOLS
+from tlcore.experiments.sweeps.stored import CellStore
 from tlcore.experiments.sweeps.summaries import summary
 from tlcore.experiments.sweeps.sweep import Case, Experiment, Sweep
-from tlcore.experiments.sweeps.work import CellStore, SweepWork
+from tlcore.experiments.sweeps.work import SweepWork
 
 __all__ = ["PROTOCOLS", "Case", "CellStore", "Experiment", "Sweep", "SweepWork", "read_experiment", "summary"]

@@ -1,35 +1,31 @@
 """A sweep in progress: it builds each task, fits the cells that are not stored, and fills a table."""
 
-import hashlib
-import json
 import logging
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from itertools import groupby, pairwise
-from pathlib import Path
 from threading import Event
 from typing import Any
 
-import msgspec
 import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
-import tlcore
 from tlcore.data.catalog import DATASETS
 from tlcore.data.domains import DomainTask
 from tlcore.errors import InputError
 from tlcore.experiments.classification import Classification
-from tlcore.experiments.run import Run, fingerprint, plain, versions
+from tlcore.experiments.run import Run, fingerprint, plain
 from tlcore.experiments.runner import baseline_score, build_task, kind_of, run_trial
 from tlcore.experiments.scoring import MEASURES
 from tlcore.experiments.settings import ALONE, OWN, Budget, Data, RunSettings, Task
 from tlcore.experiments.shift import shift_scores
-from tlcore.experiments.store.database import Database, StoreError
+from tlcore.experiments.store.database import StoreError
+from tlcore.experiments.sweeps.stored import CellStore, Scores, cell_key
 from tlcore.experiments.sweeps.sweep import RESULTS, SCORE, Sweep, expand
 from tlcore.experiments.sweeps.workers import (
     FITTING,
@@ -46,55 +42,6 @@ from tlcore.methods.steps import Step
 from tlcore.notes import Note
 from tlcore.parameters import Parameter
 from tlcore.progress import Stopped, report, reporting, stop_signal
-
-Scores = dict[str, Any]  # a cell's measures, and under "curve" its steps and objectives; or else its "error"
-
-
-class CellStore(Database):
-    """Each finished cell's scores, by its key. It is only a cache."""
-
-    FILE_NAME = "sweeps.sqlite"
-    MARK = int.from_bytes(b"TLsw")
-    VERSION = 1
-    SCHEMA = ("CREATE TABLE cells (key TEXT PRIMARY KEY, scores TEXT NOT NULL)",)
-
-    def put(self, key: str, scores: Scores) -> None:
-        with self._writing() as database:
-            database.execute("INSERT OR REPLACE INTO cells VALUES (?, ?)", (key, json.dumps(scores)))
-
-    def find(self, key: str) -> Scores | None:
-        with self._reading() as database:
-            row = database.execute("SELECT scores FROM cells WHERE key = ?", (key,)).fetchone()
-        try:
-            return row and msgspec.json.decode(row[0], type=dict[str, float | list[list[float]]])
-        except (msgspec.DecodeError, TypeError) as error:
-            raise StoreError(f"{self.path} is damaged. Move it away to start a new one.") from error
-
-
-def cell_key(settings: RunSettings, *more: object) -> str | None:
-    """Name all that decides a cell's scores, and no sweep: sweeps that overlap share their cells.
-
-    A method with code from outside has no key, and is never stored: we cannot tell when that code changes.
-    """
-    method = find_method(settings.method)
-    holds_objects = not all(isinstance(value, str | int | float | None) for value in method.presets.values())
-    if holds_objects or not method.estimator.__module__.startswith("tlcore."):
-        return None
-    parts = [settings.key, repr(method), versions(), code_version(), *more]
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
-
-
-@cache
-def code_version() -> str:
-    """Give our version with a digest of the code that fits and scores, which changes within one version."""
-    package = Path(tlcore.__file__).parent
-    sources = sorted(
-        path.read_text(encoding="utf-8")
-        for part in ("methods", "pipeline", "experiments")
-        for path in package.glob(f"{part}/**/*.py")
-    )
-    return f"{tlcore.__version__}+{hashlib.sha256(''.join(sources).encode()).hexdigest()[:12]}"
-
 
 JOBS = Parameter("Processes", "How many cells are fitted at once; -1 uses every core.", int, -1, 1024)
 HOME_STORE = CellStore()

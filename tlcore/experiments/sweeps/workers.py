@@ -14,7 +14,7 @@ from typing import NamedTuple
 from joblib.externals.loky import ProcessPoolExecutor
 
 from tlcore.errors import InputError
-from tlcore.experiments.sweeps.work import Scores, code_version
+from tlcore.experiments.sweeps.stored import Scores, code_version
 from tlcore.progress import report
 
 ONE_THREAD = dict.fromkeys(

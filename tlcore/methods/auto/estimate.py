@@ -12,11 +12,10 @@ from tlcore.methods.auto.blend import capped_weight, inverse_temperature_for, mi
 from tlcore.methods.auto.validation import STANDARD_ERRORS, for_goal
 from tlcore.methods.classifier import Estimate
 from tlcore.methods.shared.divergence import domain_test
-from tlcore.methods.shared.folds import LEAST_ROWS
 from tlcore.methods.shared.goals import Goal
 from tlcore.methods.shared.neighbours import Graph
 from tlcore.methods.shared.problem import UNLABELLED, Matrix
-from tlcore.methods.shared.scaling import Directions
+from tlcore.methods.shared.scaling import LEAST_ROWS, Directions
 from tlcore.methods.shared.shares import HeldShares, share_offsets
 
 # A new domain moves the accuracy about as much as drawing only this many rows would. It is set so that

@@ -16,11 +16,11 @@ from tlcore.methods.classifier import Estimate, ProbabilisticClassifier
 from tlcore.methods.dam.estimator import DomainAdaptationMachine
 from tlcore.methods.psf.estimator import PSFMSTL
 from tlcore.methods.psf.parameters import PSF_PARAMETERS
+from tlcore.methods.screening import doubtful_sources
 from tlcore.methods.shared.divergence import one_class, unlike_sources
-from tlcore.methods.shared.folds import LEAST_ROWS, doubtful_sources
 from tlcore.methods.shared.goals import ACCURACY, GOAL_TITLES, Goal
 from tlcore.methods.shared.problem import UNLABELLED, Problem, Size
-from tlcore.methods.shared.scaling import are_directions
+from tlcore.methods.shared.scaling import LEAST_ROWS, are_directions
 from tlcore.methods.shared.shares import HeldShares, missed_shares, stated_shares
 from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.steps import Step, with_settings

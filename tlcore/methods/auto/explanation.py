@@ -9,8 +9,8 @@ import numpy as np
 from tlcore.methods.auto.candidates import BLEND, MANY_CLASSES, PSF, Candidates
 from tlcore.methods.auto.estimate import Mixed
 from tlcore.methods.auto.validation import Choice
+from tlcore.methods.folds import sample_sources
 from tlcore.methods.remedies.self_training import CLOSE_FIT
-from tlcore.methods.shared.folds import sample_sources
 from tlcore.methods.shared.goals import ACCURACY, F1, GOAL_TITLES, Goal
 from tlcore.methods.shared.linear import fit_logistic
 from tlcore.methods.shared.problem import Problem

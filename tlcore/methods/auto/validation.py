@@ -21,10 +21,10 @@ from tlcore.methods.auto.candidates import (
     TreeBlend,
     is_table,
 )
-from tlcore.methods.shared.folds import LEAST_ROWS, Fold, FoldBuilder
+from tlcore.methods.folds import Fold, FoldBuilder
 from tlcore.methods.shared.goals import ACCURACY, Goal
 from tlcore.methods.shared.problem import UNLABELLED, Problem
-from tlcore.methods.shared.scaling import are_word_counts, sample_rows
+from tlcore.methods.shared.scaling import LEAST_ROWS, are_word_counts, sample_rows
 from tlcore.methods.shared.shares import HeldShares, share_offsets
 from tlcore.progress import track
 

@@ -10,7 +10,8 @@ import numpy as np
 from sklearn.base import clone
 
 from tlcore.errors import InputError
-from tlcore.methods.shared.folds import doubtful_sources, source_folds
+from tlcore.methods.folds import source_folds
+from tlcore.methods.screening import doubtful_sources
 from tlcore.methods.shared.problem import Problem
 from tlcore.progress import track
 

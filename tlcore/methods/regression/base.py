@@ -10,8 +10,8 @@ from sklearn.metrics import r2_score
 
 from tlcore.errors import InputError
 from tlcore.methods.estimator import DomainEstimator
+from tlcore.methods.folds import Fold, value_folds
 from tlcore.methods.regression.intervals import LEVEL, Intervals, doubts_about, intervals_around
-from tlcore.methods.shared.folds import Fold, value_folds
 from tlcore.methods.shared.problem import (
     CROSS_VALIDATING,
     Matrix,

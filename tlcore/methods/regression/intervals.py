@@ -9,8 +9,8 @@ from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
 from tlcore.errors import InputError
+from tlcore.methods.folds import Fold
 from tlcore.methods.remedies.base import effective_sample_size
-from tlcore.methods.shared.folds import Fold
 from tlcore.methods.shared.problem import CATEGORY, NUMBER, TEXT, Matrix, Problem
 from tlcore.methods.shared.scaling import are_directions, scale, standard_deviations
 from tlcore.methods.shared.stored import stored

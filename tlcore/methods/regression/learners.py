@@ -10,12 +10,12 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import Ridge
 from sklearn.utils import check_random_state
 
+from tlcore.methods.folds import Fold
 from tlcore.methods.pooled import STAGES, BoostedTrees
 from tlcore.methods.regression.base import VALIDATING, DomainRegressor, Predictor, rmse
 from tlcore.methods.regression.intervals import Remoteness, feature_units
 from tlcore.methods.remedies.base import effective_sample_size
 from tlcore.methods.remedies.reweighting import WEIGHT_PARAMETERS, density_ratios
-from tlcore.methods.shared.folds import Fold
 from tlcore.methods.shared.problem import Matrix, Problem, Size
 from tlcore.methods.shared.scaling import scale
 from tlcore.methods.shared.stored import stored

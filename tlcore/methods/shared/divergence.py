@@ -12,10 +12,11 @@ from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils import check_random_state
 
 from tlcore.errors import InputError
-from tlcore.methods.shared.folds import DOMAIN_ROWS, LEAST_ROWS
 from tlcore.methods.shared.linear import Nystroem, fit_logistic
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.scaling import (
+    DOMAIN_ROWS,
+    LEAST_ROWS,
     MOST_DENSE_FEATURES,
     are_directions,
     are_word_counts,

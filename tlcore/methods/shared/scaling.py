@@ -108,3 +108,9 @@ def sample_rows(X: Matrix, most: int, random: np.random.RandomState | np.random.
 def stratified_folds(codes: np.ndarray, count: int, random: np.random.RandomState) -> np.ndarray:
     """Each row's fold. Unlike in scikit-learn's, a class may have fewer rows than there are folds."""
     return np.argsort(np.argsort(codes + random.random(len(codes)))) % count
+
+
+DOMAIN_ROWS = 500  # of a source in a quick sample, or CLASS_ROWS for each class if that is more
+
+
+LEAST_ROWS = 10  # of a fold's target

@@ -6,7 +6,7 @@ import streamlit as st
 
 from tlcore.experiments.classification import Classification
 from tlcore.experiments.recommendation import Recommendation
-from tlcore.experiments.scripts import python_for
+from tlcore.experiments.results.reproduce import python_for
 from tlcore.methods.auto import AutoTransfer
 from tlcore.methods.dam.estimator import DomainAdaptationMachine
 from tlcore.methods.psf.estimator import PSFMSTL

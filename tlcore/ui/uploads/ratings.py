@@ -11,7 +11,7 @@ from tlcore.data.readers import (
     read_table,
 )
 from tlcore.data.readers.rating_columns import READ_AS
-from tlcore.experiments.scripts import python_reading
+from tlcore.experiments.results.reproduce import python_reading
 from tlcore.ui.uploads.files import pick_column, read_tables, take_files
 from tlcore.ui.visitor import Upload, current_visitor
 
