@@ -6,6 +6,7 @@ from typing import Any
 __version__ = "0.2.0"
 
 _MODULES = {
+    "run": "tlcore.lab",
     "TransferPipeline": "tlcore.pipeline.estimator",
     "TransferRegressor": "tlcore.pipeline.estimator",
     "PretrainedText": "tlcore.features.pretrained.embedding",

@@ -19,6 +19,8 @@ from tlcore.experiments.runner import build_task, make_trial, run_trial
 from tlcore.experiments.settings import OWN, RunSettings
 from tlcore.experiments.store import export_run, import_run
 from tlcore.progress import Stopped, reporting
+from tlcore.views import record, view_for
+from tlcore.views.base import describe_score
 
 TEXT = RunSettings("synthetic-text", "psf", {"max_iter": 5, "k1": 2, "k2": 2}, {"per_domain": 40})
 RATINGS = RunSettings("synthetic-ratings", "stl", {"n_epochs": 4}, {"n_users": 60})
@@ -37,9 +39,7 @@ def test_held_out_labels_change_the_score_and_never_the_fit(method):
     task = build_task(settings)
     truth = task.truth.copy()
     truth[task.scored] = truth[task.scored][::-1]
-    honest, misled = (
-        run_trial(settings, task=each, record_charts=True) for each in (task, replace(task, truth=truth))
-    )
+    honest, misled = (record(settings, task=each) for each in (task, replace(task, truth=truth)))
     np.testing.assert_array_equal(honest.model.target_scores_, misled.model.target_scores_)
     assert honest.run.scores[method]["accuracy"] != misled.run.scores[method]["accuracy"]
 
@@ -49,16 +49,14 @@ def test_hidden_and_test_ratings_never_reach_the_fit(tune):
     settings = replace(RATINGS, parameters={**RATINGS.parameters, "tune": tune})
     task = build_task(settings)
     flipped = {name: getattr(task, name).eval("rating = 6 - rating") for name in ("hidden", "test")}
-    honest, misled = (
-        run_trial(settings, task=each, record_charts=True) for each in (task, replace(task, **flipped))
-    )
+    honest, misled = (record(settings, task=each) for each in (task, replace(task, **flipped)))
     assert objectives(honest) == objectives(misled)
     assert honest.run.scores["stl"]["rmse"] < misled.run.scores["stl"]["rmse"]
 
 
 @pytest.mark.parametrize("settings", ALL)
 def test_watching_changes_no_number_and_a_run_is_plain_json(settings):
-    watched, plain = run_trial(settings, record_charts=True), run_trial(settings)
+    watched, plain = record(settings), run_trial(settings)
     assert objectives(watched) == objectives(plain)
     assert watched.run.status == "finished"
     assert import_run(export_run(watched.run, "x"))[0] == watched.run
@@ -83,10 +81,10 @@ def stop_at(last, trial):
 def test_a_run_stopped_at_any_step_is_empty_or_scored(settings):
     heard = []
     with reporting(lambda *progress: heard.append(progress)):
-        whole = run_trial(settings, record_charts=True)
+        whole = record(settings)
     training = [number for number, (phase, _) in enumerate(heard) if phase == "train"]
     for last in {0, training[0] - 1, *training[:2], training[-1], training[-1] + 3, len(heard) - 1}:
-        trial = make_trial(settings, record_charts=True)
+        trial = make_trial(settings, recorders=view_for(settings.method).recorders)
         stop_at(last, trial)
         assert objectives(trial) == objectives(whole)[: len(trial.run.history)]
         assert (settings.method in trial.run.scores) == bool(trial.run.history)
@@ -94,7 +92,7 @@ def test_a_run_stopped_at_any_step_is_empty_or_scored(settings):
 
 
 def test_a_subset_trained_alone_is_the_method_on_those_sources():
-    run = run_trial(TEXT, record_charts=True).run
+    run = record(TEXT).run
     for subset, curve in zip(run.facts.subsets, run.facts.alone, strict=True):
         alone = replace(TEXT, parameters={**TEXT.parameters, "subsets": [subset]})
         assert curve == [row["accuracy"] for row in run_trial(alone).run.history]
@@ -104,7 +102,7 @@ def test_a_subset_trained_alone_is_the_method_on_those_sources():
 def test_without_target_labels_there_is_agreement_and_no_accuracy():
     data = load_dataset("synthetic-text", per_domain=40)
     data = replace(data, labels=np.where(data.domains == data.domain_names[-1], None, data.labels))
-    run = run_trial(replace(TEXT, data=OWN, data_options={}), data, record_charts=True).run
+    run = record(replace(TEXT, data=OWN, data_options={}), data).run
     assert "accuracy" not in run.scores["psf"]
     assert 0 < run.scores["psf"]["agreement"] < 1
     assert set(run.facts.contributions) == set(run.facts.sources)
@@ -158,21 +156,17 @@ def test_a_run_over_the_memory_budget_is_refused_before_any_fit(settings, remedy
 def test_the_python_of_a_run_repeats_it_and_prints_its_score(settings, last_step, capsys):
     trial, names = run_trial(settings, last_step=last_step), {}
     exec(python_for(trial.run), names)
-    pd.testing.assert_frame_equal(names["model"].history_, trial.model.history_)
-    printed, scores = capsys.readouterr().out, trial.run.scores
-    if settings.data == "synthetic-ratings":
-        assert f"Test RMSE: {scores[settings.method]['rmse']:.4f}" in printed
-    else:
-        assert f"Target accuracy: {scores[settings.method]['accuracy']:.1%}" in printed
-        assert f"No transfer: {scores['pooled-lr']['accuracy']:.1%}" in printed
-        np.testing.assert_array_equal(names["predictions"], trial.predictions)
+    pd.testing.assert_frame_equal(
+        names["run"].history_table()[["objective"]], trial.model.history_[["objective"]]
+    )
+    assert describe_score(trial.run) in capsys.readouterr().out
 
 
 def test_the_python_of_a_run_without_target_labels_prints_the_agreement(capsys):
     data = read_domains([read_table(csv(documents()), "mine.csv")])
     run = run_trial(replace(TEXT, data=OWN, data_options={}), data).run
     exec(python_for(run), {"data": data})
-    assert f"no transfer: {run.scores['psf']['agreement']:.1%}" in capsys.readouterr().out
+    assert f"Agreement with the baseline {run.scores['psf']['agreement']:.1%}" in capsys.readouterr().out
 
 
 def test_the_python_of_a_run_says_when_it_needs_a_data_folder():

@@ -15,6 +15,7 @@ from tlcore.experiments.run import STOPPED, ClassFacts, Run
 from tlcore.experiments.runner import run_trial
 from tlcore.experiments.settings import RunSettings
 from tlcore.experiments.store import RunStore, StoreError, export_run, import_run, runs
+from tlcore.views import record
 
 FORMATS = Path(__file__).parents[1] / "released" / "formats"
 TEXT = RunSettings(
@@ -31,7 +32,7 @@ DAM = RunSettings("synthetic-text", "dam", {"trace": True}, {"per_domain": 20})
 
 @pytest.fixture(scope="module")
 def run():
-    return run_trial(TEXT, record_charts=True).run
+    return record(TEXT).run
 
 
 def execute(store, statement):
@@ -41,7 +42,7 @@ def execute(store, statement):
 
 @pytest.mark.parametrize("settings", [TEXT, RATINGS, DAM], ids=lambda settings: settings.method)
 def test_a_run_comes_back_whole(settings):
-    run = run_trial(settings, record_charts=True).run
+    run = record(settings).run
     assert RunStore().load(RunStore().save(run)) == run
     assert import_run(export_run(run, "Ünï 名")) == (run, "Ünï 名")
 

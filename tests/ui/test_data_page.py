@@ -51,7 +51,7 @@ def test_the_python_of_a_run_on_an_upload_repeats_it(tmp_path, monkeypatch):
     Path("docs.csv").write_bytes(csv(documents(), sep=";"))
     names = {}
     exec(tab.view("Reproduce").app.code[0].value, names)
-    np.testing.assert_array_equal(names["predictions"], tab.playback.trial.predictions)
+    np.testing.assert_array_equal(names["run"].model.transduction_, tab.playback.trial.pipeline.transduction_)
 
 
 def test_a_guess_can_be_corrected():

@@ -41,7 +41,7 @@ def test_every_view_of_a_model_is_in_words_and_beside_the_baselines(method, more
     assert {"Popularity", "Item-kNN", "EASE"} <= set(tab.view("Scores").tables[0]["Method"])
     assert len(tab.view("Recommendations").tables[0]) == 5
     exec(tab.view("Reproduce").app.code[0].value, names := {})
-    assert names["ndcg"] == tab.playback.run.scores[method]["ndcg"]
+    assert names["run"].scores[method]["ndcg"] == tab.playback.run.scores[method]["ndcg"]
 
 
 def test_a_new_viewers_list_follows_their_picks():

@@ -10,7 +10,7 @@ import pandas as pd
 from tlcore.data.catalog import DOMAIN_SETS
 from tlcore.data.domains import DomainSet, DomainTask, make_task
 from tlcore.data.readers import read_domains
-from tlcore.experiments import scoring, scripts
+from tlcore.experiments import scoring
 from tlcore.experiments.domain_trial import DomainTrial
 from tlcore.experiments.run import ClassFacts, Row
 from tlcore.experiments.settings import DOMAIN_SPLIT, RunSettings
@@ -119,7 +119,7 @@ CLASSIFICATION = Kind(
     read=read_domains,
     trial=Classification,
     facts=ClassFacts,
-    script=scripts.classifying,
+    demonstration="synthetic-text",
     measures=("accuracy", "balanced_accuracy", "macro_f1", "roc_auc", "mean_ap", "agreement", "seconds"),
     headlines=("accuracy",),
     command="classify",

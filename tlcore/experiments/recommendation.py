@@ -7,7 +7,7 @@ from tlcore.data.catalog import RATING_SETS
 from tlcore.data.ratings import RatingSet, RatingTask, split_ratings
 from tlcore.data.readers import Table, read_ratings
 from tlcore.errors import InputError
-from tlcore.experiments import scoring, scripts
+from tlcore.experiments import scoring
 from tlcore.experiments.run import RatingFacts, Row, plain
 from tlcore.experiments.scoring import LIST_MEASURES, list_scores, rating_errors
 from tlcore.experiments.settings import AVERAGES, RATING_SPLIT, RunSettings, build_model
@@ -91,7 +91,7 @@ RATINGS = Kind(
     read=_read,
     trial=Recommendation,
     facts=RatingFacts,
-    script=scripts.recommending,
+    demonstration="synthetic-ratings",
     measures=("rmse", "mae", *LIST_MEASURES, "precision", "recall", "seconds"),
     headlines=("rmse", "ndcg"),
     command="recommend",

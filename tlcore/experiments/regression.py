@@ -8,7 +8,6 @@ from sklearn.metrics import r2_score
 from tlcore.data.catalog import VALUE_SETS
 from tlcore.data.domains import DomainTask, ValueSet, make_value_task
 from tlcore.data.readers import read_value_domains
-from tlcore.experiments import scripts
 from tlcore.experiments.domain_trial import DomainTrial
 from tlcore.experiments.run import Row, Run, ValueFacts
 from tlcore.experiments.settings import VALUE_SPLIT, RunSettings
@@ -78,7 +77,7 @@ REGRESSION = Kind(
     read=read_value_domains,
     trial=RegressionTrial,
     facts=ValueFacts,
-    script=scripts.regressing,
+    demonstration="homes",
     measures=("rmse", "mae", "r2", "interval_coverage", "interval_width", "left_out_rmse", "seconds"),
     headlines=("rmse",),
     command="regress",

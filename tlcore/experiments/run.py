@@ -137,10 +137,8 @@ class Run:
         return {**vars(self), "settings": self.settings.to_json(), "facts": asdict(self.facts)}
 
     def history_table(self) -> pd.DataFrame:
-        """The history's numbers, without what only the replay needs. The objective stays even if blank."""
-        table = pd.DataFrame(self.history)
-        kept = [name for name in table if name == "objective" or pd.api.types.is_numeric_dtype(table[name])]
-        return table[kept]
+        """Tabulate the history's numbers. The objective stays even if it is blank."""
+        return pd.DataFrame(self.history).astype({"objective": float}).select_dtypes("number")
 
 
 def plain(value: Any) -> Any:

@@ -35,7 +35,7 @@ class Kind:
     read: Callable[..., Any]  # its data, from a list of tables
     trial: "type[Trial[Any]]"
     facts: type[Facts]
-    script: Callable[..., list[str]]  # the Python that repeats a run
+    demonstration: str  # the key of the data set that needs no download
     measures: tuple[str, ...]
     headlines: tuple[str, ...]  # the measures that sum a sweep up
     command: str  # that runs it on a user's files

@@ -5,33 +5,33 @@ from typing import Any
 
 from tlcore.data.catalog import DATASETS
 from tlcore.data.readers import Table, TableOptions
-from tlcore.experiments.run import Run
-from tlcore.experiments.runner import KINDS
-from tlcore.experiments.scripts import (
-    arguments,
-)
+from tlcore.experiments.run import STOPPED, Run
 from tlcore.experiments.settings import OWN
 
 
 def python_for(run: Run, reading: str = "") -> str:
     """Write the script that prints a run's score. `reading` is code that reads a user's files into `data`."""
     settings = run.settings
-    kind = KINDS[run.facts.kind]
-    if settings.data != OWN:
-        options = arguments({**settings.data_options, "seed": settings.seed})
-        reading = (
-            f"from tlcore.data.catalog import load_dataset\n\ndata = "
-            f"load_dataset({settings.data!r}, {options})"
-        )
-    elif settings.data_options:
-        reading += f"\ndata = data.with_features({arguments(settings.data_options)})"
-    lines = kind.script(run, reading, kind.full_split(settings) | {"seed": settings.seed})
-    if settings.data == OWN:
+    given = settings.flat()
+    data = given.pop("data")
+    method = str(given.pop("method"))
+    if settings.given_labels:
+        given["given_labels"] = settings.given_labels
+    if run.status == STOPPED:
+        given["last_step"] = len(run.history)
+    lines = ["import tlcore", reading]
+    if data == OWN:
         lines.insert(0, "# Run it in the folder that holds your files.")
-    elif file := DATASETS[settings.data].file:
-        where = f"Set TLCORE_DATA to the folder that holds {file.name}"
-        lines.insert(0, f"# {where}, unless the lab downloaded it for you.")
-    return "\n".join(lines)
+    elif file := DATASETS[data].file:
+        lines.insert(
+            0, f"# Set TLCORE_DATA to the folder that holds {file.name}, unless the lab downloaded it."
+        )
+    call = f"tlcore.run({method!r}, data={'data' if data == OWN else repr(data)}, {arguments(given)})"
+    return "\n".join([*lines, f"run = {call}", "print(run)"])
+
+
+def arguments(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in values.items())
 
 
 def python_reading(call: str, tables: Mapping[str, Any], **options: Any) -> str:

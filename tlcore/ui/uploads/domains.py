@@ -11,8 +11,7 @@ from tlcore.data.images import image_classes, read_images
 from tlcore.data.readers import Cuts, DomainColumns, read_domains, read_value_domains, suggest_cuts
 from tlcore.data.readers.archives import is_zip
 from tlcore.errors import InputError
-from tlcore.experiments.results.reproduce import python_reading
-from tlcore.experiments.scripts import arguments
+from tlcore.experiments.results.reproduce import arguments, python_reading
 from tlcore.features.pretrained.hub import is_at_hand
 from tlcore.features.registry import FEATURES, encoders_for, feature_parameters
 from tlcore.features.words import TEXT_PARAMETERS, TextSettings

@@ -1,0 +1,121 @@
+"""What a page does, from Python: `tlcore.run`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from tlcore.data.catalog import DATASETS
+from tlcore.errors import InputError
+from tlcore.experiments.labels import describe
+from tlcore.experiments.runner import kind_of
+from tlcore.experiments.settings import OWN, Data, RunSettings, method_title
+from tlcore.experiments.trial import Trial
+from tlcore.features.registry import FEATURES, feature_parameters
+from tlcore.methods.lookup import as_method_key, find_method
+from tlcore.parameters import check_names
+from tlcore.views import record, view_for
+from tlcore.views.base import describe_score
+
+
+class LabRun:
+    """A finished run, as `tlcore.run` returns it.
+
+    Attributes
+    ----------
+    model : TransferPipeline, TransferRegressor or recommender
+        The fitted model, which predicts from raw rows.
+    scores : dict
+        For the method and each baseline, by its key, the measures on held-out labels.
+    """
+
+    def __init__(self, trial: Trial[Any]) -> None:
+        self._trial = trial
+        self._run = trial.run
+        self.model = trial.fitted[trial.settings.method]
+        self.scores = trial.run.scores
+
+    def __repr__(self) -> str:
+        return f"{describe(self._run.settings, self._run.facts)}\n{describe_score(self._run)}"
+
+    def history_table(self) -> pd.DataFrame:
+        """Tabulate the objective and the scores, with a row for each training step."""
+        return self._run.history_table()
+
+
+def run(
+    method: Any = "psf", data: str | Data | None = None, *, last_step: int | None = None, **settings: Any
+) -> LabRun:
+    """Fit a method on a task, beside what no transfer gives, and record its steps.
+
+    Parameters
+    ----------
+    method : str or estimator
+        A method's key, such as "psf", "dam" or "stl", or an estimator or its class.
+    data : str or data set, optional
+        The key of a built-in set, or what `read_domains` and the other readers return.
+        The default is synthetic data that suits the method.
+    last_step : int, optional
+        Stop after this many training steps.
+    **settings
+        A page's settings, under the names that its address has: `target`, `sources`, `seed`, `against`,
+        and those of the method, the data set and the split, such as `k1` or `labels_per_class`.
+
+    Returns
+    -------
+    LabRun
+
+    Examples
+    --------
+    >>> import tlcore
+    >>> run = tlcore.run("psf", k1=10, max_iter=30)
+    >>> run.scores["psf"]["accuracy"] > run.scores["pooled-lr"]["accuracy"]
+    True
+    """
+    own = None if isinstance(data, str) else data
+    return LabRun(record(settings_for(method, data, settings), own, last_step=last_step))
+
+
+def settings_for(method: Any, data: str | Data | None, given: Mapping[str, Any]) -> RunSettings:
+    """Sort a page's settings into those of the task, the method, the data set and the split."""
+    method = as_method_key(method)
+    kind = kind_of(method)
+    if data is None:
+        data = kind.demonstration
+    elif not isinstance(data, str | Data):
+        raise InputError(
+            "data must be the key of a built-in set, or what the readers in tlcore.data.readers return.",
+            "data",
+        )
+    key = data if isinstance(data, str) else OWN
+    groups = [
+        find_method(method).parameters,
+        DATASETS[key].options if key in DATASETS else feature_parameters(*FEATURES),
+        kind.split,
+    ]
+    known = [
+        "target",
+        "sources",
+        "seed",
+        "against",
+        "given_labels",
+        *(name for each in groups for name in each),
+    ]
+    check_names(f"{method_title(method)} on this data", given, known)
+    parameters, options, split = ({name: given[name] for name in each if name in given} for each in groups)
+    return RunSettings(
+        key,
+        method,
+        {**view_for(method).defaults, **parameters},
+        options,
+        split,
+        given.get("target"),
+        _several(given["sources"]) if given.get("sources") else None,
+        given.get("seed", 0),
+        tuple(map(as_method_key, _several(given.get("against", ())))),
+        tuple(given.get("given_labels", ())),
+    )
+
+
+def _several(given: Any) -> tuple[Any, ...]:
+    return tuple(given) if isinstance(given, Sequence) and not isinstance(given, str) else (given,)
