@@ -8,18 +8,17 @@ import pandas as pd
 
 from tests.benchmarks.measure import table
 from tests.benchmarks.studies import study
-from tlcore.experiments.sweeps.protocols import (
+from tlcore.experiments.sweeps import PROTOCOLS
+from tlcore.experiments.sweeps.families import (
     NEWSGROUPS,
-    PICTURES,
-    PROTOCOLS,
     SENTIMENT,
     TRAINED_ON,
-    TWO_SOURCES,
-    some,
     with_each_subset,
     with_two_sources,
 )
 
+PICTURES = PROTOCOLS["psf-images"].sweep.tasks
+TWO_SOURCES = with_two_sources(NEWSGROUPS)
 READINGS = {"Eq. 20": "rows", "constraint 6": "columns"}
 REGRESSION = "Pooled logistic regression"
 NAMES = {
@@ -34,6 +33,13 @@ NAMES = {
     "sda": "SDA",
     "tsm-dnn": "TSM-DNN",
 }
+
+
+def some(tasks, count):
+    """Take a fixed sample. The stride shares no factor with 96 or 288, so it meets every pairing."""
+    return [tasks[place] for place in sorted(step * 37 % len(tasks) for step in range(count))]
+
+
 DATA = {"newsgroups": some(NEWSGROUPS, 24), "Sentiment": SENTIMENT, "pictures": PICTURES}
 
 

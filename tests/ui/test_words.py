@@ -8,7 +8,7 @@ import pytest
 from tests.ui.tab import Tab
 from tlcore.experiments.settings import method_title
 from tlcore.experiments.sweeps import PROTOCOLS, Case, Experiment, Sweep
-from tlcore.experiments.sweeps.protocols import with_each_subset
+from tlcore.experiments.sweeps.families import with_each_subset
 from tlcore.methods.registry import METHODS
 
 CODE_NAME = re.compile(r"\b[A-Za-z]+(?:_[A-Za-z0-9]+)+\b")

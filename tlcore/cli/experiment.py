@@ -14,9 +14,8 @@ from tlcore.data.readers.table import check_file_size
 from tlcore.errors import InputError
 from tlcore.experiments.runner import kind_of
 from tlcore.experiments.settings import OWN, Data
-from tlcore.experiments.sweeps.files import REPEATS, read_experiment, with_repeats
+from tlcore.experiments.sweeps.files import PROTOCOLS, REPEATS, read_experiment, with_repeats
 from tlcore.experiments.sweeps.formats import writer_for
-from tlcore.experiments.sweeps.protocols import PROTOCOLS
 from tlcore.experiments.sweeps.report import (
     choices_tables,
     failures,

@@ -14,7 +14,6 @@ from tlcore.experiments.runner import kind_of
 from tlcore.experiments.scoring import SHIFT_MEASURES
 from tlcore.experiments.settings import OWN, Data, method_title
 from tlcore.experiments.sweeps import PROTOCOLS, CellStore, SweepWork
-from tlcore.experiments.sweeps.protocols import CANDIDATES
 from tlcore.experiments.sweeps.sweep import (
     SELECT,
     Case,
@@ -69,6 +68,7 @@ FIRST_AXES = {
 }
 PREFERRED = ("newsgroups",)
 COMPARED = ("psf", "dam", "coral", "transport", "self-training", *REGRESSORS)
+CANDIDATES = PROTOCOLS["remedies"].sweep.grid  # for "Choose settings by"
 SWEPT_FIRST = ("psf", "stl")
 
 

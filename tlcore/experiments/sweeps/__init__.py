@@ -1,7 +1,6 @@
 """Many runs at once: methods x a grid of settings x tasks x seeds."""
 
-from tlcore.experiments.sweeps.files import read_experiment
-from tlcore.experiments.sweeps.protocols import PROTOCOLS
+from tlcore.experiments.sweeps.files import PROTOCOLS, read_experiment
 from tlcore.experiments.sweeps.stored import CellStore
 from tlcore.experiments.sweeps.summaries import summary
 from tlcore.experiments.sweeps.sweep import Case, Experiment, Sweep

@@ -1,4 +1,4 @@
-"""An experiment from a TOML file."""
+"""Experiments from TOML: a user's sweep file, and the papers' protocols."""
 
 import sys
 from dataclasses import replace
@@ -10,7 +10,7 @@ import msgspec
 from tlcore.errors import InputError
 from tlcore.experiments.runner import kind_of
 from tlcore.experiments.scoring import SHIFT_MEASURES
-from tlcore.experiments.sweeps.protocols import PROTOCOLS
+from tlcore.experiments.sweeps.families import FAMILIES, with_each_subset
 from tlcore.experiments.sweeps.sweep import Case, Experiment, Sweep
 from tlcore.parameters import Parameter
 
@@ -19,11 +19,16 @@ Table = dict[str, Any]
 
 
 class _Task(msgspec.Struct, forbid_unknown_fields=True):
-    data: str
+    """One task, or a family of them."""
+
+    data: str = ""
     target: str | None = None
     sources: list[str] | None = None
     settings: Table = {}
     name: str = ""
+    family: str = ""
+    places: list[int] = []  # in the family, if not all of its tasks are wanted
+    each_subset: bool = False
 
 
 class _Changes(msgspec.Struct, forbid_unknown_fields=True):
@@ -41,6 +46,8 @@ class _Changes(msgspec.Struct, forbid_unknown_fields=True):
 
 class _File(_Changes):
     title: str = ""
+    description: str = ""
+    upper_reference: bool = False
     by: list[str] = []
     measures: list[str] = []
     against: Table = {}
@@ -61,11 +68,16 @@ def read_experiment(path: str | Path) -> Experiment:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not TOML in UTF-8: {error}.") from error
     sys.path += [str(Path.cwd()), str(path.resolve().parent)]  # for a method in the user's own module
-    sweep = _changed(Sweep([], [], measure_shift=not set(file.measures).isdisjoint(SHIFT_MEASURES)), file)
+    return _experiment(file, path.stem)
+
+
+def _experiment(file: _File, name: str) -> Experiment:
+    measure_shift = not set(file.measures).isdisjoint(SHIFT_MEASURES)
+    sweep = _changed(Sweep([], [], measure_shift=measure_shift, upper_reference=file.upper_reference), file)
     quick = _changed(replace(sweep, seeds=sweep.seeds[:1]), file.quick)
     by = file.by or ["method", *quick.varied]
-    measures = file.measures or [name for method in sweep.methods[:1] for name in kind_of(method).headlines]
-    return Experiment(file.title or path.stem, "", sweep, quick, by, measures, file.against)
+    measures = file.measures or [each for method in sweep.methods[:1] for each in kind_of(method).headlines]
+    return Experiment(file.title or name, file.description, sweep, quick, by, measures, file.against)
 
 
 def with_repeats(sweep: Sweep, repeats: int | None) -> Sweep:
@@ -79,28 +91,42 @@ def with_repeats(sweep: Sweep, repeats: int | None) -> Sweep:
 def _changed(sweep: Sweep, changes: _Changes) -> Sweep:
     if changes.seeds and changes.repeats:
         raise InputError("Give seeds or repeats, not both.", "repeats")
+    grid = sweep.grid | _with_nones(changes.grid)
     changed = Sweep(
         changes.methods or sweep.methods,
         _cases(changes.tasks) or sweep.tasks,
-        sweep.grid | _with_nones(changes.grid),
+        {axis: values for axis, values in grid.items() if values is not None},
         sweep.settings | _with_nones(changes.settings),
         changes.seeds or sweep.seeds,
         sweep.method_settings | _with_nones(changes.method_settings),
         sweep.measure_shift,
         sweep.select if changes.select is None else changes.select,
+        sweep.upper_reference,
     )
     return with_repeats(changed, changes.repeats)
 
 
 def _cases(tasks: str | list[_Task]) -> list[Case]:
     if not isinstance(tasks, str):
-        return [
-            Case(task.data, task.target, task.sources, _with_nones(task.settings), task.name)
-            for task in tasks
-        ]
+        return [case for task in tasks for case in _cases_of(task)]
     if tasks not in PROTOCOLS:
         raise InputError(f"There is no protocol {tasks!r}. They are: {', '.join(PROTOCOLS)}.", "tasks")
     return list(PROTOCOLS[tasks].sweep.tasks)
+
+
+def _cases_of(task: _Task) -> list[Case]:
+    settings = _with_nones(task.settings)
+    if not task.family:
+        cases = [Case(task.data, task.target, task.sources, settings, task.name)]
+    elif task.family in FAMILIES:
+        cases = [
+            replace(case, settings=case.settings | settings)
+            for place, case in enumerate(FAMILIES[task.family])
+            if place in task.places or not task.places
+        ]
+    else:
+        raise InputError(f"There is no family {task.family!r}. They are: {', '.join(FAMILIES)}.", "tasks")
+    return with_each_subset(cases) if task.each_subset else cases
 
 
 def _with_nones(value: Any) -> Any:
@@ -110,3 +136,9 @@ def _with_nones(value: Any) -> Any:
     if isinstance(value, list):
         return [_with_nones(item) for item in value]
     return None if value == "none" else value
+
+
+_PROTOCOL_FILES = msgspec.toml.decode(
+    Path(__file__).with_name("protocols.toml").read_bytes(), type=dict[str, _File]
+)
+PROTOCOLS: dict[str, Experiment] = {name: _experiment(file, name) for name, file in _PROTOCOL_FILES.items()}
