@@ -30,7 +30,7 @@ from tlcore.course.chapters import (
 )
 from tlcore.course.contents import TITLES, load_chapter
 from tlcore.course.mechanisms import MECHANISMS
-from tlcore.course.plane import fit_plane
+from tlcore.course.plane import fit_plane, line_under
 from tlcore.experiments.runner import run_trial
 from tlcore.methods.registry import BASELINE
 from tlcore.methods.shared.divergence import domain_test, mmd
@@ -66,27 +66,23 @@ def test_new_domain(seed):
 
 @every_seed
 def test_shifts(seed):
-    plain = shifts.measure("concept", 0, seed)
-    covariate, label, concept = (
-        shifts.measure(kind, reveal("shifts")["amount"], seed) for kind in shifts.KINDS
-    )
+    plain = line_under("concept", 0, seed)
+    covariate, label, concept = (line_under(kind, reveal("shifts")["amount"], seed) for kind in shifts.KINDS)
     assert np.array_equal(concept.plane.target.xy, plain.plane.target.xy)
     assert max(concept.accuracy, covariate.accuracy) < plain.accuracy - 0.1
     assert covariate.plane.target.xy.std() < 0.7 * plain.plane.target.xy.std()
-    assert (
-        shifts.measure(**start("shifts"), seed=seed).plane.target.xy.std() < 0.8 * plain.plane.target.xy.std()
-    )
+    assert line_under(**start("shifts"), seed=seed).plane.target.xy.std() < 0.8 * plain.plane.target.xy.std()
     assert np.mean(label.plane.target.codes == 0) == 0.8
-    assert shifts.measure("label", 1, seed).accuracy < 0.95  # the commoner class's share
+    assert line_under("label", 1, seed).accuracy < 0.95  # the commoner class's share
 
 
 @every_seed
 def test_reweighting(seed):
     even, weighted = (reweighting.measure(**at("reweighting"), seed=seed) for at in (start, reveal))
-    assert weighted.stage.boundary.accuracy > even.stage.boundary.accuracy + 0.2
-    assert weighted.on_sources < even.on_sources - 0.1
-    assert np.median(weighted.stage.looks["weights"]) < 0.25  # most points hardly count
-    assert fit_plane(BASELINE, even.stage.boundary.plane, True).at().accuracy > 0.95
+    assert weighted.boundary.accuracy > even.boundary.accuracy + 0.2
+    assert weighted.boundary.source_accuracy < even.boundary.source_accuracy - 0.1
+    assert np.median(weighted.looks["weights"]) < 0.25  # most points hardly count
+    assert fit_plane(BASELINE, even.boundary.plane, True).at().accuracy > 0.95
 
 
 @every_seed

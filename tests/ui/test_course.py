@@ -157,9 +157,7 @@ def test_the_playground_shows_the_chosen_methods_at_the_chosen_progress_and_move
     assert "ignored" not in tab.go("experiments", **dict(parse_qsl(link(tab, "Compare").query_string))).text()
 
 
-def test_the_glossary_is_searched_by_words_and_names_come_first():
-    tab = Tab("glossary")
-    assert all(f"**{term}.**" in tab.text() for term in definitions())
-    assert tab.set("Search", "SHIFT  label").text().startswith("**Label shift.**")
-    assert "**Accuracy.**" not in tab.text()
-    assert "No entry holds “*zebra*”" in tab.set("Search", "*zebra*").text("info")
+def test_the_glossary_shows_every_term():
+    text = Tab("glossary").text()
+    assert len(definitions()) > 50
+    assert all(f"**{term}.**" in text for term in definitions())

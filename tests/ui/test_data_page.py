@@ -13,10 +13,10 @@ def upload(table, **options):
     return Tab("data").upload({"docs.csv": csv(table, **options)})
 
 
-def test_an_upload_is_surveyed_and_then_offered_on_the_other_pages():
+def test_an_upload_is_counted_and_then_offered_on_the_other_pages():
     tab = upload(documents(), sep=";")
     assert tab.tables[-1].loc["new", "(no label)"] == 40
-    assert set(tab.charts) == {"A sample of each domain", "Distance between the domains"}
+    assert "Separator: semicolon" in tab.text()
     for page in ("power_set", "adaptation_machine", "experiments"):
         assert tab.go(page).control("Data").value == "own"
         assert page == "experiments" or tab.control("Target").value == "new"

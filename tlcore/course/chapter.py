@@ -12,6 +12,10 @@ from tlcore.experiments.settings import RunSettings, build_model
 from tlcore.methods.registry import BASELINE
 
 
+def plain(value: Any) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
 @dataclass(frozen=True)
 class Slider:
     name: str  # in the URL, and of the argument that it feeds
@@ -19,7 +23,7 @@ class Slider:
     values: Sequence[Any]
     start: Any  # before the question is answered; it must not give the answer away
     reveal: Any  # where the answer shows
-    shown: Callable[[Any], str] = str
+    shown: Callable[[Any], str] = plain
     plays: bool = False  # whether its values are moments in time
 
 

@@ -38,7 +38,7 @@ def _halves_of_digits(random: np.random.Generator) -> Sample:
 
 
 def _skewed_digits(seed: int) -> Sample:
-    """Noise makes many digits doubtful, so that their shares matter."""
+    """Draw digits in uneven shares. Noise makes many doubtful, so that the shares matter."""
     random = np.random.default_rng(seed)
     source_X, source_y, target_X, target_y = _halves_of_digits(random)
     chances = RARER ** random.permutation(10)[target_y]
@@ -96,12 +96,12 @@ class Score:
 
 
 def example(name: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The source's rows and labels, and the target's rows, of a sample that is never marked."""
+    """Give the source's rows and labels, and the target's rows, of a sample that is never marked."""
     return _handed_out(_find(name).draw(0))
 
 
 def score(name: str, remedy: Callable[[np.ndarray, np.ndarray, np.ndarray], Any]) -> Score:
-    """`remedy` takes what `example` returns, and gives a label for each target row."""
+    """Mark a remedy. It takes what `example` returns, and gives a label for each target row."""
     accuracies = []
     for sample in map(_find(name).draw, MARKED_SEEDS):
         labels = np.asarray(remedy(*_handed_out(sample)))
@@ -121,13 +121,13 @@ def _find(name: str) -> Homework:
 
 
 def _handed_out(sample: Sample) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Copies, which a student may change."""
+    """Give copies of the inputs, which a student may change."""
     return sample.source_X.copy(), sample.source_y.copy(), sample.target_X.copy()
 
 
 @cache
 def _references(name: str) -> tuple[float, float]:
-    """The accuracies of no transfer and of the lab's remedy."""
+    """Give the accuracies of no transfer and of the lab's remedy."""
     draw, _, method, parameters = HOMEWORK[name]
 
     def accuracy(model: Any) -> float:

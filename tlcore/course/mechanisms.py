@@ -12,7 +12,7 @@ from tlcore.data.builtin.moons import CLASSES, SOURCES
 from tlcore.methods.registry import BASELINE
 from tlcore.plots.plane import YS, sources_chart
 
-# of DANN; on two features its default adversary is too weak to see
+# DANN's settings. On two features its default adversary is too weak to see
 EPOCHS = 30
 REVERSAL = 6.0
 
@@ -35,7 +35,7 @@ class Mechanism(NamedTuple):
 
 
 def playground_link(methods: list[str], **settings: Any) -> Link:
-    """Beside no transfer. The playground itself opens on a turned target."""
+    """Link to these methods beside no transfer. The playground would else open on a turned target."""
     return Link("playground", {"turn": 0, **settings, "methods": [BASELINE, *methods]})
 
 
@@ -59,7 +59,7 @@ def shares_stage(boundary: Boundary) -> Stage:
 
 
 def _moved(method: str, plane: Plane, curved: bool, progress: float = 1.0, **parameters: Any) -> Stage:
-    """The methods move the points at once. On the way, the boundary is refitted to where they have got."""
+    """Move the sources part of the way that a method moves them at once, and refit the boundary there."""
     fit = fit_plane(method, plane, curved, **parameters)
     model = fit.model
     start = plane.sources.xy
@@ -79,7 +79,7 @@ def _moved(method: str, plane: Plane, curved: bool, progress: float = 1.0, **par
 
 
 def _network(plane: Plane, curved: bool, progress: float = 1.0, reversal: float = REVERSAL) -> Stage:
-    """The hidden layer is drawn in the two directions along which it spreads most at the end."""
+    """Draw DANN's hidden layer in the two directions along which it spreads most at the end."""
     fit = fit_plane("dann", plane, False, reversal=reversal, epochs=EPOCHS)
     boundary = fit.at(progress)
     now, last = (

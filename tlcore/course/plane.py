@@ -50,7 +50,7 @@ class Plane:
 
     @cached_property
     def sources(self) -> Points:
-        """Pooled."""
+        """All sources' points, pooled."""
         fields = zip(*(vars(self.domains[name]).values() for name in SOURCES), strict=True)
         return Points(*map(np.concatenate, fields))
 
@@ -70,8 +70,11 @@ class Plane:
         return replace(self, domains={**self.domains, **moved})
 
 
+KINDS = ("moved", "covariate", "label", "concept")  # of shift
+
+
 def shift_of(kind: str, amount: float) -> dict[str, Any]:
-    """The settings of `make_moons` for a kind of shift, by an amount from 0 to 1."""
+    """Give the settings of `make_moons` for a kind of shift, by an amount from 0 to 1."""
     return {
         "moved": {"lift": amount},
         "covariate": {"crowd": amount},
@@ -82,7 +85,7 @@ def shift_of(kind: str, amount: float) -> dict[str, Any]:
 
 @lru_cache(maxsize=128)
 def make_plane(edits: tuple[Edit, ...] = (), labels_per_class: int = 0, seed: int = 0, **shift: Any) -> Plane:
-    """`shift` holds settings of `make_moons`."""
+    """Draw the moons, and apply a visitor's edits. `shift` holds settings of `make_moons`."""
     domains = {}
     for name, moons in make_moons(**shift, seed=seed).items():
         given = np.full(len(moons.xy), name != TARGET)
@@ -122,7 +125,7 @@ class Boundary:
 
     @property
     def wrong(self) -> np.ndarray:
-        """For each of the target's points; never one whose label was given."""
+        """Whether each target point is misclassified. One whose label was given never is."""
         return self.plane.target.codes != self.step.predictions
 
     @property
@@ -130,8 +133,13 @@ class Boundary:
         return 1 - self.wrong[~self.plane.target.given].mean()
 
     @property
+    def source_accuracy(self) -> float:
+        sources = self.plane.sources
+        return np.mean(self.scorer.scores(sources.xy).argmax(axis=1) == sources.codes)
+
+    @property
     def margins(self) -> np.ndarray:
-        """On GRID; above 0 is the second class."""
+        """The decision values on GRID; above 0 is the second class."""
         return np.diff(self.scorer.scores(GRID)).ravel()
 
     def chart(self, title: str) -> Any:
@@ -166,7 +174,7 @@ class _OnBumps:
 
 @lru_cache(maxsize=96)
 def fit_plane(method: str, plane: Plane, curved: bool, **parameters: Any) -> Fit:
-    """Curved, all bend by a Gaussian kernel, but for a network. Self-training gets its bumps as features."""
+    """Fit a method. `curved` gives it a Gaussian kernel, or for self-training Gaussian bumps as features."""
     if curved and method == BASELINE:  # even weights leave just the classifier that follows each remedy
         return fit_plane("importance-weighting", plane, curved, weight_power=0.0)
     domains = np.repeat(list(plane.domains), plane.sizes)
@@ -182,6 +190,11 @@ def fit_plane(method: str, plane: Plane, curved: bool, **parameters: Any) -> Fit
         if step.phase == TRAIN
     ]
     return Fit(model, boundaries)
+
+
+def line_under(kind: str, amount: float, seed: int = 0) -> Boundary:
+    """Fit no transfer's straight line, and lay it on a target with this kind of shift."""
+    return fit_plane(BASELINE, make_plane(seed=seed, **shift_of(kind, amount)), False).at()
 
 
 def _bumps(xy: np.ndarray) -> np.ndarray:

@@ -50,14 +50,6 @@ def _mount(data: dict[str, Any], key: str, **options: Any) -> None:
     draw(data={**data, "library": f"component/{library.name}/plotly.min.js"}, key=f"chart-{key}", **options)
 
 
-def chart_row(figures: dict[str, Any], height: int = HEIGHT) -> None:
-    """Side by side, or stacked on a narrow screen. A figure of None leaves its place empty."""
-    for column, (key, figure) in zip(st.columns(len(figures)), figures.items(), strict=True):
-        if figure is not None:
-            with column:
-                chart(figure, key, height)
-
-
 def chart_grid(figures: dict[str, Any], height: int | None = None) -> None:
     """Draw figures in rows of up to three, as high as they ask to be. A figure of None takes no place."""
     shown = [(key, figure) for key, figure in figures.items() if figure is not None]

@@ -72,7 +72,7 @@ def show() -> None:
 
 @lru_cache(maxsize=256)
 def _scene(key: str, **values: Any) -> Scene:
-    """A class that moves the same sliders shares one fit."""
+    """Compute a scene once, so that a class that moves the same sliders shares one fit."""
     return load_chapter(key).scene(**values)
 
 
@@ -119,7 +119,7 @@ def _options(form: Form, chapter: Chapter, answer: int | None) -> None:
 
 
 def _answer(form: Form, chapter: Chapter, place: int) -> None:
-    """The sliders go to where the answer shows."""
+    """Record an answer, and move the sliders to where the right one shows."""
     for slider in chapter.sliders:
         form.take(slider.name)
     pause()

@@ -3,22 +3,15 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from tlcore.data.domains import DomainSet, ValueSet, default_target, make_task
-from tlcore.data.maps import survey
 from tlcore.data.ratings import RatingSet
 from tlcore.errors import InputError
 from tlcore.experiments.settings import OWN, Data
 from tlcore.features.registry import TABLE
 from tlcore.methods.registry import DEFAULT_RECOMMENDER
-from tlcore.plots.bars import bar_chart
-from tlcore.plots.figure import colour
-from tlcore.plots.grids import heat_map
-from tlcore.plots.points import point_chart
-from tlcore.ui.charts import chart, chart_grid
 from tlcore.ui.headings import show_title
 from tlcore.ui.literal import literal, show_error, show_notes
 from tlcore.ui.navigation import go_to
@@ -26,8 +19,6 @@ from tlcore.ui.uploads import domains, ratings
 from tlcore.ui.uploads.domains import choose_features
 from tlcore.ui.uploads.files import kept, remove_button
 from tlcore.ui.visitor import current_visitor
-
-MOST_STEPS = 12  # of ratings, beyond which they are drawn in bins
 
 
 def show() -> None:
@@ -44,7 +35,8 @@ def show() -> None:
             visitor.withdraw(held)
             st.caption("Uploads stay in this server's memory for this tab only. No other visitor sees them.")
             return
-        visitor.offer(upload := choose_features(upload), held)
+        upload = choose_features(upload)
+        visitor.offer(upload, held)
         st.session_state[f"read from {kind}"] = _file_ids(slots)
         with top:
             _next_steps(upload.data, list(slots))
@@ -87,7 +79,7 @@ def _next_steps(data: Data, slots: list[str]) -> None:
             "target notes", (data, target), lambda: make_task(data, target).data.notes
         )
         show_notes((note for note in notes if note not in data.notes), only_warnings=True)
-    st.caption("This data is now also a choice on the method pages and under Experiments.")
+    st.caption("This data is now also a choice on the method pages, under Shift and under Experiments.")
 
 
 def show_domains(data: DomainSet) -> None:
@@ -99,23 +91,6 @@ def show_domains(data: DomainSet) -> None:
     show_notes(data.notes)
     if data.kind == TABLE:  # the features of texts and pictures can take minutes
         show_notes(data.featured.notes)
-    points, distances = current_visitor().remember("survey", data, lambda: survey(data))
-    colours = {name: colour(index) for index, name in enumerate(data.domain_names)}
-    chart_grid(
-        {
-            "domains": point_chart(
-                "A sample of each domain", points[["x", "y"]], points["domain"].tolist(), colours
-            ),
-            "distances": heat_map(
-                "Distance between the domains", distances, "Domain", "Domain", number_format=".3f"
-            ),
-        },
-        height=360,
-    )
-    st.caption(
-        "A distance is the energy distance of two samples, over the mean distance between rows. 0 means "
-        "alike."
-    )
 
 
 def _classes_by_domain(data: DomainSet) -> pd.DataFrame:
@@ -146,13 +121,6 @@ def show_ratings(data: RatingSet) -> None:
     for column, (name, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
         column.metric(name, f"{count:,}")
     show_notes(data.notes)
-    if ratings.empty:
-        return
-    steps = ratings["rating"].value_counts().sort_index().rename("{:g}".format)
-    if len(steps) > MOST_STEPS:
-        heights, edges = np.histogram(ratings["rating"], 10)
-        steps = pd.Series(heights, edges[:-1]).rename("from {:.4g}".format)
-    chart(bar_chart("The ratings", steps, "Count", ",d"), "ratings")
 
 
 # For each kind of data: its class, its uploaders' slots, their controls, and its overview.

@@ -181,7 +181,8 @@ def _grid(form: Form, sidebar: Sidebar) -> Experiment:
         methods = list(dict.fromkeys([*SWEPT_FIRST, *known_methods(object)]))
         method = form.choice("method", "Method", methods, methods[0], method_title)
     kind = kind_of(method)
-    if has_domains := issubclass(kind.data, DomainSet):
+    has_domains = issubclass(kind.data, DomainSet)
+    if has_domains:
         with sidebar.task:
             in_turn = form.control("each_target", IN_TURN, False)
         task = choose_task(form, sidebar, PREFERRED, None, kind, in_turn)

@@ -65,12 +65,12 @@ class Form:
         return self._memory.texts.pop(name, None)
 
     def set(self, **values: Any) -> None:
-        """For callbacks: move controls to these values."""
+        """Move controls to these values, from a callback."""
         self.put(**values)
         self._memory.version += 1
 
     def put(self, **values: Any) -> None:
-        """For callbacks: change values that have no control."""
+        """Change values that have no control, from a callback."""
         self._memory.texts |= {name: encode(value) for name, value in values.items()}
 
     def clear(self) -> None:
@@ -78,7 +78,7 @@ class Form:
         self._memory.version += 1
 
     def recall(self, name: str, default: Any, read: Callable[[str], Any]) -> Any:
-        """`read` turns the kept text into a value, or raises InputError."""
+        """Get a kept value. `read` turns its text into the value, or raises InputError."""
         self._used.add(name)
         if name in self._memory.texts:
             try:
@@ -100,7 +100,7 @@ class Form:
         return value
 
     def key(self, name: str, *setting: Any) -> str:
-        """A widget starts afresh when its `setting`, such as its options or default, changes."""
+        """Name a widget. It starts afresh when `setting`, such as its options or default, changes."""
         return f"{self.page} {name} {self._memory.version} {hash(repr(setting))}"
 
     def choice(
@@ -113,7 +113,7 @@ class Form:
         help: str | None = None,
         always: bool = False,
     ) -> Any:
-        """`always` puts also the default in the URL, for a default that differs between servers."""
+        """Show a select box. `always` puts a default that differs between servers in the URL too."""
         value = self.among(name, options, default)
         key = self.key(name, options, default, list(map(shown, options)))
         value = st.selectbox(label, options, options.index(value), shown, key, help)
@@ -183,7 +183,7 @@ class Form:
         defaults: Mapping[str, Any],
         names: Iterable[str] | None = None,
     ) -> dict[str, Any]:
-        """The values that differ from their defaults. Without `names`, all that have no control yet."""
+        """Show controls, by default all not yet shown. Return the values that are not their defaults."""
         if names is None:
             names = [
                 name for name, each in parameters.items() if name not in self._used and _has_control(each)
@@ -198,18 +198,18 @@ class Form:
         self._used.update(names)
 
     def leave_room(self, name: str) -> None:
-        """The place for messages about a setting."""
+        """Reserve a place for messages about a setting."""
         self._slots[name] = st.empty()
 
     def complain(self, error: InputError) -> None:
-        """Beside the control that it concerns; and here, as that may be folded away."""
+        """Show an error beside its control, and also here, as the control may be folded away."""
         error = InputError(with_labels_for_names(str(error), self.labels, error.setting), error.setting)
         if error.setting in self._slots:
             show_error(error, self._slots[error.setting])
         show_error(error)
 
     def publish(self) -> dict[str, str]:
-        """Call once all controls are drawn. Returns the URL's settings."""
+        """Write the settings to the URL, and return them. Call it once all controls are drawn."""
         memory = self._memory
         memory.texts = {name: text for name, text in memory.texts.items() if name in self._used}
         memory.published = dict(memory.texts)
@@ -238,7 +238,7 @@ def _among(name: str, text: str, options: Sequence[Any]) -> Any:
 def _slider_and_number(
     parameter: Parameter, span: Span, value: Any, key: str, put: Callable[[Any], None]
 ) -> Any:
-    """When one of the two is moved, the other gets a new key, and so starts afresh from the new value."""
+    """Show a slider and a box. When one is moved, the other gets a new key, and starts at the new value."""
     kind: Any = parameter.kind
     renewals = st.session_state.setdefault(f"{key} renewals", Counter())
     box = f"{key} box {renewals['box']}"
@@ -261,7 +261,7 @@ def _slider_and_number(
 
 
 def _number(parameter: Parameter, value: Any, key: str, **look: Any) -> Any:
-    """An empty box stands for the parameter's other choice, such as None or "scale"."""
+    """Show a number box. Empty, it stands for the parameter's other choice, such as None or "scale"."""
     kind: Any = parameter.kind
     low, high = (kind(bound) if math.isfinite(bound) else None for bound in (parameter.low, parameter.high))
     start = None if value in parameter.choices else kind(value)
@@ -293,7 +293,7 @@ _DUE = "next beat"
 
 
 def play_button(form: Form, name: str, values: Sequence[Any], value: Any) -> None:
-    """Goes on from `value`, and starts over from the end."""
+    """Show a button that plays a slider on from `value`, or from the start if that is the last."""
     place = values.index(value)
     is_last = place == len(values) - 1
     if is_last or st.session_state["just arrived"]:

@@ -79,7 +79,7 @@ def show() -> None:
 
 
 def _choose_shift(form: Form) -> tuple[dict[str, Any], int, bool]:
-    """The generator's settings, the target's labels a class, and whether boundaries bend."""
+    """Ask for the generator's settings, the target's labels a class, and whether boundaries bend."""
     of_target, of_sources = st.tabs(["Target", "Sources"])
     with of_target.container(gap="xsmall"):
         shift = _sliders(form, TARGET_PARAMETERS)
@@ -112,7 +112,7 @@ def _draw(figure: Any, key: str, on_click: Any = None) -> None:
 
 
 def _show_tools(form: Form, plane_with: Callable[..., Plane], edits: tuple[Edit, ...]) -> Callable[..., None]:
-    """Returns what a click does."""
+    """Show the tools for editing points, and return what a click does."""
     with st.container(horizontal=True, vertical_alignment="center"):
         tool = st.radio("A click will", list(TOOLS), horizontal=True, label_visibility="collapsed")
         edit = partial(_edit, form, plane_with, TOOLS[tool])

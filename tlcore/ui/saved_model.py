@@ -71,7 +71,7 @@ def _open(file: File) -> AnyModel:
 
 
 def _offer_encoder(part: Embedding) -> bool:
-    """Whether the model can run. With another revision at hand it does, beside an offer of its own."""
+    """Offer a missing encoder, and tell whether the model can run. Another revision is enough for that."""
     if part.model not in ENCODERS:
         return True
     if is_at_hand(part.model) and (is_classroom() or not part.doubts()):

@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from tlcore.data.domains import DomainSet
 from tlcore.errors import InputError
 from tlcore.experiments.settings import OWN, RunSettings, method_title
 from tlcore.experiments.shift import ShiftStudy
@@ -25,13 +24,10 @@ from tlcore.ui.literal import literal, show_notes
 from tlcore.ui.page_table import open_settings
 from tlcore.ui.running.progress import follow
 from tlcore.ui.visitor import current_visitor
-from tlcore.views.pictures import has_pictures, picture
 
 # The most that are shown.
 RANKED = 10
 DRAWN = 3
-EXAMPLES = 6
-CLASSES = 20
 LISTED = 500
 COLOURS = {"sources": figure.BASELINE, "target": figure.METHOD}
 HELP = {
@@ -47,7 +43,8 @@ def show() -> None:
     form = Form("shift")
     visitor = current_visitor()
     show_title("Shift", "See what changed between the sources and the target. No target label is used.")
-    kind = choose_outcome(form, sidebar := Sidebar())
+    sidebar = Sidebar()
+    kind = choose_outcome(form, sidebar)
     task = choose_task(form, sidebar, ("digits",), kind=kind)
     offer_download(task.settings.data)
     form.publish()
@@ -67,12 +64,12 @@ def show() -> None:
 
     follow(job)
     if job.is_done and job.work.report:
-        _show_report(job.work.report, job.work.task.data, task.settings)
+        _show_report(job.work.report, job.work.task.data.synthetic, task.settings)
     elif job.is_stopped:
         st.button("Try again", on_click=visitor.drop, args=[form.page])
 
 
-def _show_report(report: ShiftReport, data: DomainSet, settings: RunSettings) -> None:
+def _show_report(report: ShiftReport, is_synthetic: bool, settings: RunSettings) -> None:
     with st.container(horizontal=True):
         st.metric("Shift", "Yes" if report.shifted else "None found")
         st.metric("Domain classifier's AUC", f"{report.auc:.2f}", help=HELP["auc"])
@@ -82,7 +79,7 @@ def _show_report(report: ShiftReport, data: DomainSet, settings: RunSettings) ->
         f"Run {method_title(report.remedy)} on this task", type="primary", icon=":material/play_arrow:"
     ):
         open_settings(replace(settings, method=report.remedy), run=1)
-    if data.synthetic:
+    if is_synthetic:
         st.caption("These data are synthetic.")
 
     is_word = report.columns["kind"] == WORD
@@ -97,15 +94,8 @@ def _show_report(report: ShiftReport, data: DomainSet, settings: RunSettings) ->
             _show_table(report.columns.head(LISTED))
             layout.download("Download the ranking", "columns.csv", lambda: report.columns)
     st.subheader("Each source, and the classes" if report.shares else "Each source", anchor=False)
-    left, right = st.columns(2) if report.shares else (st.container(), st.container())
-    with left:
-        _show_table(report.sources)
-    with right:
-        _show_shares(report)
-    if report.test.p_value < LEVEL:  # else their order is chance
-        st.subheader("The target's most and least typical rows", anchor=False)
-        _show_examples("Most like the sources", data, report.examples.index[:EXAMPLES])
-        _show_examples("Least like the sources", data, report.examples.index[::-1][:EXAMPLES])
+    _show_table(report.sources)
+    _show_shares(report)
     show_notes(report.data_notes)
 
 
@@ -132,8 +122,7 @@ def _show_columns(report: ShiftReport, columns: pd.DataFrame) -> None:
 def _histograms(report: ShiftReport, name: str, kind: str) -> Any:
     shares = report.histograms(name)
     if kind == CATEGORY:
-        widest = (shares["target"] - shares["sources"]).abs().nlargest(EXAMPLES).index
-        return _side_by_side(name, shares.loc[widest], "Share of rows")
+        return _side_by_side(name, _most_moved(shares))
     return histograms(name, shares.index.tolist(), _groups(shares), name)
 
 
@@ -156,23 +145,17 @@ def _show_words(report: ShiftReport, words: pd.DataFrame) -> None:
 def _show_shares(report: ShiftReport) -> None:
     if report.shares is None:
         return
-    shares = pd.concat([report.shares.sources, report.shares.target], axis=1)
-    shares = shares.loc[(shares["target"] - shares["sources"]).abs().nlargest(CLASSES).index].sort_index()
+    shares = _most_moved(pd.concat([report.shares.sources, report.shares.target], axis=1)).sort_index()
     if not report.shares_are_credible:
         st.warning("The features have moved too, so this estimate may be far off.", icon=":material/warning:")
-    title = "Class shares: the target's are estimated"
-    chart(_side_by_side(title, shares, "Share of rows"), "shares", 110 + 36 * len(shares))
+    chart_grid({"shares": _side_by_side("Class shares: the target's are estimated", shares)})
 
 
-def _show_examples(title: str, data: DomainSet, rows: pd.Index) -> None:
-    st.caption(title)
-    if has_pictures(data):
-        st.image([picture(data, row) for row in rows], width=96)
-    else:
-        st.dataframe(data.rows.iloc[rows], hide_index=True)
+def _most_moved(shares: pd.DataFrame) -> pd.DataFrame:
+    return shares.loc[(shares["target"] - shares["sources"]).abs().nlargest(RANKED).index]
 
 
-def _side_by_side(title: str, shares: pd.DataFrame, x_title: str) -> Any:
+def _side_by_side(title: str, shares: pd.DataFrame, x_title: str = "Share of rows") -> Any:
     return grouped_bars(title, shares.index.tolist(), _groups(shares), x_title)
 
 

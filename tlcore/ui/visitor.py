@@ -80,7 +80,7 @@ class Visitor:
         self.private_cells = CellStore(Path(self._folder.name) / "sweeps.sqlite") if self._folder else None
 
     def remember(self, name: str, key: Any, compute: Callable[[], Result]) -> Result:
-        """The latest result of that name, unless `key` has changed."""
+        """Give the latest result of that name, or compute it again if `key` has changed."""
         if name not in self._results or self._results[name][0] != key:
             self._results[name] = key, compute()
         return self._results[name][1]
@@ -102,7 +102,7 @@ class Visitor:
         return next((each for each in self.uploads.values() if isinstance(each.data, data)), None)
 
     def withdraw(self, data: type) -> None:
-        """No page offers that upload any more, or a result on it. Its finished runs stay under Runs."""
+        """Take an upload, and the results on it, off every page. Its finished runs stay under Runs."""
         self.uploads = {held: each for held, each in self.uploads.items() if not issubclass(held, data)}
         for page, stage in list(self.stages.items()):
             if stage.upload and isinstance(stage.upload.data, data):
@@ -133,7 +133,7 @@ class Visitor:
             self.jobs.pop(name).stop()
 
     def save_ended(self, or_computed: bool = False) -> None:
-        """A run that is computed but still playing may yet be stopped, so it waits unless asked for."""
+        """Save the runs that have ended. One that still plays may yet be stopped, and waits by default."""
         for stage in self.stages.values():
             if stage.playback.job.is_done if or_computed else stage.playback.has_ended:
                 self._save(stage)
@@ -153,7 +153,7 @@ class Visitor:
             stage.playback.close()
 
     def _save(self, stage: Stage) -> None:
-        """A run that was saved while it played, and then stopped, replaces its earlier self."""
+        """Save a run. One that was saved while it played, and then stopped, replaces that copy."""
         run = stage.run
         earlier = stage.saved_as
         if stage.saved is run or stage.playback.job.error or not run.history:
@@ -176,5 +176,5 @@ def current_visitor() -> Visitor:
 
 @st.cache_resource(scope="session", on_release=Visitor.leave, show_spinner=False)
 def _while_connected(_visitor: Visitor) -> Visitor:
-    """A closed tab frees its work at once. Uploads wait out a dropped connection in the session."""
+    """Free a closed tab's work at once. Uploads wait out a dropped connection in the session."""
     return _visitor

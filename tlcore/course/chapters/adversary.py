@@ -60,14 +60,7 @@ CHAPTER = Chapter(
     terms=("DANN", "Hidden layer", "Features", "Domain classifier", "Epoch", "Alignment"),
     sliders=(
         Slider("epoch", "Epoch", [1, *range(2, EPOCHS + 1, 2)], EPOCHS, EPOCHS, plays=True),
-        Slider(
-            "reversal",
-            "The adversary's strength",
-            [0.0, 1.0, 2.0, 4.0, REVERSAL, 10.0],
-            0.0,
-            REVERSAL,
-            "{:g}".format,
-        ),
+        Slider("reversal", "The adversary's strength", [0.0, 1.0, 2.0, 4.0, REVERSAL, 10.0], 0.0, REVERSAL),
     ),
     scene=scene,
 )

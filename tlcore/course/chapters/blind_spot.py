@@ -1,24 +1,13 @@
-from tlcore.course.chapter import Chapter, Scene, Slider, link_to
-from tlcore.course.chapters.source_weights import (
-    SELECTIVITY,
-    measure,
-    reading,
-    source_chart,
-    target_chart,
-    weight_chart,
-)
+from tlcore.course.chapter import Chapter, Scene, Slider
+from tlcore.course.chapters import source_weights
 
 NONE = "none"
 
 
 def scene(flipped: str, beta: float) -> Scene:
-    trial = measure(beta, None if flipped == NONE else flipped)
-    source = source_chart(trial, "near" if flipped == NONE else flipped)
-    return Scene(
-        [[source, weight_chart(trial)], [target_chart(trial)]],
-        reading(trial),
-        link_to("adaptation_machine", trial.run.settings, labels_per_class=0),
-    )
+    if flipped == NONE:
+        return source_weights.scene(beta, "near")
+    return source_weights.scene(beta, flipped, flipped)
 
 
 CHAPTER = Chapter(
@@ -36,7 +25,7 @@ CHAPTER = Chapter(
     terms=("DAM", "MMD", "Concept shift", "Negative transfer"),
     sliders=(
         Slider("flipped", "Source with flipped labels", [NONE, "near", "middle", "far"], NONE, "near"),
-        Slider("beta", "β · source selectivity", SELECTIVITY, 100.0, 100.0, "{:g}".format),
+        Slider("beta", "β · source selectivity", source_weights.SELECTIVITY, 100.0, 100.0),
     ),
     scene=scene,
 )

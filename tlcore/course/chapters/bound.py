@@ -6,13 +6,11 @@ import numpy as np
 
 from tlcore.course.chapter import Chapter, Scene, Slider, percent, steps
 from tlcore.course.mechanisms import playground_link
-from tlcore.course.plane import Boundary, fit_plane, make_plane, shift_of
-from tlcore.methods.registry import BASELINE
+from tlcore.course.plane import KINDS, Boundary, line_under, shift_of
 from tlcore.plots import figure
 from tlcore.plots.mechanism import stacked_shares
 
-KINDS = ("moved", "covariate", "label", "concept")
-# of the lines
+# The lines that are tried.
 ANGLES = np.radians(np.arange(0, 180, 5))
 OFFSETS = np.linspace(-2, 2, 33)
 
@@ -29,10 +27,9 @@ class Result(NamedTuple):
 
 
 def measure(kind: str, amount: float, seed: int = 0) -> Result:
-    plane = make_plane(seed=seed, **shift_of(kind, amount))
-    boundary = fit_plane(BASELINE, plane, False).at()
-    sources = plane.sources
-    target = plane.target
+    boundary = line_under(kind, amount, seed)
+    sources = boundary.plane.sources
+    target = boundary.plane.target
     xy = np.vstack([sources.xy, target.xy])
     sides = (np.column_stack([np.cos(ANGLES), np.sin(ANGLES)]) @ xy.T)[:, None] > OFFSETS[:, None]
     # Lines x points, the fitted line first. Each line also stands for its opposite.
@@ -46,7 +43,7 @@ def measure(kind: str, amount: float, seed: int = 0) -> Result:
 
 
 def _disagreements(says: np.ndarray) -> np.ndarray:
-    """For each pair of lines, the share of the points on which they differ."""
+    """Give, for each pair of lines, the share of the points on which they differ."""
     signs = (2 * says - 1).astype(np.float32)
     return (1 - signs @ signs.T / signs.shape[1]) / 2
 

@@ -12,14 +12,14 @@ LIBRARY = [40, 100, 200, 400, 1000, 2000, 4000]
 
 
 def _settings(documents: int, seed: int = 0) -> RunSettings:
-    """With no documents to learn from, on the words themselves."""
+    """Describe a run on learned features, or with no documents on the words themselves."""
     data, options = ("learned-text", {"library": documents}) if documents else ("synthetic-text", TEXTS)
     return RunSettings(data, BASELINE, {}, options, seed=seed, against=tuple(METHODS)[1:])
 
 
 @lru_cache(maxsize=32)
 def measure(documents: int, seed: int = 0) -> dict[str, float]:
-    """Accuracy by method."""
+    """Give each method's accuracy."""
     run = classify(_settings(documents, seed)).run
     return {method: accuracy(run, method) for method in METHODS}
 

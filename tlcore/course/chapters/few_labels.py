@@ -20,7 +20,7 @@ def _settings(count: int, seed: int = 0) -> RunSettings:
 
 @cache
 def measure(count: int, seed: int = 0) -> dict[str, float]:
-    """Accuracy by method."""
+    """Give each method's accuracy."""
     run = classify(_settings(count, seed)).run
     return {method: accuracy(run, method) for method in run.scores}
 

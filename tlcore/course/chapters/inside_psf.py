@@ -59,13 +59,11 @@ class Update(NamedTuple):
     block: Block  # in that factor's figure
 
 
-def _rule(symbol: str, data: str, model: str) -> str:
+def _rule(symbol: str, term: str) -> str:
+    """Write an update rule. `term` has a # for the documents: real above the line, and the model's below."""
+    data = term.replace("#", "X")
+    model = term.replace("#", r"\hat X")
     return rf"{symbol} \leftarrow {symbol} \odot \sqrt{{\dfrac{{{data}}}{{{model}}}}}"
-
-
-def _both(symbol: str, term: str) -> str:
-    """`term` has a # where the documents go: the real ones above the line, and the model's below."""
-    return _rule(symbol, term.replace("#", "X"), term.replace("#", r"\hat X"))
 
 
 _WORDS = range(len(WORDS))
@@ -73,37 +71,37 @@ _CLASSES = range(2)
 UPDATES = (  # Eqs. 14-19
     Update(
         "F",
-        _both("F^1", r"(#_S G_S + #_t G_t)\, H^{1\top}"),
+        _rule("F^1", r"(#_S G_S + #_t G_t)\, H^{1\top}"),
         "The identical concepts learn from both sides.",
         (_WORDS, range(2)),
     ),
     Update(
         "F",
-        _both("F^2", r"#_S G_S\, H^{2\top}"),
+        _rule("F^2", r"#_S G_S\, H^{2\top}"),
         "The alike concepts' source side learns from the sources alone.",
         (_WORDS, range(2, 4)),
     ),
     Update(
         "F",
-        _both("F^{2t}", r"#_t G_t\, H^{2\top}"),
+        _rule("F^{2t}", r"#_t G_t\, H^{2\top}"),
         "Their target side learns from the target alone.",
         (_WORDS, range(4, 6)),
     ),
     Update(
         "H",
-        _both("H^1", r"F^{1\top} (#_S G_S + #_t G_t)"),
+        _rule("H^1", r"F^{1\top} (#_S G_S + #_t G_t)"),
         "The identical concepts are tied to the classes.",
         (_CLASSES, range(2)),
     ),
     Update(
         "H",
-        _both("H^2", r"F^{2\top} #_S G_S + F^{2t\top} #_t G_t"),
+        _rule("H^2", r"F^{2\top} #_S G_S + F^{2t\top} #_t G_t"),
         "Both sides of an alike concept get one tie to the classes.",
         (_CLASSES, range(2, 4)),
     ),
     Update(
         "G",
-        _both("G_t", r"\sum_S #_t^\top [F^1\; F^{2t}]\, H"),
+        _rule("G_t", r"\sum_S #_t^\top [F^1\; F^{2t}]\, H"),
         "All three subsets together move the one shared Gt.",
         (range(3, 5), range(len(DOCUMENTS["T"]))),
     ),
@@ -112,7 +110,7 @@ UPDATES = (  # Eqs. 14-19
 
 @dataclass(frozen=True)
 class State:
-    """Classes come as sport, science."""
+    """The factors at one moment. The classes are sport, then science."""
 
     F: np.ndarray  # subsets x words x (identical, alike in the sources, alike in the target)
     H: np.ndarray  # subsets x classes x concepts
@@ -121,7 +119,7 @@ class State:
 
 @cache
 def measure(seed: int = SEED) -> list[State]:
-    """The estimator's factors at the start and after each iteration."""
+    """Collect the estimator's factors at the start and after each iteration."""
     halves = [np.repeat([SPORT, SCIENCE], len(texts) // 2) for texts in DOCUMENTS.values()]
     y = np.where(DOMAINS == "T", np.array(None), np.concatenate(halves))
     model = PSFMSTL(target="T", k1=2, k2=2, max_iter=ITERATIONS, random_state=seed)
@@ -140,7 +138,7 @@ def measure(seed: int = SEED) -> list[State]:
 
 
 def state_after(updates: int) -> State:
-    """An iteration changes each block once, so the blocks that are done come from its end."""
+    """Give the factors partway through an iteration. The blocks that are done come from its end."""
     iteration, done = divmod(updates, len(UPDATES))
     state = State(**{name: factor.copy() for name, factor in vars(measure()[iteration]).items()})
     for update in UPDATES[:done]:

@@ -57,7 +57,7 @@ def measure(r0: float, seed: int = 0) -> Result:
 
 
 def _parts(model: Any, viewer: str, film: int, clicks: np.ndarray, sets: np.ndarray) -> np.ndarray:
-    """The terms of the prediction rule. A round's model has a W for each set so far."""
+    """Give the terms of the prediction rule. A round's model has a W for each set so far."""
     mean, user_bias, item_bias, U, V, W = model.factors_
     user = model.users_.get_loc(viewer)
     item = model.items_.get_loc(film)
@@ -120,7 +120,7 @@ CHAPTER = Chapter(
     terms=("sTL", "Likely positive", "r0", "Epoch"),
     sliders=(
         Slider("epoch", "Training", range(1, ROUNDS * EPOCHS + 1), EPOCHS, 2 * EPOCHS, _moment, True),
-        Slider("r0", "r0 · threshold", steps(2, 4.5, 0.25), 3.25, 3.25, "{:g}".format),
+        Slider("r0", "r0 · threshold", steps(2, 4.5, 0.25), 3.25, 3.25),
     ),
     scene=scene,
 )

@@ -39,7 +39,7 @@ CHAPTER = Chapter(
     sliders=(
         Slider("step", "Step of EM", range(LAST_STEP + 1), 0, LAST_STEP, plays=True),
         Slider("skew", "Share of blue", steps(0.1, 0.9, 0.1), 0.9, 0.9, percent),
-        Slider("lift", "Lift the target", steps(0, 1, 0.1), 0.0, 0.0, "{:g}".format),
+        Slider("lift", "Lift the target", steps(0, 1, 0.1), 0.0, 0.0),
     ),
     scene=scene,
 )

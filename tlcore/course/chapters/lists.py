@@ -71,6 +71,6 @@ CHAPTER = Chapter(
     takeaway="Measure what you will use. A model can win on RMSE and lose on lists, so always put the most "
     "watched beside it.",
     terms=("RMSE", "NDCG", "sTL", "EASE"),
-    sliders=(Slider("fame", "How unequal the films' fame is", steps(0, 3, 0.25), 0.0, 2.5, "{:g}".format),),
+    sliders=(Slider("fame", "How unequal the films' fame is", steps(0, 3, 0.25), 0.0, 2.5),),
     scene=scene,
 )

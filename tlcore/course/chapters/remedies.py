@@ -4,18 +4,17 @@ import pandas as pd
 
 from tlcore.course.chapter import Chapter, Scene, Slider
 from tlcore.course.mechanisms import MECHANISMS, playground_link
-from tlcore.course.plane import fit_plane, make_plane, shift_of
+from tlcore.course.plane import KINDS, line_under, make_plane, shift_of
 from tlcore.methods.registry import BASELINE
 from tlcore.plots.grids import heat_map
 
 REMEDIES = ("importance-weighting", "label-shift", "coral", "subspace", "transport", "dann")
-KINDS = ("moved", "covariate", "label", "concept")
 AMOUNT = 0.8
 
 
 @cache
 def measure(kind: str, seed: int = 0) -> dict[str, float]:
-    """Each remedy's gain in accuracy over the same classifier without it: a line, or DANN's network."""
+    """Give each remedy's gain in accuracy over the same classifier without it: a line, or DANN's network."""
     plane = make_plane(seed=seed, **shift_of(kind, AMOUNT))
 
     def accuracy(method: str, **parameters: float) -> float:
@@ -33,14 +32,13 @@ def scene(kind: str) -> Scene:
         "Points of accuracy gained", points, "Kind of shift", "", number_format="+", around_zero=True
     )
     table.update_traces(zmin=-40, zmax=40, textfont_size=15)
-    shift = shift_of(kind, AMOUNT)
     gains = points[kind]
-    line = fit_plane(BASELINE, make_plane(seed=0, **shift), False).at()
+    line = line_under(kind, AMOUNT)
     return Scene(
         [[table], [line.chart(f"{kind.capitalize()}, with no transfer")]],
         f"Here no transfer gets {line.accuracy:.0%}. The remedies change that by **{gains.min():+.0f} to "
         f"{gains.max():+.0f}** points. DANN is compared with its own network, without the adversary.",
-        playground_link(list(REMEDIES), curved=False, **shift),
+        playground_link(list(REMEDIES), curved=False, **shift_of(kind, AMOUNT)),
         widths=(4, 3),
     )
 

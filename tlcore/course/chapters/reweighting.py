@@ -1,36 +1,22 @@
-from typing import NamedTuple
-
-import numpy as np
-
 from tlcore.course.chapter import Chapter, Scene, Slider, percent, steps
 from tlcore.course.mechanisms import MECHANISMS, Stage, playground_link
-from tlcore.course.plane import Boundary, make_plane
+from tlcore.course.plane import make_plane
 
 METHOD = "importance-weighting"
 
 
-class Result(NamedTuple):
-    stage: Stage
-    on_sources: float  # accuracy
-
-
-def measure(power: float, crowd: float, seed: int = 0) -> Result:
-    stage = MECHANISMS[METHOD].stage(make_plane(seed=seed, crowd=crowd), False, power)
-    return Result(stage, _on_sources(stage.boundary))
-
-
-def _on_sources(boundary: Boundary) -> float:
-    sources = boundary.plane.sources
-    return float(np.mean(boundary.scorer.scores(sources.xy).argmax(axis=1) == sources.codes))
+def measure(power: float, crowd: float, seed: int = 0) -> Stage:
+    return MECHANISMS[METHOD].stage(make_plane(seed=seed, crowd=crowd), False, power)
 
 
 def scene(power: float, crowd: float) -> Scene:
-    (stage, on_sources) = measure(power, crowd)
-    plain = measure(0.0, crowd)
-    before = f" Without weights it got {plain.stage.boundary.accuracy:.0%} and {plain.on_sources:.0%}."
+    stage = measure(power, crowd)
+    line = stage.boundary
+    plain = measure(0.0, crowd).boundary
+    before = f" Without weights it got {plain.accuracy:.0%} and {plain.source_accuracy:.0%}."
     return Scene(
-        [[stage.chart()], [stage.boundary.chart("The target's true classes, and the line")]],
-        f"The line gets **{stage.boundary.accuracy:.0%}** of the target right, and **{on_sources:.0%}** of "
+        [[stage.chart()], [line.chart("The target's true classes, and the line")]],
+        f"The line gets **{line.accuracy:.0%}** of the target right, and **{line.source_accuracy:.0%}** of "
         f"the sources.{before if power else ''}",
         playground_link([METHOD], curved=False, crowd=crowd, progress=power),
     )

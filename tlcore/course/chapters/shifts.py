@@ -2,9 +2,8 @@ import numpy as np
 
 from tlcore.course.chapter import Chapter, Scene, Slider, percent, steps
 from tlcore.course.mechanisms import playground_link
-from tlcore.course.plane import Boundary, fit_plane, make_plane, shift_of
+from tlcore.course.plane import line_under, shift_of
 from tlcore.data.builtin.moons import CLASSES
-from tlcore.methods.registry import BASELINE
 from tlcore.plots.plane import UNKNOWN, plane_chart
 
 KINDS = {
@@ -14,13 +13,9 @@ KINDS = {
 }
 
 
-def measure(kind: str, amount: float, seed: int = 0) -> Boundary:
-    return fit_plane(BASELINE, make_plane(seed=seed, **shift_of(kind, amount)), False).at()
-
-
 def scene(kind: str, amount: float) -> Scene:
-    line = measure(kind, amount)
-    before = measure(kind, 0).accuracy
+    line = line_under(kind, amount)
+    before = line_under(kind, 0).accuracy
     xy = line.plane.target.xy
     right = f"The line gets **{line.accuracy:.0%}** right"
     seen = plane_chart("The target as you get it", xy, np.full(len(xy), UNKNOWN), CLASSES)

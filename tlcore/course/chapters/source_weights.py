@@ -55,19 +55,13 @@ def weight_chart(trial: Classification) -> Any:
     return chart
 
 
-def reading(trial: Classification) -> str:
-    return (
-        f"The near source has {trial.model.source_weights_[0]:.0%} of the weight. "
-        f"{beside_no_transfer('DAM', trial.run)} One curved classifier on all sources gets "
-        f"{accuracy(trial.run, POOLED):.0%}."
-    )
-
-
-def scene(beta: float, source: str) -> Scene:
-    trial = measure(beta)
+def scene(beta: float, source: str, flipped: str | None = None) -> Scene:
+    trial = measure(beta, flipped)
     return Scene(
         [[source_chart(trial, source), weight_chart(trial)], [target_chart(trial)]],
-        reading(trial),
+        f"The near source has {trial.model.source_weights_[0]:.0%} of the weight. "
+        f"{beside_no_transfer('DAM', trial.run)} One curved classifier on all sources gets "
+        f"{accuracy(trial.run, POOLED):.0%}.",
         link_to("adaptation_machine", trial.run.settings, labels_per_class=0),
     )
 
@@ -87,7 +81,7 @@ CHAPTER = Chapter(
     "together.",
     terms=("DAM", "MMD", "No transfer"),
     sliders=(
-        Slider("beta", "β · source selectivity", SELECTIVITY, 0.0, 100.0, "{:g}".format),
+        Slider("beta", "β · source selectivity", SELECTIVITY, 0.0, 100.0),
         Slider("source", "The source that you see", ["near", "middle", "far"], "far", "near"),
     ),
     scene=scene,

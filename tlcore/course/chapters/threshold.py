@@ -25,7 +25,7 @@ class Result(NamedTuple):
 
 @lru_cache(maxsize=32)
 def _without_picks(reg: float, seed: int) -> tuple[pd.DataFrame, dict[str, float]]:
-    """SVD++ is sTL's round 0, whose predictions decide the picks."""
+    """Fit MF and SVD++. That is sTL's round 0, whose predictions decide the picks."""
     settings = replace(film_settings(seed, reg=reg), method="svd++")
     task = film_task(settings)
     models = {"svd++": fitted(settings, task), "mf": build_model(settings).fit(task.labelled)}
@@ -36,7 +36,7 @@ def _without_picks(reg: float, seed: int) -> tuple[pd.DataFrame, dict[str, float
 def measure(r0: float, reg: float, seed: int = 0) -> Result:
     settings = film_settings(seed, r0=r0, reg=reg, n_rounds=1)
     task = film_task(settings)
-    (clicks, errors) = _without_picks(reg, seed)
+    clicks, errors = _without_picks(reg, seed)
     model = fitted(settings, task)
     picks = with_hidden(model.likely_positive_, task)["rating"]
     errors = {"stl": rating_errors(model, task.test)["rmse"], **errors}
@@ -44,11 +44,8 @@ def measure(r0: float, reg: float, seed: int = 0) -> Result:
 
 
 def scene(r0: float, reg: float) -> Scene:
-    result = measure(r0, reg)
-    clicks = result.clicks
-    quality = result.quality
-    rmse = result.rmse
-    picks = click_histogram(clicks["score"].to_numpy(), clicks["rating"].to_numpy() > LIKED_ABOVE, r0)
+    settings, clicks, picks, quality, rmse = measure(r0, reg)
+    scores = click_histogram(clicks["score"].to_numpy(), clicks["rating"].to_numpy() > LIKED_ABOVE, r0)
     error = bar_chart(
         "The error of predicted ratings",
         pd.Series(rmse).rename(MODELS),
@@ -57,13 +54,13 @@ def scene(r0: float, reg: float) -> Scene:
         [METHOD, RIVAL, BASELINE],
     )
     error.layout.xaxis.range = (0, 1.25)
-    right = f", and **{quality['precision']:.0%}** of them were liked" if result.picks else ""
+    right = f", and **{quality['precision']:.0%}** of them were liked" if picks else ""
     return Scene(
-        [[picks], [error]],
-        f"sTL picks {result.picks:,} of {len(clicks):,} clicks{right}. That finds "
+        [[scores], [error]],
+        f"sTL picks {picks:,} of {len(clicks):,} clicks{right}. That finds "
         f"**{quality['recall']:.0%}** of the liked films. Its error is {rmse['stl']:.2f} stars, against "
         f"{rmse['svd++']:.2f} with no picks.",
-        link_to("self_transfer", result.settings, view="Threshold"),
+        link_to("self_transfer", settings, view="Threshold"),
     )
 
 
@@ -81,8 +78,8 @@ CHAPTER = Chapter(
     "(**recall**). Neither helps unless λ leaves the model room to learn tastes.",
     terms=("r0", "λ", "Likely positive", "Precision and recall", "RMSE"),
     sliders=(
-        Slider("r0", "r0 · threshold", steps(1, 4.75, 0.25), 2.5, 4.0, "{:g}".format),
-        Slider("reg", "λ · penalty", [0.0, 0.003, 0.01, 0.03, 0.1, 0.2, 0.3], 0.01, 0.01, "{:g}".format),
+        Slider("r0", "r0 · threshold", steps(1, 4.75, 0.25), 2.5, 4.0),
+        Slider("reg", "λ · penalty", [0.0, 0.003, 0.01, 0.03, 0.1, 0.2, 0.3], 0.01, 0.01),
     ),
     scene=scene,
 )

@@ -26,7 +26,7 @@ def _settings(swapped: float, seed: int = 0) -> RunSettings:
 
 @cache
 def _fit(seed: int) -> tuple[Range, np.ndarray, list[int]]:
-    """No slider changes what the fit sees, so one serves them all."""
+    """Fit once, since no slider changes what the fit sees."""
     trial = classify(_settings(0, seed))
     estimate = Range(trial.model.estimated_accuracy_, *trial.model.accuracy_range_)
     return estimate, trial.predictions, sample_order(trial)
@@ -40,10 +40,7 @@ def measure(swapped: float, checked: int, seed: int = 0) -> Result:
 
 
 def scene(swapped: float, checked: int) -> Scene:
-    result = measure(swapped, checked)
-    estimate = result.estimate
-    sample = result.sample
-    truth = result.truth
+    estimate, sample, truth = measure(swapped, checked)
     rows = {
         "Estimate without labels": (estimate, METHOD),
         f"From {checked} random labels": (sample, RIVAL),

@@ -28,10 +28,10 @@ from tlcore.plots import figure
 from tlcore.plots.bars import dot_chart
 from tlcore.plots.curves import Line, line_chart
 from tlcore.plots.grids import heat_map
-from tlcore.ui.charts import chart, chart_row
+from tlcore.ui.charts import chart, chart_grid
+from tlcore.ui.layout import download
 from tlcore.ui.literal import literal
 from tlcore.ui.page_table import open_settings
-from tlcore.ui.results.tabs import download
 
 MOST_DOTS = 60
 MOST_CURVES = 7
@@ -79,10 +79,7 @@ def _show_reports(experiment: Experiment, is_done: bool, work: SweepWork, measur
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader("For a paper", anchor=False, width="content")
         for suffix, (label, write) in FORMATS.items():
-            content = partial(write, experiment.title, reports)
-            st.download_button(
-                label, content, f"summary{suffix}", on_click="ignore", icon=":material/download:"
-            )
+            download(label, f"summary{suffix}", partial(write, experiment.title, reports))
     for report in reports:
         for table in report.tables()[1:]:
             _show_table(table)
@@ -161,7 +158,7 @@ def _heat_maps(experiment: Experiment, work: SweepWork, measure: str) -> None:
             around_zero=True,
         ),
     }
-    chart_row(maps, height=min(600, 200 + 35 * len(ys)))
+    chart_grid(maps, height=min(600, 200 + 35 * len(ys)))
 
 
 def _dots(report: Report) -> None:

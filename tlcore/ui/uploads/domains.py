@@ -104,7 +104,6 @@ def _from_pictures(file: File) -> Upload:
     }
 
     def read() -> Upload:
-
         with progress_bar("Reading the pictures…"):
             data = read_images(file.content, **options)
 
@@ -118,7 +117,7 @@ def _from_pictures(file: File) -> Upload:
 
 
 def choose_features(upload: Upload) -> Upload:
-    """Pretrained ones are the default once an encoder is at hand."""
+    """Ask for the kind of features. Pretrained ones are the default once an encoder is at hand."""
     data = upload.data
     if not isinstance(data, DomainSet) or not FEATURES[data.kind]:
         return upload

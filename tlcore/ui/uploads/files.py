@@ -22,10 +22,20 @@ from tlcore.ui.visitor import File, current_visitor
 PREVIEW_ROWS = 5
 PREVIEW_COLUMNS = 40
 GUESS = "Guess"
+# For each field of TableOptions: its label, and the names of its values, unless it is typed.
+FORMAT: dict[str, tuple[str, dict[Any, str]]] = {
+    "separator": ("Separator", {separator: name for name, separator in SEPARATORS.items()}),
+    "header": ("Header row", {True: "Yes", False: "No"}),
+    "quoting": ("Quotes", {True: "Wrap cells", False: "Are plain text"}),
+    "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
+    "day_first": ("Dates", {True: "Day first", False: "Month first"}),
+    "encoding": ("Encoding", {}),
+    "sheet": ("Sheet", {}),
+}
 
 
 def take_files(slot: str, label: str, many: bool = False) -> list[File]:
-    """The uploader hands its files over and empties itself, so that each can be removed alone."""
+    """Show an uploader. It hands its files over and empties itself, so that each can be removed alone."""
     files = current_visitor().files.setdefault(slot, [])
     state = st.session_state
     key = f"upload {slot} {state.get('uploads', 0)}"
@@ -54,7 +64,7 @@ def take_files(slot: str, label: str, many: bool = False) -> list[File]:
 
 
 def _ask_about(namesakes: list[File], files: list[File]) -> None:
-    """A file with a known name may be a correction, or come from another folder."""
+    """Ask what to do with a file of a known name, which may be a correction, or come from another folder."""
     new = namesakes[0]
     names = [file.name for file in files]
 
@@ -81,7 +91,7 @@ def remove_button(slots: Sequence[str], data: type) -> None:
 
 
 def kept(name: str, *setting: Any) -> dict[str, Any]:
-    """A widget's arguments, so that it outlives a page switch and starts afresh when `setting` changes."""
+    """Give a widget's arguments, so that it outlives a page switch, until `setting` changes."""
     return {"key": f"data {name} {hash(repr(setting))}", "persist_state": "session"}
 
 
@@ -90,7 +100,7 @@ def read_tables(slot: str, files: list[File], read: Reader) -> list[Table]:
 
 
 def show_tables(slot: str, files: list[File], read: Reader = readers.read_tables) -> list[tuple[Table, Any]]:
-    """Each table, with a place above its preview. A file at fault hides no other, and not its options."""
+    """Preview each table, and return it with a place above its preview. A file at fault hides no other."""
     tabs = st.tabs([literal(file.name) for file in files]) if len(files) > 1 else [st.container()]
     shown = []
     faults = []
@@ -113,61 +123,36 @@ def show_tables(slot: str, files: list[File], read: Reader = readers.read_tables
         for table in results[file.id][1]:
             shown.append((table, previews.container()))
             previews.dataframe(table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS], hide_index=True)
-            sheets = f" Its sheets: {', '.join(table.sheets)}." if len(table.sheets) > 1 else ""
-            summary = (
-                f"{table.name}: {counted(len(table.frame), 'row')}, "
-                f"read with {_in_words(table.options)}.{sheets}"
-            )
-            previews.caption(literal(summary))
+            previews.caption(literal(_describe(table)))
     if faults:
         raise faults[0]
     return shown
 
 
 def members_of(file: File) -> list[str]:
-    """The tables in a zip, which is slow to list."""
+    """List the tables in a zip once, since that is slow."""
     return current_visitor().remember(f"members {file.id}", None, lambda: table_members(file.content))
 
 
-def pick_column(
-    place: Any, label: str, columns: Sequence[str], guess: str | None, *setting: Any, none: str = "None"
-) -> str | None:
-    options = [None, *columns]
-    index = options.index(guess) if guess in options else 0
-    return place.selectbox(
-        label, options, index, lambda name: none if name is None else name, **kept(label, options, *setting)
-    )
-
-
 def _options(row: Any, file: File) -> TableOptions:
-    def pick(label: str, options: dict[Any, str], default: str = GUESS) -> Any:
-        options = {None: default, **options}
-        return row.selectbox(label, options, format_func=options.get, width=170, **kept(label, file.id))
-
-    def typed(label: str) -> str | None:
-        return row.text_input(label, placeholder=GUESS, width=170, **kept(label, file.id)).strip() or None
+    def ask(label: str, names: dict[Any, str], default: str = GUESS) -> Any:
+        look = {"width": 170, **kept(label, file.id)}
+        if not names:
+            return row.text_input(label, placeholder=default, **look).strip() or None
+        names = {None: default, **names}
+        return row.selectbox(label, names, format_func=names.get, **look)
 
     members = members_of(file)
-    return TableOptions(
-        member=pick("File in the zip", {name: name for name in members}, "All") if len(members) > 1 else None,
-        separator=pick("Separator", {name: name for name in SEPARATORS}),
-        header=pick("Header row", {True: "Yes", False: "No"}),
-        quoting=pick("Quotes", {True: "Wrap cells", False: "Are plain text"}),
-        decimal=pick("Decimal mark", {".": "Point", ",": "Comma"}),
-        day_first=pick("Dates", {True: "Day first", False: "Month first"}),
-        encoding=typed("Encoding"),
-        sheet=typed("Sheet"),
-    )
+    member = ask("File in the zip", {name: name for name in members}, "All") if len(members) > 1 else None
+    return TableOptions(member=member, **{option: ask(*control) for option, control in FORMAT.items()})
 
 
-def _in_words(options: TableOptions) -> str:
-    names = {separator: name for name, separator in SEPARATORS.items()}
-    parts = {
-        "one cell a line": options.separator == "",
-        f"the separator {names.get(options.separator or '', options.separator)}": bool(options.separator),
-        "a header row" if options.header else "no header row": options.header is not None,
-        "quoted cells" if options.quoting else "quotes as plain text": options.quoting is not None,
-        f"the encoding {options.encoding}": options.encoding is not None,
-        f"the sheet {options.sheet}": options.sheet is not None,
-    }
-    return ", ".join(part for part, applies in parts.items() if applies) or "its own column names"
+def _describe(table: Table) -> str:
+    """Say how a table was read, in the words of its controls."""
+    parts = [f"{table.name}: {counted(len(table.frame), 'row')}"]
+    for option, (label, names) in FORMAT.items():
+        if (value := getattr(table.options, option)) is not None:
+            parts.append(f"{label}: {names.get(value, value)}")
+    if len(table.sheets) > 1:
+        parts.append(f"Its sheets: {', '.join(table.sheets)}")
+    return " · ".join(parts)

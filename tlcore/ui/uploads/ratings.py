@@ -12,7 +12,7 @@ from tlcore.data.readers import (
 )
 from tlcore.data.readers.rating_columns import READ_AS
 from tlcore.experiments.results.reproduce import python_reading
-from tlcore.ui.uploads.files import pick_column, read_tables, take_files
+from tlcore.ui.uploads.files import kept, read_tables, take_files
 from tlcore.ui.visitor import Upload, current_visitor
 
 # For each argument of read_ratings: the uploader's label, and that of each column.
@@ -27,7 +27,7 @@ SLOTS = {
 
 
 def _one_table(content: bytes, name: str, options: TableOptions) -> list[Table]:
-    """A zip must come down to one."""
+    """Read a file as one table. Of a zip with several, the visitor must name one."""
     return [read_table(content, name, options)]
 
 
@@ -51,21 +51,24 @@ def upload_ratings() -> Upload | None:
         source,
         lambda: guess_rating_columns(tables["ratings"], tables.get("unlabeled"), tables.get("titles")),
     )
-    roles = {
-        role: pick_column(
-            place, f"{label} column", table.columns, getattr(guess, role), table.name, none="Guess"
-        )
-        for slot, table in tables.items()
-        for place, (role, label) in zip(places[slot], SLOTS[slot][1].items(), strict=False)
-    }
+    roles = {}
+    for slot, table in tables.items():
+        for place, (role, label) in zip(places[slot], SLOTS[slot][1].items(), strict=False):
+            options = [None, *table.columns]
+            roles[role] = place.selectbox(
+                f"{label} column",
+                options,
+                options.index(getattr(guess, role)),
+                lambda name: name or "Guess",
+                **kept(role, options, table.name),
+            )
     guessed = guess.read_as if roles["rating"] == guess.rating else None
     read_as = places["ratings"][-1].selectbox(
         "Read the rows as",
         list(READ_AS),
         list(READ_AS).index(guessed or "ratings"),
         READ_AS.__getitem__,
-        key=f"read as {tables['ratings'].name} {guessed}",
-        persist_state="session",
+        **kept("read as", tables["ratings"].name, guessed),
     )
     columns = RatingColumns(**roles, read_as=None if (read_as, guessed) == ("ratings", None) else read_as)
 

@@ -62,7 +62,7 @@ def choose_columns(shown: Sequence[tuple[Table, Any]]) -> DomainColumns:
 
 
 def _still_valid(chosen: dict[str, str], table: Table) -> dict[str, str]:
-    """A replaced file, or other format options, may have taken a column away."""
+    """Drop the choices of a column that a replaced file, or other format options, have taken away."""
     return {role: c for role, c in chosen.items() if role not in ROLES or c in ("", *table.columns)}
 
 
@@ -76,7 +76,7 @@ def _guess(tables: list[Table], given: DomainColumns) -> tuple[DomainColumns, li
 
 
 def _stored(owner: str, role: str, *shown: Any) -> dict[str, Any]:
-    """A widget's arguments, so that it follows what is `shown` and records a change as a choice."""
+    """Give a widget's arguments, so that it follows what is `shown` and records a change as a choice."""
     key = f"role {hash(repr((owner, role, shown)))}"
 
     def store() -> None:
@@ -96,7 +96,7 @@ HELP = (
 
 
 def edit_kinds(tables: Sequence[Table], columns: DomainColumns, chosen: dict[str, str]) -> None:
-    """A change goes into `chosen`, by column."""
+    """Show each column's kind for editing. A change goes into `chosen`, by column."""
     try:
         rows = current_visitor().remember("kinds", (tables, columns), lambda: _rows(tables, columns))
     except InputError:  # reading the data set reports it
@@ -116,7 +116,7 @@ def edit_kinds(tables: Sequence[Table], columns: DomainColumns, chosen: dict[str
             key=key,
             on_change=store,
             hide_index=True,
-            disabled=["Column", "Use", "First values"],
+            disabled=["Column", "Use"],
             column_config={"Kind": st.column_config.SelectboxColumn(options=KINDS, required=True)},
         )
         if chosen:
@@ -124,16 +124,12 @@ def edit_kinds(tables: Sequence[Table], columns: DomainColumns, chosen: dict[str
 
 
 def _rows(tables: Sequence[Table], columns: DomainColumns) -> pd.DataFrame:
-    def examples(name: str) -> str:
-        cells = next((table.frame[name] for table in tables if name in table.frame), pd.Series([]))
-        return ", ".join(cell[:30] for cell in list(dict.fromkeys(filter(None, cells.iloc[:20])))[:3])
-
     rows = [
-        (name, column.kind, _use(column), examples(name))
+        (name, column.kind, _use(column))
         for name, column in read_schema(tables, columns).columns.items()
         if column.role not in (LABEL, DOMAIN)
     ]
-    return pd.DataFrame(rows, columns=["Column", "Kind", "Use", "First values"])
+    return pd.DataFrame(rows, columns=["Column", "Kind", "Use"])
 
 
 def _use(column: Column) -> str:
