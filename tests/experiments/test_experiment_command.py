@@ -80,6 +80,15 @@ def test_a_file_can_spell_none_borrow_tasks_and_have_a_quick_form():
     assert (cell.labels["class_prior"], cell.labels["seed"], cell.labels["data"]) == ("none", 5, "sentiment")
 
 
+def test_a_file_can_pick_from_a_family_and_its_quick_form_can_drop_an_axis():
+    tasks = 'tasks = [{ family = "sentiment", places = [1], each_subset = true, settings = { k2 = 3 } }]'
+    text = f'methods = ["psf"]\n{tasks}\ngrid.k1 = [2, 5]\nquick.grid.k1 = "none"'
+    read = read_experiment(written(text))
+    target = PROTOCOLS["psf-sentiment"].sweep.tasks[1].target
+    assert {(task.target, task.settings["k2"]) for task in read.sweep.tasks} == {(target, 3)}
+    assert (count_cells(read.sweep), count_cells(read.quick)) == (16, 8)  # the whole, and 7 subsets
+
+
 def test_a_users_own_tables():
     text = make_text(per_domain=20)
     text.rows.assign(domain=text.domains, label=text.labels).to_csv("texts.csv", index=False)
@@ -117,6 +126,9 @@ def test_an_unwritable_home_costs_a_warning(tmp_path):
         ('method = ["psf"]', [], "`method`"),
         ('methods = "psf"', [], "methods`"),
         ('methods = ["psf"]\ntasks = [{}]', [], "`data`"),
+        ('methods = ["psf"]\ntasks = [{ family = "all" }]', [], "one of: newsgroups"),
+        ('methods = ["psf"]\ntasks = [{ family = "digits", target = "a" }]', [], "its own targets"),
+        ('methods = ["psf"]\ntasks = [{ family = "sentiment", places = [4] }]', [], "0 to 3"),
         ('methods = ["psf"]\ntasks = "all"', [], "no protocol 'all'"),
         (PSF + "repeats = 0", [], "repeats must be"),
         (PSF + "repeats = 2\nseeds = [1]", [], "not both"),

@@ -16,8 +16,7 @@ from tlcore.data.builtin.synthetic_text import make_text
 from tlcore.errors import InputError
 from tlcore.experiments.runner import run_trial
 from tlcore.experiments.settings import OWN, build_model
-from tlcore.experiments.sweeps import PROTOCOLS, Case, CellStore, Sweep, SweepWork, summary, workers
-from tlcore.experiments.sweeps import work as stored
+from tlcore.experiments.sweeps import PROTOCOLS, Case, CellStore, Sweep, SweepWork, stored, summary, workers
 from tlcore.experiments.sweeps import work as work_module
 from tlcore.experiments.sweeps.summaries import check_grouping
 from tlcore.experiments.sweeps.sweep import count_cells, expand

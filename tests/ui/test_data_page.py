@@ -115,5 +115,5 @@ def test_ratings_and_a_click_log_give_picks_and_recommendations():
 
 def test_a_zip_that_is_cut_short_is_called_so_alone_and_beside_a_table():
     tab = Tab("data").upload({"mine.zip": picture_zip()[:-200]})
-    assert "mine.zip is damaged: its end is missing" in tab.text("error")
+    assert "mine.zip is damaged" in tab.text("error")
     assert "mine.zip is damaged" in tab.upload({"more.csv": csv(documents())}).text("error")

@@ -37,7 +37,7 @@ def test_a_file_is_added_corrected_and_removed_alone_also_under_an_error():
     tab = Tab("data").upload({"pens.csv": csv(opinions("pen"))}).go("home").go("data")
     tab.upload({"hats.txt": csv(opinions("hat"), sep="|", header=False), "junk.csv": b"%PDF-1.4"})
     assert "junk.csv is a PDF" in tab.text("error") and len(tab.tables) == 2
-    choose(tab, "hats.txt", "Separator", "none")
+    choose(tab, "hats.txt", "Separator", "")
     assert own(tab, "pens.csv", "Separator").value is None
     press(tab.go("home").go("data"), "Remove junk.csv")
     assert own(tab, "hats.txt", "Separator").value == "none" and counts(tab) == {"pens": 24, "hats": 0}

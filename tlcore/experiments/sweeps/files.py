@@ -115,18 +115,24 @@ def _cases(tasks: str | list[_Task]) -> list[Case]:
 
 
 def _cases_of(task: _Task) -> list[Case]:
+    if bool(task.data) == bool(task.family):
+        raise InputError("Give each task either `data` or a `family`.", "tasks")
     settings = _with_nones(task.settings)
-    if not task.family:
-        cases = [Case(task.data, task.target, task.sources, settings, task.name)]
-    elif task.family in FAMILIES:
-        cases = [
-            replace(case, settings=case.settings | settings)
-            for place, case in enumerate(FAMILIES[task.family])
-            if place in task.places or not task.places
-        ]
+    if task.family:
+        cases = [replace(case, settings=case.settings | settings) for case in _members(task)]
     else:
-        raise InputError(f"There is no family {task.family!r}. They are: {', '.join(FAMILIES)}.", "tasks")
+        cases = [Case(task.data, task.target, task.sources, settings, task.name)]
     return with_each_subset(cases) if task.each_subset else cases
+
+
+def _members(task: _Task) -> list[Case]:
+    if task.family not in FAMILIES or task.target or task.sources or task.name:
+        message = f"A family has its own targets, sources and names, and is one of: {', '.join(FAMILIES)}."
+        raise InputError(message, "tasks")
+    family = FAMILIES[task.family]
+    if not set(task.places) <= set(range(len(family))):
+        raise InputError(f"The places of {task.family} run from 0 to {len(family) - 1}.", "tasks")
+    return [family[place] for place in task.places] or family
 
 
 def _with_nones(value: Any) -> Any:

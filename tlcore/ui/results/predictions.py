@@ -82,7 +82,7 @@ def show_predictions(
     rest = [*labels, *scores, *own] if len(classes) <= 3 else [*labels, *own, *scores]
     # A phone shows about two columns: the prediction, and what tells a reader the row.
     first = [
-        *labels[: 1 if classes else 3],
+        *labels.intersection(["prediction", "low", "high"]),
         *([] if jpeg else _telling_column(table[own].head(MOST_ROWS))),
     ]
     shown = shown[list(dict.fromkeys([*first, *rest]))]
