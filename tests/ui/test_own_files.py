@@ -40,7 +40,7 @@ def test_a_file_is_added_corrected_and_removed_alone_also_under_an_error():
     choose(tab, "hats.txt", "Separator", "")
     assert own(tab, "pens.csv", "Separator").value is None
     press(tab.go("home").go("data"), "Remove junk.csv")
-    assert own(tab, "hats.txt", "Separator").value == "none" and counts(tab) == {"pens": 24, "hats": 0}
+    assert own(tab, "hats.txt", "Separator").value == "" and counts(tab) == {"pens": 24, "hats": 0}
     tab.upload({"hats.txt": csv(opinions("hat")[:20], sep="\t")}).click("Replace it")
     assert counts(tab) == {"pens": 24, "hats": 20}
 
