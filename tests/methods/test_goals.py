@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import accuracy_score, balanced_accuracy_score, f1_score
 
 from tlcore.methods.classifier import Estimate
-from tlcore.methods.shared.goals import Goal, expected_flags
+from tlcore.methods.shared.goals import Goal
 
 SCORES = {
     "accuracy": accuracy_score,
@@ -29,13 +29,6 @@ def test_a_tuned_goal_is_as_good_as_the_best_threshold_in_hindsight(name):
     probabilities, truth = calibrated()
     best = max(SCORES[name](truth, 1 * (probabilities[:, 1] > each)) for each in np.arange(0.05, 0.6, 0.05))
     assert SCORES[name](truth, Goal(name, 1).tuned(probabilities).decide(probabilities)) > best - 0.01
-
-
-def test_expects_the_precision_and_recall_that_calibrated_rows_give():
-    probabilities, truth = calibrated()
-    expected, top = expected_flags(probabilities[:, 1]), np.argsort(-probabilities[:, 1])[:3000]
-    assert expected["precision"][2999] == pytest.approx(truth[top].mean(), abs=0.02)
-    assert expected["recall"][2999] == pytest.approx(truth[top].sum() / truth.sum(), abs=0.02)
 
 
 @pytest.mark.parametrize(

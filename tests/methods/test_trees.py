@@ -39,7 +39,8 @@ def test_the_arrays_predict_what_scikit_learn_does(n_classes):
     assert trees.goes_left.any()
     assert trees.values(new) == pytest.approx(expected)
     assert trees.values(sparse.csr_array(new)) == pytest.approx(expected)
-    assert list(trees.staged_values(new, 4))[-1] == (10, pytest.approx(expected))
+    *_, (rounds, _, values) = trees.stages(new)
+    assert (rounds, values) == (10, pytest.approx(expected))
 
 
 def test_of_very_many_features_the_telling_ones_are_kept():

@@ -1,7 +1,7 @@
 """What every cross-domain classifier shares: fit, iter_fit, predict and transduction_."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,7 +13,7 @@ from tlcore.methods.estimator import DomainEstimator, LabelledScoreMixin
 from tlcore.methods.shared.goals import HIGHEST_WINS, Goal
 from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, make_problem
 from tlcore.methods.shared.stored import Scorer, stored
-from tlcore.methods.steps import Step, with_settings
+from tlcore.methods.steps import TRAIN, Step
 from tlcore.notes import Note
 from tlcore.parameters import Parameter
 
@@ -21,9 +21,8 @@ REVIEW_COUNT = Parameter("Rows to review", "How many rows are picked.", int)
 
 
 @stored("estimate")
-@dataclass(frozen=True)
 class Estimate:
-    """Of the accuracy on the target's unlabelled rows, as shares of 1."""
+    """An estimate of the accuracy on the target's unlabelled rows, as shares of 1."""
 
     accuracy: float
     low: float
@@ -35,7 +34,7 @@ class Estimate:
         return f"Estimated accuracy: {figures}. {self.caveat}".strip()
 
     def narrowed(self, right: int, sampled: int) -> "Estimate":
-        """After a random sample of the rows was labelled, of which the model had so many right.
+        """Take in a random sample of labelled rows, of which the model had so many right.
 
         The estimate counts as the number of labels that would give its range, or fewer if the sample
         speaks against it.
@@ -51,7 +50,6 @@ class Estimate:
         return Estimate(float(accuracy), float(min(low, accuracy)), float(max(high, accuracy)))
 
 
-@with_settings
 class DomainClassifier(LabelledScoreMixin, ClassifierMixin, DomainEstimator):
     """A subclass implements `_steps` and `_scores`.
 
@@ -64,7 +62,7 @@ class DomainClassifier(LabelledScoreMixin, ClassifierMixin, DomainEstimator):
     NEEDS_TARGET_LABELS: ClassVar[bool] = False
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
-        """Train. Each "train" step carries the target's `scores`, and leaves `_scores` working."""
+        """Train. Each "train" step leaves `_scores` working, and may carry the target's `scores`."""
         raise NotImplementedError
 
     def _scores(self, X: Matrix) -> np.ndarray:
@@ -101,6 +99,8 @@ class DomainClassifier(LabelledScoreMixin, ClassifierMixin, DomainEstimator):
     def _predicting_steps(self, problem: Problem) -> Iterator[Step]:
         self.classes_ = problem.classes
         for step in self._steps(problem):
+            if step.phase == TRAIN and step.scores is None:
+                step = replace(step, scores=self._scores(problem.target_X))
             if step.scores is not None:
                 self.target_scores_ = step.scores
                 step = replace(step, predictions=self._decide(step.scores))
@@ -117,7 +117,7 @@ class DomainClassifier(LabelledScoreMixin, ClassifierMixin, DomainEstimator):
         return HIGHEST_WINS
 
     def estimate(self) -> Estimate | None:
-        """Only a method whose scores are calibrated has one."""
+        """Estimate the accuracy on the target. Only a method whose scores are calibrated can."""
         return None
 
     def to_review(self, n: int = 50) -> np.ndarray:
@@ -142,7 +142,6 @@ class ProbabilisticClassifier(DomainClassifier):
 
 
 @stored("whole classifier")
-@dataclass(frozen=True)
 class Whole:
     classifier: DomainClassifier
 

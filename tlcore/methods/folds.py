@@ -33,7 +33,8 @@ class FoldBuilder:
         """Many sources are merged into MOST_FOLDS groups. A lone one is halved, stratified by outcome."""
         ranked = sorted(sources, key=len, reverse=True)
         groups = [np.concatenate(ranked[turn::MOST_FOLDS]) for turn in range(min(len(ranked), MOST_FOLDS))]
-        if is_halved := sum(len(rows) >= LEAST_ROWS for rows in groups) < 2:
+        is_halved = sum(len(rows) >= LEAST_ROWS for rows in groups) < 2
+        if is_halved:
             rows = random.permutation(np.concatenate(ranked))[: 2 * most_rows]
             groups = _halves(rows, outcomes[rows])
         return cls([sample_rows(rows, most_rows, random) for rows in groups], is_halved)
@@ -108,9 +109,8 @@ def source_folds(problem: Problem, seed: int) -> list[Fold]:
     folds = []
     for sources, rows in FoldBuilder(groups).splits():
         if len(rows) >= LEAST_ROWS and sources:
-            folds.append(
-                Fold.of(problem, sources, rows, random.permutation(rows)[math.ceil(shown * len(rows)) :])
-            )
+            hidden = random.permutation(rows)[math.ceil(shown * len(rows)) :]
+            folds.append(Fold.of(problem, sources, rows, hidden))
     return [fold for fold in folds if fold.is_usable]
 
 

@@ -15,7 +15,14 @@ from sklearn.base import is_regressor
 from tlcore.errors import InputError
 from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.outside import OutsideClassifier, OutsideRegressor
-from tlcore.methods.registry import AS_REGRESSORS, METHODS, READINGS, REGISTRIES, Method
+from tlcore.methods.registry import (
+    AS_REGRESSORS,
+    METHODS,
+    READINGS,
+    RECOMMENDERS,
+    REGRESSORS,
+    Method,
+)
 from tlcore.methods.steps import SteppedEstimator
 
 ENTRY_POINTS = "tlcore.methods"
@@ -37,23 +44,20 @@ class MethodKey(str):
 
 
 def known_methods(base: type = DomainClassifier) -> dict[str, Method]:
-    """Of that base class: ours, those that a script has registered, and those of installed packages."""
-    return {key: find_method(key) for key in _keys() if issubclass(find_method(key).estimator, base)}
+    """List the methods of that base class: ours, a script's, and those of installed packages."""
+    return {key: method for key, method in _registered().items() if issubclass(method.estimator, base)}
 
 
 def is_method(key: str) -> bool:
-    return isinstance(key, MethodKey) or key in _keys() or _under_a_reading(key) is not None
+    return isinstance(key, MethodKey) or key in _registered() or _under_a_reading(key) is not None
 
 
 def find_method(key: str) -> Method:
     if isinstance(key, MethodKey):
         return key.method
-    for registry in (*REGISTRIES, _installed()):
-        if key in registry:
-            return registry[key]
-    if method := _under_a_reading(key):
+    if method := _registered().get(key) or _under_a_reading(key):
         return method
-    raise InputError(f"There is no method {key!r}. The methods are: {', '.join(_keys())}.", "method")
+    raise InputError(f"There is no method {key!r}. The methods are: {', '.join(_registered())}.", "method")
 
 
 def _under_a_reading(key: str) -> Method | None:
@@ -65,17 +69,18 @@ def _under_a_reading(key: str) -> Method | None:
     return replace(method, title=f"{method.title}, {READINGS[reading]}", presets=presets)
 
 
-def _keys() -> list[str]:
-    return list(dict.fromkeys(key for registry in (*REGISTRIES, _installed()) for key in registry))
+def _registered() -> dict[str, Method]:
+    ours = METHODS | REGRESSORS | RECOMMENDERS
+    return ours | _installed() | ours  # ours come first, and no package replaces one
 
 
 def carried(key: str) -> str:
-    """For another process, whose registry lacks what a script has added."""
+    """Attach a key's method for another process, whose registry lacks what a script has added."""
     return MethodKey.of(key, find_method(key)) if is_method(key) else key
 
 
 def as_method_key(given: Any) -> str:
-    """For scripts, commands and sweep files. It imports `package.module:name`: never a visitor's text."""
+    """Give the key of what a script or command names. It imports `package.module:name`: no visitor's text."""
     if not isinstance(given, str):
         title = getattr(given, "title", None) or getattr(given, "__name__", type(given).__name__)
         return MethodKey.of(title, _as_method(given, title))
@@ -94,7 +99,7 @@ def as_regressor_key(given: Any) -> str:
 
 
 def _as_method(given: Any, title: str) -> Method:
-    """From a class, a function that makes an estimator, or an estimator."""
+    """Make a method of a class, a function that makes an estimator, or an estimator."""
     if isinstance(given, Method):
         return given
     if isinstance(given, type) and issubclass(given, SteppedEstimator):

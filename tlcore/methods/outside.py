@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -29,7 +28,6 @@ TARGET_DOMAIN = -1  # SKADA numbers the sources from 1, and targets below 0
 
 
 @stored("outside estimator")
-@dataclass(frozen=True)
 class Outside:
     estimator: Any
     n_classes: int
@@ -63,7 +61,7 @@ class WrapsEstimator(DomainEstimator):
         return super().memory_bytes(size) + dense
 
     def _seeded(self) -> Any:
-        """An unfitted copy."""
+        """Make an unfitted copy of the estimator, with this fit's seed where it has none."""
         estimator = clone(self.estimator)
         unseeded = [
             n for n, value in estimator.get_params().items() if n.endswith("random_state") and value is None
@@ -71,7 +69,7 @@ class WrapsEstimator(DomainEstimator):
         return estimator.set_params(**dict.fromkeys(unseeded, self.random_state))
 
     def _category_codes(self, problem: Problem) -> CategoryCodes | None:
-        """If it splits a DataFrame's categories, as scikit-learn's boosting, XGBoost and LightGBM can."""
+        """Code the categories for an estimator that splits them, as XGBoost and LightGBM can."""
         settings = self.estimator.get_params(deep=False)
         kinds = {block.kind for block in problem.blocks}
         takes_them = (
@@ -113,9 +111,8 @@ class OutsideClassifier(DomainClassifier, WrapsEstimator):
         y = problem.codes
         labels = None
         given: dict[str, np.ndarray] = {}
-        if has_fit_parameter(
-            estimator, "domains"
-        ):  # our own convention: labels and names as the user has them
+        if has_fit_parameter(estimator, "domains"):
+            # Our own convention: labels and names as the user has them.
             target = TARGET_NAME if self.target is None else self.target
             if "target" in estimator.get_params(deep=False):
                 estimator.set_params(target=target)
@@ -127,9 +124,8 @@ class OutsideClassifier(DomainClassifier, WrapsEstimator):
             numbers = list(range(1, len(problem.sources) + 1))
             given["sample_domain"] = _domains(problem, numbers, TARGET_DOMAIN).astype(int)
         if given or type(_last(estimator)).__module__.startswith("sklearn.semi_supervised"):
-            rows = np.union1d(
-                rows, problem.target_rows
-            )  # SKADA and scikit-learn read the code -1 as no label
+            # SKADA and scikit-learn read the code -1 as no label.
+            rows = np.union1d(rows, problem.target_rows)
         given = {name: values[rows] for name, values in given.items()}
         codes = self._category_codes(problem)
         yield Step(phase=f"fitting {self._name()}")
@@ -138,7 +134,7 @@ class OutsideClassifier(DomainClassifier, WrapsEstimator):
                 estimator.fit(in_its_form(estimator, problem.X[rows], codes), y[rows], **given)
             self.estimator_ = estimator
             self._outside = Outside(estimator, len(problem.classes), labels, codes)
-            scores = self._scores(problem.X[problem.target_rows])
+            scores = self._scores(problem.target_X)
         yield Step(phase=TRAIN, progress=1.0, scores=scores)
 
     def _scorer(self) -> Scorer:
@@ -180,7 +176,6 @@ def in_its_form(estimator: Any, X: Matrix, codes: CategoryCodes | None = None) -
 
 
 @stored("outside regressor")
-@dataclass(frozen=True)
 class OutsideValues:
     estimator: Any
     codes: CategoryCodes | None = None  # if it takes a table's categories as such
@@ -203,7 +198,7 @@ class OutsideRegressor(DomainRegressor, WrapsEstimator):
                 in_its_form(estimator, problem.X[rows], codes), problem.values[rows]
             )
             self._outside = OutsideValues(estimator, codes)
-            predictions = self._values(problem.X[problem.target_rows])
+            predictions = self._values(problem.target_X)
             if not np.isfinite(predictions).all():
                 raise ValueError("some of its predictions are not finite.")
         yield Step(phase=TRAIN, progress=1.0, predictions=predictions)

@@ -24,7 +24,7 @@ from tlcore.methods.pooled import BoostedTrees, PooledLogisticRegression
 from tlcore.methods.psf.branches import MCPC, MST3L, SDA
 from tlcore.methods.psf.estimator import PSFMSTL
 from tlcore.methods.psf.nmtf import NMTF
-from tlcore.methods.psf.parameters import APART, BOTH, GUARDED, MERGED
+from tlcore.methods.psf.parameters import GUARDED
 from tlcore.methods.psf.rcd_plsa import RCDPLSA
 from tlcore.methods.psf.tsm_dnn import TSMDNN
 from tlcore.methods.ranking.estimator import Recommender
@@ -63,7 +63,7 @@ class Method:
 
     @property
     def free_parameters(self) -> dict[str, Parameter]:
-        """Those that can vary while it stays the same method."""
+        """The parameters that can vary while it stays the same method."""
         return {n: each for n, each in self.parameters.items() if n not in (*self.presets, *self.ignored)}
 
     def build(self, **parameters: Any) -> Any:
@@ -94,9 +94,9 @@ METHODS = {
     "self-training": Method("Self-training", SelfTraining),
     "psf": Method("PSF-MSTL", PSFMSTL),
     "psf-guarded": Method("PSF-MSTL, guarded", PSFMSTL, GUARDED),
-    "psf-merged": Method("PSF-MSTL, sources merged", PSFMSTL, MERGED),
-    "psf-singles": Method("PSF-MSTL, sources apart", PSFMSTL, APART),
-    "psf-singles-merged": Method("PSF-MSTL, apart and merged", PSFMSTL, BOTH),
+    "psf-merged": Method("PSF-MSTL, sources merged", PSFMSTL, {"subsets": "merged"}),
+    "psf-singles": Method("PSF-MSTL, sources apart", PSFMSTL, {"subsets": "singles"}),
+    "psf-singles-merged": Method("PSF-MSTL, apart and merged", PSFMSTL, {"subsets": "singles and merged"}),
     "dam": Method("Domain Adaptation Machine", DomainAdaptationMachine, rivals=("svm-s", "a-svm")),
     "dam-50": Method("DAM with a bank of Gaussian kernels", DomainAdaptationMachine, {"bank": "gaussian"}),
     "dam-200": Method("DAM with a bank of all four kernels", DomainAdaptationMachine, {"bank": "all"}),
@@ -175,4 +175,3 @@ RECOMMENDERS = {
 }
 # "psf/columns" is that method under that reading of the paper, where a key must say it all.
 READINGS = {"rows": "Eq. 20", "columns": "constraint 6"}
-REGISTRIES = (METHODS, REGRESSORS, RECOMMENDERS)

@@ -11,14 +11,8 @@ from tlcore.methods.shared.problem import Matrix, Problem
 from tlcore.methods.shared.scaling import Directions, are_histograms
 
 NOISE = "its labels cannot be learned from its rows"
-
-
 CONTRARY = "its labels contradict those of the other sources"
-
-
 LEAST_SKILL = 0.35  # as a share of the best source's
-
-
 STANDARD_ERRORS = 3.0
 
 

@@ -1,4 +1,4 @@
-"""The seam that live charts, Step, Stop and progress bars hang on."""
+"""A fit as a series of steps, which live charts, Stop and progress bars follow."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping

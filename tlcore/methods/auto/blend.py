@@ -1,7 +1,5 @@
 """The winner mixed with the baseline, and the temperature that calibrates the mix."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.optimize import brentq
 from scipy.special import softmax
@@ -10,9 +8,11 @@ from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.shares import FLOOR, logarithms
 from tlcore.methods.shared.stored import Scorer, stored
 
+# As logarithms: from nearly even to nearly certain, for any candidate's scores.
+INVERSE_TEMPERATURES = (-12.0, 8.0)
+
 
 @stored("log-odds")
-@dataclass(frozen=True)
 class LogOdds:
     model: Scorer
     gives_probabilities: bool
@@ -23,7 +23,6 @@ class LogOdds:
 
 
 @stored("calibrated blend")
-@dataclass(frozen=True)
 class Blend:
     baseline: Scorer
     chosen: Scorer
@@ -39,7 +38,7 @@ class Blend:
 
 
 def log_scores(scores: np.ndarray, are_probabilities: bool) -> np.ndarray:
-    """Finite, also for a class that a model never saw."""
+    """Give log-odds that are finite, also for a class that a model never saw."""
     return logarithms(scores) if are_probabilities else np.maximum(scores, np.log(FLOOR))
 
 
@@ -62,31 +61,13 @@ def capped_weight(baseline: np.ndarray, chosen: np.ndarray, change_cap: float) -
     )
 
 
-INVERSE_TEMPERATURES = (
-    -12.0,
-    8.0,
-)  # as logarithms: from nearly even to nearly certain, for any candidate's scores
-
-
-def confidence(scores: np.ndarray, inverse_temperature: float) -> float:
-    """The mean probability of the winning classes."""
-    return _confidence(_gaps(scores), inverse_temperature)
-
-
-def _gaps(scores: np.ndarray) -> np.ndarray:
-    """Classes x rows: how far each class is behind the winner."""
-    return np.ascontiguousarray((scores.max(axis=1, keepdims=True) - scores).T)
-
-
-def _confidence(gaps: np.ndarray, inverse_temperature: float) -> float:
-    return float(np.mean(1 / np.exp(-np.minimum(inverse_temperature * gaps, 100)).sum(axis=0)))
-
-
 def inverse_temperature_for(scores: np.ndarray, accuracy: float) -> float:
-    gaps = _gaps(scores)
+    """Find the inverse temperature at which the winning classes' mean probability is `accuracy`."""
+    gaps = np.ascontiguousarray((scores.max(axis=1, keepdims=True) - scores).T)  # behind the winner
 
     def excess(logarithm: float) -> float:
-        return _confidence(gaps, np.exp(logarithm)) - accuracy
+        odds = np.exp(-np.minimum(np.exp(logarithm) * gaps, 100))
+        return np.mean(1 / odds.sum(axis=0)) - accuracy
 
     low, high = INVERSE_TEMPERATURES
     if excess(low) >= 0 or excess(high) <= 0:

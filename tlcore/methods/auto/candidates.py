@@ -13,7 +13,12 @@ from tlcore.methods.auto.blend import Blend, LogOdds
 from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.dam.estimator import DomainAdaptationMachine
 from tlcore.methods.outside import OutsideClassifier
-from tlcore.methods.pooled import PenalisedRegression, PooledLogisticRegression, fit_tree_scorer
+from tlcore.methods.pooled import (
+    PenalisedRegression,
+    PooledLogisticRegression,
+    TreeScorer,
+    fit_class_trees,
+)
 from tlcore.methods.psf.estimator import PSFMSTL
 from tlcore.methods.remedies.self_training import CLOSE_FIT, NeighbourSmoothing, SelfTraining
 from tlcore.methods.shared.neighbours import MIDDLE, NEAR
@@ -24,6 +29,13 @@ from tlcore.methods.shared.trees import LEARNING_RATE, MOST_NUMBERS, ROUNDS
 from tlcore.methods.steps import TRAIN, Step, with_settings
 
 QUICK_ROUNDS = 30  # in a fold. At a higher rate they score about as the full trees do
+
+BASELINE = "No transfer"
+BLEND = "Blend of regression and trees"
+PSF = "PSF-MSTL"
+DAM = "Domain Adaptation Machine"
+MANY_CLASSES = 10  # from here on fits are slow, and PSF-MSTL has too few topics a class
+PSF_ITERATIONS = 50  # half the paper's: its start is better, and later iterations mostly drift
 
 
 def is_table(X: Matrix, blocks: Sequence[Block]) -> bool:
@@ -43,26 +55,18 @@ class TreeBlend(PooledLogisticRegression):
     def _steps(self, problem: Problem) -> Iterator[Step]:
         yield Step(phase="growing the trees")
         rate = LEARNING_RATE * ROUNDS / self.rounds
-        trees = fit_tree_scorer(
+        trees = fit_class_trees(
             problem, rounds=self.rounds, learning_rate=rate, random_state=self.random_state
         )
         self._fit_regression(problem)
         columns = (0, problem.X.shape[1])
         self._blend = Blend(
-            LogOdds(super()._scorer(), True, columns), LogOdds(trees, True, columns), 0.5, 1.0
+            LogOdds(super()._scorer(), True, columns), LogOdds(TreeScorer(trees), True, columns), 0.5, 1.0
         )
-        yield Step(phase=TRAIN, progress=1.0, scores=self._scores(problem.X[problem.target_rows]))
+        yield Step(phase=TRAIN, progress=1.0)
 
     def _scorer(self) -> Scorer:
         return self._blend
-
-
-BASELINE = "No transfer"
-BLEND = "Blend of regression and trees"
-PSF = "PSF-MSTL"
-DAM = "Domain Adaptation Machine"
-MANY_CLASSES = 10  # from here on fits are slow, and PSF-MSTL has too few topics a class
-PSF_ITERATIONS = 50  # half the paper's: its start is better, and later iterations mostly drift
 
 
 class StandardisedMachine(DomainAdaptationMachine):
@@ -98,11 +102,8 @@ class Candidate:
         """Whether its fit depends on the target's unlabelled rows."""
         return type(self.model) not in (PooledLogisticRegression, PenalisedRegression, TreeBlend)
 
-    def view(self, problem: Problem) -> Problem:
-        return view_of(problem, self.columns)
-
     def fit(self, problem: Problem) -> Iterator[Step]:
-        return self.model.iter_fit_problem(self.view(problem))
+        return self.model.iter_fit_problem(view_of(problem, self.columns))
 
 
 Candidates = dict[str, Candidate]  # by name, the baseline first

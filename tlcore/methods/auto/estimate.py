@@ -54,7 +54,7 @@ class AccuracyEstimator:
     folds_lack_shift: bool
 
     def inverse_temperature(self, scores: np.ndarray, weight: float) -> float:
-        """At which the mean confidence of a mix's log-odds is their estimated accuracy.
+        """Find the inverse temperature at which a mix's mean confidence is its estimated accuracy.
 
         The folds show how often a label is right, given the confidence of the row and of its neighbours.
         """
@@ -67,15 +67,14 @@ class AccuracyEstimator:
         pairs = zip(self.held_out, mixes, strict=True)
         features = np.vstack([_confidences(fold.graph, inverse_temperature * each) for fold, each in pairs])
         regression = LogisticRegression().fit(np.vstack([features, *2 * [features.mean(axis=0)]]), is_right)
-        accuracy = regression.predict_proba(_confidences(self.graph, inverse_temperature * scores))[
-            :, 1
-        ].mean()
+        of_target = _confidences(self.graph, inverse_temperature * scores)
+        accuracy = regression.predict_proba(of_target)[:, 1].mean()
         if self.is_table and self.folds_lack_shift:
             accuracy -= UNSEEN_LOSS * self.shift * (accuracy - 1 / scores.shape[1])
         return inverse_temperature_for(scores, accuracy)
 
     def estimate(self, confidences: np.ndarray, weight: float) -> Estimate:
-        """From the calibrated probability of each unlabelled row's label."""
+        """Estimate the accuracy from the calibrated probability of each unlabelled row's label."""
         if not self.held_out:
             return Estimate(float(confidences.mean()) if len(confidences) else 0.5, 0.0, 1.0, FEW_ROWS)
         _, is_right = self._validated(weight)
@@ -150,10 +149,12 @@ class Mixer:
         after = self._deciding(chosen, 1.0)
         weight = capped_weight(before, after, self.change_cap)
         scores = mix(self.baseline, chosen, weight)
-        scores += (offsets := share_offsets(self.held, scores))
+        offsets = share_offsets(self.held, scores)
+        scores += offsets
         inverse_temperature = self.accuracy.inverse_temperature(scores[self.is_unlabelled], weight)
         probabilities = softmax(inverse_temperature * scores, axis=1)
-        goal = self.goal.tuned(unlabelled := probabilities[self.is_unlabelled])
+        unlabelled = probabilities[self.is_unlabelled]
+        goal = self.goal.tuned(unlabelled)
         labels = goal.decide(unlabelled)
         estimate = self.accuracy.estimate(unlabelled[np.arange(len(labels)), labels], weight)
         changed, wanted = (

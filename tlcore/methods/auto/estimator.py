@@ -1,4 +1,4 @@
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from numbers import Real
@@ -15,13 +15,12 @@ from tlcore.methods.auto.validation import PLAIN, Validation, choose, validate
 from tlcore.methods.classifier import Estimate, ProbabilisticClassifier
 from tlcore.methods.dam.estimator import DomainAdaptationMachine
 from tlcore.methods.psf.estimator import PSFMSTL
-from tlcore.methods.psf.parameters import PSF_PARAMETERS
 from tlcore.methods.screening import doubtful_sources
 from tlcore.methods.shared.divergence import one_class, unlike_sources
 from tlcore.methods.shared.goals import ACCURACY, GOAL_TITLES, Goal
 from tlcore.methods.shared.problem import UNLABELLED, Problem, Size
 from tlcore.methods.shared.scaling import LEAST_ROWS, are_directions
-from tlcore.methods.shared.shares import HeldShares, missed_shares, stated_shares
+from tlcore.methods.shared.shares import CLASS_PRIOR, HeldShares, missed_shares, stated_shares
 from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.steps import Step, with_settings
 from tlcore.notes import Note
@@ -101,7 +100,7 @@ class AutoTransfer(ProbabilisticClassifier):
             choices=(None,),
             also=(str, Real, np.bool_),
         ),
-        "class_prior": PSF_PARAMETERS["class_prior"],
+        "class_prior": CLASS_PRIOR,
     }
     COMPARES_FEATURES = True
     goal: str = ACCURACY
@@ -143,17 +142,10 @@ class AutoTransfer(ProbabilisticClassifier):
 
     @property
     def sources_(self) -> pd.DataFrame:
+        table = self._explanation.source_scores.copy()
         codes = self.tuned_goal().decide(self.target_scores_)
-        return pd.DataFrame(
-            {
-                "source": name,
-                "rows": score.rows,
-                "accuracy": score.accuracy,
-                "agreement": np.mean(score.codes == codes),
-                "used": name not in self.left_out_,
-            }
-            for name, score in self._explanation.source_scores.items()
-        )
+        table["agreement"] = [np.mean(own == codes) for own in table.pop("codes")]
+        return table.assign(used=[name not in self.left_out_ for name in table["source"]])
 
     def memory_bytes(self, size: Size) -> float:
         """One more copy of X, beside the largest candidate. PSF-MSTL is the largest only on words."""
@@ -165,8 +157,7 @@ class AutoTransfer(ProbabilisticClassifier):
         MAPPING.check("views", self.views)
         seed = self._seed()
         views = view_columns(self.views, problem.X.shape[1])
-        is_labelled = problem.is_known
-        goal = Goal.of(self.goal, self.positive, problem.classes, problem.codes[is_labelled])
+        goal = Goal.of(self.goal, self.positive, problem.classes, problem.codes[problem.is_known])
         self._shares = shares = stated_shares(self.class_prior, problem)
         first = view_of(problem, next(iter(views.values())))
         self._is_unlabelled = problem.target_codes == UNLABELLED
@@ -236,8 +227,8 @@ class AutoTransfer(ProbabilisticClassifier):
 
     def _train(
         self, problem: Problem, change_cap: float, goal: Goal, accuracy: AccuracyEstimator
-    ) -> Generator[Step, None, None]:
-        target = problem.X[problem.target_rows]
+    ) -> Iterator[Step]:
+        target = problem.target_X
         held = HeldShares.of(self._shares, problem.target_codes)
         steps: Iterable[Step] = list(self._baseline.fit(problem.without([])))
         baseline = _log_odds(self._baseline).scores(target)
@@ -245,23 +236,15 @@ class AutoTransfer(ProbabilisticClassifier):
         if self._chosen is not self._baseline:
             steps = self._chosen.fit(problem.without(self.left_out_))
         for step in steps:
-            # A plain step, because a watcher of AutoTransfer cannot know which model's to expect.
-            plain = Step(
-                phase=step.phase,
-                iteration=step.iteration,
-                objective=step.objective,
-                progress=step.progress,
-                inspect=step.inspect,
-            )
             if step.scores is None:
-                yield plain
+                yield step
                 continue
             if step.progress < 1:
                 chosen = log_scores(step.scores, hasattr(self.model_, "predict_proba"))
             else:  # the very scores that `predict` gives
                 chosen = _log_odds(self._chosen).scores(target)
             self._mixed = mixer.mix(chosen)
-            yield replace(plain, scores=self._mixed.probabilities)
+            yield replace(step, scores=self._mixed.probabilities, metrics={})
 
     def _by_class(self, shares: np.ndarray | None) -> dict[Any, float] | None:
         return None if shares is None else dict(zip(self.classes_.tolist(), shares.tolist(), strict=True))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from tlcore.methods.auto.candidates import BLEND, MANY_CLASSES, PSF, Candidates
 from tlcore.methods.auto.estimate import Mixed
@@ -14,35 +15,30 @@ from tlcore.methods.remedies.self_training import CLOSE_FIT
 from tlcore.methods.shared.goals import ACCURACY, F1, GOAL_TITLES, Goal
 from tlcore.methods.shared.linear import fit_logistic
 from tlcore.methods.shared.problem import Problem
-from tlcore.methods.shared.scaling import are_directions, scale_to_fit, standard_deviations
+from tlcore.methods.shared.scaling import scale_to_fit, units_of
+from tlcore.notes import joined
 from tlcore.progress import track
 
 LISTED = 6  # sources or classes in one sentence
 
 
-@dataclass(frozen=True)
-class SourceScore:
-    rows: int
-    accuracy: float  # on the other sources; NaN if there are none
-    codes: np.ndarray  # for the target's rows
-
-
-def score_sources(problem: Problem, seed: int) -> dict[Any, SourceScore]:
-    units = None if are_directions(problem.X) else standard_deviations(problem.X[problem.source_rows])
+def score_sources(problem: Problem, seed: int) -> pd.DataFrame:
+    """Train on each source alone. The table has its "accuracy" on the others, and its target "codes"."""
+    units = units_of(problem.X, problem.source_rows)
     samples = sample_sources(problem, np.random.default_rng(seed))
     X = scale_to_fit(problem.X, units)
     all_rows = np.concatenate(list(samples.values()))
     target = X[problem.target_rows]
-    found = {}
+    found = []
     for name, rows in track(samples.items(), "trying each source alone"):
         model = fit_logistic(
             X[rows], problem.codes[rows], len(problem.classes), CLOSE_FIT if units is None else 1
         )
         others = np.setdiff1d(all_rows, rows)
         hits = model.scores(X[others]).argmax(axis=1) == problem.codes[others]
-        accuracy = float(hits.mean()) if len(others) else np.nan
-        found[name] = SourceScore(len(problem.sources[name]), accuracy, model.scores(target).argmax(axis=1))
-    return found
+        accuracy = hits.mean() if len(others) else np.nan
+        found.append((name, len(problem.sources[name]), accuracy, model.scores(target).argmax(axis=1)))
+    return pd.DataFrame(found, columns=["source", "rows", "accuracy", "codes"])
 
 
 @dataclass(frozen=True)
@@ -51,7 +47,7 @@ class Explanation:
     choice: Choice
     is_halved: bool
     doubtful: Mapping[Any, str]
-    source_scores: Mapping[Any, SourceScore]
+    source_scores: pd.DataFrame
 
     def text(self, mixed: Mixed, classes: list[Any], shares: Mapping[Any, float] | None) -> str:
         paragraphs = [
@@ -151,10 +147,9 @@ class Explanation:
             f"The source {str(name)!r} {outcome}: {reason}." for name, reason in self.doubtful.items()
         ]
         if len(self.source_scores) > 1:
-            ranked = sorted(self.source_scores.items(), key=lambda item: -item[1].accuracy)
-            listed = ", ".join(f"{name} {score.accuracy:.0%}" for name, score in ranked[:LISTED])
-            more = f", and {len(ranked) - LISTED} more with less" if len(ranked) > LISTED else ""
-            sentences.append(f"Trained alone, each source has this accuracy on the others: {listed}{more}.")
+            ranked = self.source_scores.sort_values("accuracy", ascending=False, kind="stable")
+            listed = joined((f"{row.source} {row.accuracy:.0%}" for row in ranked.itertuples()), LISTED)
+            sentences.append(f"Trained alone, each source has this accuracy on the others: {listed}.")
         return sentences
 
 

@@ -20,6 +20,7 @@ from tlcore.methods.auto.candidates import (
     Candidates,
     TreeBlend,
     is_table,
+    view_of,
 )
 from tlcore.methods.folds import Fold, FoldBuilder
 from tlcore.methods.shared.goals import ACCURACY, Goal
@@ -34,6 +35,10 @@ PLAIN = "plain"
 UNEVEN = "uneven"
 TARGET_LABELS = "target labels"
 
+BASE_CHANGE_SHARE = 0.02  # of the target's labels, which any winner may change: at most 2 points are at risk
+CHANGES_PER_GAIN = 6  # for each row of validated gain: changes that are right 7 times in 12 net one in six
+STANDARD_ERRORS = 2  # by which sampling noise can flatter the best of several candidates
+
 
 @dataclass(frozen=True, eq=False)
 class ValidationFold:
@@ -47,7 +52,7 @@ class ValidationFold:
     def run(self, candidate: Candidate) -> np.ndarray:
         """Fit the candidate, and give its log-odds for the target."""
         fold = self.whole if candidate.is_baseline else self.screened
-        *_, scores = replace(fold, problem=candidate.view(fold.problem)).scores(candidate.model)
+        *_, scores = replace(fold, problem=view_of(fold.problem, candidate.columns)).scores(candidate.model)
         return log_scores(scores, hasattr(candidate.model, "predict_proba"))
 
     def row_scores(self, scores: np.ndarray, goal: Goal) -> np.ndarray:
@@ -65,7 +70,7 @@ class ValidationFold:
 
 
 def for_goal(goal: Goal, scores: np.ndarray, calibrate: Callable[[], float]) -> np.ndarray:
-    """Log-odds moved so that the highest is the goal's label. `calibrate` gives their inverse_temperature."""
+    """Log-odds moved so that the highest is the goal's label. `calibrate` gives the inverse temperature."""
     if goal.name == ACCURACY:
         return scores
     inverse_temperature = calibrate()
@@ -90,9 +95,9 @@ class Validation:
         self.lacks_shift = self.builder.is_halved and not self._drops_words
 
     def source_folds(self) -> Iterator[ValidationFold]:
-        """Each source as it is and, if classes are few, with uneven ones; or with the stated shares."""
+        """Give each source as it is and, if classes are few, with uneven ones; or with the stated shares."""
         problem = self._problem
-        codes = self._problem.codes
+        codes = problem.codes
         draw = self._random.random
         first_seen = list(dict.fromkeys(codes[problem.source_rows].tolist()))
         for turn, (sources, rows) in enumerate(self.builder.splits()):
@@ -106,10 +111,11 @@ class Validation:
             plain = None
             for kind, target in targets.items():
                 if fold := len(target) >= LEAST_ROWS and self._fold(kind, sources, target, target):
-                    yield replace(fold, part_of=(plain, np.isin(rows, target))) if plain else (plain := fold)
+                    yield replace(fold, part_of=(plain, np.isin(rows, target))) if plain else fold
+                    plain = fold
 
     def target_folds(self) -> Iterator[ValidationFold]:
-        """The real target twice, each time with half of its given labels hidden."""
+        """Give the real target twice, each time with half of its given labels hidden."""
         target = self._problem.target_rows
         is_given = self._problem.target_codes != UNLABELLED
         if is_given.sum() >= LEAST_ROWS:
@@ -129,30 +135,21 @@ class Validation:
             screened = replace(screened, shares=self._shares)
         if kind != TARGET_LABELS and self._drops_words:
             whole, screened = (_without_rare_words(fold, problem) for fold in (whole, screened))
-        held = (
-            None
-            if self._shares is None
-            else HeldShares.of(
-                screened.shares, np.where(screened.is_hidden, UNLABELLED, problem.codes[target])
-            )
-        )
+        shown = np.where(screened.is_hidden, UNLABELLED, problem.codes[target])
+        held = None if self._shares is None else HeldShares.of(screened.shares, shown)
         return ValidationFold(kind, whole, screened, held) if screened.is_usable else None
 
 
 def _without_rare_words(fold: Fold, problem: Problem) -> Fold:
     """Take from the fold's sources the words that the real target uses far less, and so would not need."""
     X = sparse.coo_array(fold.problem.X, copy=True)
-    is_rare = np.asarray(problem.X[problem.target_rows].mean(axis=0)).ravel() < X.mean(axis=0) / 2
+    is_rare = np.asarray(problem.target_X.mean(axis=0)).ravel() < X.mean(axis=0) / 2
     X.data[is_rare[X.col] & ~np.isin(X.row, fold.problem.target_rows)] = 0
     X.eliminate_zeros()
     return replace(fold, problem=replace(fold.problem, X=X.tocsr()))
 
 
 FoldScores = dict[str, dict[ValidationFold, np.ndarray]]  # by candidate: its log-odds in each fold
-
-BASE_CHANGE_SHARE = 0.02  # of the target's labels, which any winner may change: at most 2 points are at risk
-CHANGES_PER_GAIN = 6  # for each row of validated gain: changes that are right 7 times in 12 net one in six
-STANDARD_ERRORS = 2  # by which sampling noise can flatter the best of several candidates
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,19 @@
 """What DAM and the SVMs that it is compared with share: settings, and prediction from support vectors."""
 
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, ClassVar
 
 import numpy as np
+from sklearn.utils import check_random_state
 
 from tlcore.methods.classifier import DomainClassifier
-from tlcore.methods.dam.kernels import BANKS, KERNELS, Expansion, Machine
-from tlcore.methods.dam.sources import PART_ROWS, sample
+from tlcore.methods.dam.kernels import BANKS, KERNELS, Expansion, Machine, make_bank, make_kernel
+from tlcore.methods.dam.sources import PART_ROWS, SVMSource, deal, sample
 from tlcore.methods.shared.problem import Problem, Size
 from tlcore.methods.shared.stored import Scorer
+from tlcore.methods.steps import Step, with_settings
 from tlcore.parameters import Parameter
+from tlcore.progress import track
 
 KERNEL_PARAMETERS = {
     "kernel": Parameter(
@@ -59,11 +63,15 @@ SAMPLE_PARAMETERS = {
 }
 
 
+@with_settings
 class KernelClassifier(DomainClassifier):
     """A subclass trains `_expansions`, whose sum is its decision function."""
 
     MEMORY_REMEDY = "Take fewer rows, or a method without kernels"
-    _expansions: list[Expansion]
+    PARAMETERS: ClassVar = KERNEL_PARAMETERS
+    kernel: str = "rbf"
+    gamma: float | str = "scale"
+    C: float = 1.0
 
     @property
     def n_support_(self) -> np.ndarray:
@@ -84,9 +92,36 @@ class KernelClassifier(DomainClassifier):
         target += min(size.target_rows - size.target_labels, getattr(self, "max_unlabeled", 0))
         return max(target, min(max(size.sources.values(), default=0), PART_ROWS))
 
+    def _predicting_steps(self, problem: Problem) -> Iterator[Step]:
+        self._random = check_random_state(self.random_state)
+        self.kernel_ = make_kernel(self.kernel, self.gamma, problem.X)
+        self._expansions: list[Expansion] = []
+        return super()._predicting_steps(problem)
+
+    def _svm_sources(
+        self, problem: Problem, domains: Iterable[np.ndarray], bank: str | None = None
+    ) -> list[SVMSource]:
+        kernels = make_bank(self.kernel_, bank)
+        return [
+            SVMSource(problem, deal(rows, problem.codes, self._random), kernels, self.C) for rows in domains
+        ]
+
+    def _labelled_rows(self, problem: Problem) -> np.ndarray:
+        """Take the target's labelled rows, or as many as one kernel matrix may hold."""
+        return deal(problem.given_rows, problem.codes, self._random)[0]
+
+    def _distances(self, problem: Problem, sources: Collection[np.ndarray]) -> np.ndarray:
+        """Measure the squared distance between each source's kernel mean and the target's (MMD)."""
+        matrix = self.kernel_.matrix
+        target = problem.X[sample(problem.target_rows, PART_ROWS, self._random)]
+        within_target = matrix(target, target).mean()
+        distances = []
+        for rows in track(sources, "measuring the sources' distances"):
+            source = problem.X[sample(rows, PART_ROWS, self._random)]
+            distances.append(
+                matrix(source, source).mean() + within_target - 2 * matrix(source, target).mean()
+            )
+        return np.maximum(distances, 0)
+
     def _scorer(self) -> Scorer:
         return Machine(tuple(self._expansions))
-
-
-def sample_unlabelled(problem: Problem, limit: int, random: np.random.RandomState) -> np.ndarray:
-    return sample(problem.open_rows, limit, random)

@@ -3,7 +3,6 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 from tlcore.methods.dam.base import (
     BANK_PARAMETERS,
@@ -11,17 +10,14 @@ from tlcore.methods.dam.base import (
     SAMPLE_PARAMETERS,
     WEIGHT_PARAMETERS,
     KernelClassifier,
-    sample_unlabelled,
 )
 from tlcore.methods.dam.kernels import (
     Expansion,
     class_scores,
     class_signs,
     decision_values,
-    make_bank,
-    make_kernel,
 )
-from tlcore.methods.dam.solvers import KernelRegression, Point
+from tlcore.methods.dam.solvers import KernelRegression
 from tlcore.methods.dam.sources import (
     MAX_SOLVER_STEPS,
     FittedSource,
@@ -30,11 +26,10 @@ from tlcore.methods.dam.sources import (
     column_weights,
     deal,
     distance_weights,
-    given_weights,
-    mean_discrepancies,
     named_estimators,
+    sample,
 )
-from tlcore.methods.shared.problem import Matrix, Problem, make_problem
+from tlcore.methods.shared.problem import Matrix, Problem, checked_weights, make_problem
 from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
 
@@ -161,9 +156,6 @@ class DomainAdaptationMachine(KernelClassifier):
             also=(Mapping, list, tuple),
         ),
     }
-    kernel: str = "rbf"
-    gamma: float | str = "scale"
-    C: float = 1.0
     theta: float = 100.0
     epsilon: float = 0.1
     beta: float | None = None
@@ -183,56 +175,47 @@ class DomainAdaptationMachine(KernelClassifier):
         if self.source_estimators is None:
             return super()._make_problem(X, y, domains)
         estimators = named_estimators(self.source_estimators).values()
-        known = np.array([label for each in estimators for label in each.classes_.tolist()], dtype=object)
+        known = [label for each in estimators for label in each.classes_.tolist()]
         return make_problem(X, y, domains, self.target, known)
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
-        random = check_random_state(self.random_state)
-        self.kernel_ = make_kernel(self.kernel, self.gamma, problem.X)
-        sources = self._sources(problem, random)
+        sources = self._sources(problem)
         self.source_names_ = list(sources)
         self._classifiers: tuple[SourceClassifier, ...] = ()
         self._n_classifiers = sum(len(source.classifier_names) for source in sources.values())
 
         yield self._step(phase="measuring the sources' distances")
-        self._weigh(problem, random)
+        self._weigh(problem)
         votes = yield from self._vote(problem, list(sources.values()))
         self.virtual_labels_ = class_scores(votes.mean)
-        yield from self._train(problem, votes, random)
+        yield from self._train(problem, votes)
 
-    def _sources(
-        self, problem: Problem, random: np.random.RandomState
-    ) -> Mapping[Any, SVMSource | FittedSource]:
+    def _sources(self, problem: Problem) -> Mapping[Any, SVMSource | FittedSource]:
         if self.source_estimators is None:
-            bank = make_bank(self.kernel_, self.bank)
-            return {
-                name: SVMSource(problem, rows, bank, self.C, random) for name, rows in problem.sources.items()
-            }
+            sources = self._svm_sources(problem, problem.sources.values(), self.bank)
+            return dict(zip(problem.sources, sources, strict=True))
         feature_names = getattr(self, "feature_names_in_", None)
         return {
             name: FittedSource(name, estimator, problem.classes, feature_names)
             for name, estimator in named_estimators(self.source_estimators).items()
         }
 
-    def _weigh(self, problem: Problem, random: np.random.RandomState) -> None:
+    def _weigh(self, problem: Problem) -> None:
         names = self.source_names_
-        weights = given_weights(
-            np.ones(len(names)) if self.source_weights is None else self.source_weights, names
-        )
-        distances = np.full(len(names), np.nan)
+        self.source_distances_ = np.full(len(names), np.nan)
+        self.source_weights_ = np.full(len(names), 1 / len(names))
         if not self._is_all_target and all(name in problem.sources for name in names):
-            rows = [problem.sources[name] for name in names]
-            distances = mean_discrepancies(self.kernel_, problem.X, rows, problem.target_rows, random)
-            if self.source_weights is None:
-                weights = distance_weights(distances, self.beta, self.rho)
-        self.source_distances_ = distances
-        self.source_weights_ = weights
+            self.source_distances_ = self._distances(problem, [problem.sources[name] for name in names])
+            self.source_weights_ = distance_weights(self.source_distances_, self.beta, self.rho)
+        if self.source_weights is not None:
+            weights = checked_weights(self.source_weights, names, "source_weights")
+            self.source_weights_ = weights / weights.sum()
 
     def _vote(
         self, problem: Problem, sources: Sequence[SVMSource | FittedSource]
     ) -> Generator[Step, None, Votes]:
         weights = column_weights(self.source_weights_, np.array([source.informed for source in sources]))
-        votes = Votes(problem.X[problem.target_rows], weights.shape[1])
+        votes = Votes(problem.target_X, weights.shape[1])
         for index, source in enumerate(sources):
             source.vote(votes, weights[index])
             distance = float(self.source_distances_[index])
@@ -244,12 +227,10 @@ class DomainAdaptationMachine(KernelClassifier):
             yield self._step(phase="training the source classifiers")
         return votes
 
-    def _train(self, problem: Problem, votes: Votes, random: np.random.RandomState) -> Iterator[Step]:
-        labelled = problem.given_rows
-        if self._is_all_target:
-            labelled = problem.known_rows
-        labelled = deal(labelled, problem.codes, random)[0]
-        unlabelled = sample_unlabelled(problem, self.max_unlabeled, random)
+    def _train(self, problem: Problem, votes: Votes) -> Iterator[Step]:
+        given = problem.known_rows if self._is_all_target else problem.given_rows
+        labelled = deal(given, problem.codes, self._random)[0]
+        unlabelled = sample(problem.open_rows, self.max_unlabeled, self._random)
         voted = np.searchsorted(problem.target_rows, unlabelled)
         labels = np.vstack([class_signs(problem.codes[labelled], len(problem.classes)), votes.mean[voted]])
         rows = np.concatenate([labelled, unlabelled])
@@ -257,36 +238,30 @@ class DomainAdaptationMachine(KernelClassifier):
         disagreement = float(votes.variance[voted].sum()) / 2
         regression = KernelRegression(self.kernel_.matrix(X, X), labels, disagreement, self.theta)
 
+        untrained = np.setdiff1d(problem.target_rows, rows)
+        values = np.empty((len(problem.codes), labels.shape[1]))
         cap = 1 if self.trace else MAX_SOLVER_STEPS
         remaining = 1.0
         while True:
             remaining *= TRACE_DECAY
-            point, expansion, scores = self._solve(problem, rows, regression, cap)
-            self._expansions = [expansion]
+            point = (
+                regression.dense() if self.form == "dense" else regression.sparse(self.C, self.epsilon, cap)
+            )
+            self._expansions = [Expansion.of(X, [self.kernel_], [(point.coefficients, point.intercepts)])]
+            values[rows] = point.values
+            values[untrained] = decision_values(self._expansions, problem.X[untrained])
             yield self._step(
                 phase=TRAIN,
                 iteration=point.solver_steps,
                 objective=point.primal,
                 progress=1.0 if point.is_last else 1 - remaining,
                 metrics={"dual": float(point.dual), "support_vectors": float(self.n_support_.mean())},
-                scores=class_scores(scores),
+                scores=class_scores(values[problem.target_rows]),
                 inspect=point.readings,
             )
             if point.is_last:
                 return
             cap = min(2 * cap, MAX_SOLVER_STEPS)
-
-    def _solve(
-        self, problem: Problem, rows: np.ndarray, regression: KernelRegression, cap: int
-    ) -> tuple[Point, Expansion, np.ndarray]:
-        """The next point of the path, its classifier, and that classifier's values on the whole target."""
-        point = regression.dense() if self.form == "dense" else regression.sparse(self.C, self.epsilon, cap)
-        expansion = Expansion.of(problem.X[rows], [self.kernel_], [(point.coefficients, point.intercepts)])
-        values = np.empty((problem.X.shape[0], point.values.shape[1]))
-        values[rows] = point.values
-        others = np.setdiff1d(problem.target_rows, rows)
-        values[others] = decision_values([expansion], problem.X[others])
-        return point, expansion, values[problem.target_rows]
 
     def _step(self, **fields: Any) -> Step:
         return AdaptationStep(classifiers=self._classifiers, n_classifiers=self._n_classifiers, **fields)

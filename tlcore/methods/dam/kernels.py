@@ -4,7 +4,7 @@ Classes are told apart one against the rest, a column each. Two classes share on
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -22,9 +22,10 @@ BANKS = {"gaussian": ("rbf",), "all": DISTANCE_KERNELS}
 BANK_FACTORS = 1.2 ** np.arange(-0.5, 4.5, 0.5)
 LARGEST_VALUE = 1e15  # LIBSVM keeps products of features in float32
 
+BLOCK_VALUES = 4_000_000  # kernel values worked out at a time
+
 
 @stored("kernel")
-@dataclass(frozen=True)
 class Kernel:
     name: str
     gamma: float
@@ -77,9 +78,6 @@ def make_bank(kernel: Kernel, bank: str | None) -> tuple[Kernel, ...]:
     return tuple(Kernel(name, kernel.gamma * factor) for name in BANKS[bank] for factor in BANK_FACTORS)
 
 
-BLOCK_VALUES = 4_000_000  # kernel values worked out at a time
-
-
 def class_signs(codes: np.ndarray, n_classes: int) -> np.ndarray:
     """Rows x columns: +1 where the row is of the column's class, else -1."""
     columns = [1] if n_classes == 2 else np.arange(n_classes)
@@ -92,7 +90,6 @@ def class_scores(columns: np.ndarray) -> np.ndarray:
 
 
 @stored("expansion")
-@dataclass(frozen=True)
 class Expansion:
     """One classifier for each kernel, all on the same rows, so that they share their distances."""
 
@@ -103,7 +100,7 @@ class Expansion:
 
     @classmethod
     def of(cls, X: Matrix, kernels: Sequence[Kernel], solutions: Sequence[tuple]) -> Self:
-        """From each kernel's coefficients and intercepts. Only the support vectors are kept."""
+        """Join each kernel's coefficients and intercepts, and keep only the support vectors."""
         coefficients, intercepts = (np.array(values) for values in zip(*solutions, strict=True))
         used = np.count_nonzero(coefficients, axis=(0, 2)) > 0
         used[0] |= not used.any()  # a constant classifier keeps one row, so that no matrix is empty
@@ -111,7 +108,7 @@ class Expansion:
 
     @property
     def n_support(self) -> np.ndarray:
-        """For each column, summed over the kernels."""
+        """The support vectors of each column, summed over the kernels."""
         return np.count_nonzero(self.coefficients, axis=(0, 1))
 
     def scaled(self, factor: np.ndarray | float) -> Self:
@@ -138,7 +135,6 @@ def decision_values(expansions: Sequence[Expansion], X: Matrix) -> np.ndarray:
 
 
 @stored("kernel machine")
-@dataclass(frozen=True)
 class Machine:
     expansions: tuple[Expansion, ...]
 

@@ -4,13 +4,11 @@ Adaptive SVM is after Yang, Yan and Hauptmann (2007), and the transductive SVM a
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import ClassVar, Protocol
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import Bounds, minimize
-from sklearn.utils import check_random_state
 
 from tlcore.errors import InputError
 from tlcore.methods.dam.base import (
@@ -19,16 +17,11 @@ from tlcore.methods.dam.base import (
     SAMPLE_PARAMETERS,
     WEIGHT_PARAMETERS,
     KernelClassifier,
-    sample_unlabelled,
 )
 from tlcore.methods.dam.kernels import (
     Expansion,
-    Kernel,
-    class_scores,
     class_signs,
     decision_values,
-    make_bank,
-    make_kernel,
 )
 from tlcore.methods.dam.sources import (
     PART_ROWS,
@@ -37,27 +30,25 @@ from tlcore.methods.dam.sources import (
     column_weights,
     deal,
     distance_weights,
-    informed_columns,
-    mean_discrepancies,
+    sample,
     solve_svm,
     solve_svms,
 )
-from tlcore.methods.shared.problem import Matrix, Problem, Size
+from tlcore.methods.shared.problem import Problem, Size
 from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
 from tlcore.progress import checkpoint, track
 
+TARGET = 0  # among the numbers of the domains
 
-@with_settings
+UNLABELLED_COSTS = np.geomspace(1e-3, 1, 7)  # as shares of C
+MAX_ROUNDS = 10  # of label swaps at each of those costs
+
+
 class SVMBaseline(KernelClassifier):
     """A subclass implements `_train`. A fit has one training step, its last."""
 
-    PARAMETERS: ClassVar = KERNEL_PARAMETERS
-    kernel: str = "rbf"
-    gamma: float | str = "scale"
-    C: float = 1.0
-
-    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
+    def _train(self, problem: Problem) -> list[Expansion]:
         """Classifiers whose sum is the decision function."""
         raise NotImplementedError
 
@@ -68,28 +59,18 @@ class SVMBaseline(KernelClassifier):
                 "Give it at least one label a class.",
                 "labels_per_class",
             )
-        self.kernel_ = make_kernel(self.kernel, self.gamma, problem.X)
         yield Step(phase="training the SVMs")
-        self._expansions = self._train(problem, check_random_state(self.random_state))
-        values = decision_values(self._expansions, problem.X[problem.target_rows])
-        metrics = {"support_vectors": float(self.n_support_.mean())}
-        yield Step(phase=TRAIN, progress=1.0, metrics=metrics, scores=class_scores(values))
+        self._expansions = self._train(problem)
+        yield Step(phase=TRAIN, progress=1.0, metrics={"support_vectors": float(self.n_support_.mean())})
 
 
-class Member(Protocol):
-    @property
-    def informed(self) -> np.ndarray: ...
-
-    def train(self, weight: np.ndarray) -> list[Expansion]: ...
-
-
-def fuse(sources: Sequence[Member], weights: np.ndarray | None = None) -> list[Expansion]:
-    """Trains each source. The result adds up to their mean, by `weights` or equal."""
+def fuse(sources: Sequence[SVMSource], weights: np.ndarray | None = None) -> list[Expansion]:
+    """Train each source. The result adds up to their mean, by `weights` or equal."""
     weights = np.ones(len(sources)) if weights is None else weights
     by_column = column_weights(weights, np.array([source.informed for source in sources]))
     expansions = []
-    for index in track(range(len(sources)), "training the SVMs"):
-        expansions += sources[index].train(by_column[index])
+    for index, source in enumerate(track(sources, "training the SVMs")):
+        expansions += source.train(by_column[index])
     return expansions
 
 
@@ -98,8 +79,8 @@ class TargetSVM(SVMBaseline):
 
     NEEDS_TARGET_LABELS = True
 
-    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
-        return fuse([SVMSource(problem, problem.given_rows, [self.kernel_], self.C, random)])
+    def _train(self, problem: Problem) -> list[Expansion]:
+        return fuse(self._svm_sources(problem, [problem.given_rows]))
 
 
 @with_settings
@@ -109,12 +90,8 @@ class SourceSVM(SVMBaseline):
     PARAMETERS: ClassVar = {**KERNEL_PARAMETERS, **BANK_PARAMETERS}
     bank: str | None = None
 
-    def _domains(self, problem: Problem) -> list[np.ndarray]:
-        return list(problem.sources.values())
-
-    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
-        bank = make_bank(self.kernel_, self.bank)
-        return fuse([SVMSource(problem, rows, bank, self.C, random) for rows in self._domains(problem)])
+    def _train(self, problem: Problem) -> list[Expansion]:
+        return fuse(self._svm_sources(problem, problem.sources.values(), self.bank))
 
 
 class ConvexCombinationSVM(SourceSVM):
@@ -122,8 +99,8 @@ class ConvexCombinationSVM(SourceSVM):
 
     NEEDS_TARGET_LABELS = True
 
-    def _domains(self, problem: Problem) -> list[np.ndarray]:
-        return [*problem.sources.values(), problem.given_rows]
+    def _train(self, problem: Problem) -> list[Expansion]:
+        return fuse(self._svm_sources(problem, [*problem.sources.values(), problem.given_rows], self.bank))
 
 
 @with_settings
@@ -139,15 +116,13 @@ class AdaptiveSVM(SVMBaseline):
     rho: float = 2.0
     bank: str | None = None
 
-    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
-        bank = make_bank(self.kernel_, self.bank)
-        source_rows = list(problem.sources.values())
-        sources = [SVMSource(problem, rows, bank, self.C, random) for rows in source_rows]
-        distances = mean_discrepancies(self.kernel_, problem.X, source_rows, problem.target_rows, random)
+    def _train(self, problem: Problem) -> list[Expansion]:
+        sources = self._svm_sources(problem, problem.sources.values(), self.bank)
+        distances = self._distances(problem, problem.sources.values())
         self.source_weights_ = distance_weights(distances, self.beta, self.rho)
         expansions = fuse(sources, self.source_weights_)
 
-        rows = deal(problem.given_rows, problem.codes, random)[0]
+        rows = self._labelled_rows(problem)
         X = problem.X[rows]
         signs = class_signs(problem.codes[rows], len(problem.classes))
         votes = decision_values(expansions, X)
@@ -170,20 +145,17 @@ def _correction(gram: np.ndarray, signs: np.ndarray, votes: np.ndarray, C: float
     return minimize(dual, np.zeros(len(signs)), jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
 
 
-TARGET = 0  # among the numbers of the domains
-
-
 class PooledSVM(SVMBaseline):
     """One SVM on the sources and on any labelled target rows."""
 
-    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
+    def _train(self, problem: Problem) -> list[Expansion]:
         domains = np.zeros(len(problem.codes), dtype=int)
         for number, rows in enumerate(problem.sources.values(), start=TARGET + 1):
             domains[rows] = number
-        target = self._labelled_rows(problem, random)
+        target = self._labelled_rows(problem)
         domains[target] = TARGET
         # Many source rows are trained in parts, which each get the target's few rows.
-        parts = deal(np.setdiff1d(problem.source_rows, target), problem.codes, random)
+        parts = deal(np.setdiff1d(problem.source_rows, target), problem.codes, self._random)
         expansions = []
         for part in track(parts, "training the SVMs"):
             rows = np.concatenate([part, target])
@@ -198,9 +170,6 @@ class PooledSVM(SVMBaseline):
     def _solved_rows(self, size: Size) -> int:
         return min(sum(size.sources.values()), PART_ROWS) + min(size.target_labels, PART_ROWS)
 
-    def _labelled_rows(self, problem: Problem, random: np.random.RandomState) -> np.ndarray:
-        return deal(problem.given_rows, problem.codes, random)[0]
-
     def _solve(
         self, gram: np.ndarray, signs: np.ndarray, costs: np.ndarray, domains: np.ndarray, codes: np.ndarray
     ) -> Solution:
@@ -211,7 +180,7 @@ class PooledSVM(SVMBaseline):
 class PooledSourcesSVM(PooledSVM):
     """One SVM on the sources, which leaves out the target's labels."""
 
-    def _labelled_rows(self, problem: Problem, random: np.random.RandomState) -> np.ndarray:
+    def _labelled_rows(self, problem: Problem) -> np.ndarray:
         return np.empty(0, dtype=np.intp)
 
 
@@ -266,10 +235,6 @@ class MultiKMM(PooledSVM):
         return coefficients + moves.T @ (members.T @ coefficients), intercepts
 
 
-UNLABELLED_COSTS = np.geomspace(1e-3, 1, 7)  # as shares of C
-MAX_ROUNDS = 10  # of label swaps at each of those costs
-
-
 @with_settings
 class TransductiveSVM(SVMBaseline):
     """T-SVM_T: labels the target's unlabelled rows too, so that the margin over all its rows is wide."""
@@ -278,49 +243,25 @@ class TransductiveSVM(SVMBaseline):
     PARAMETERS: ClassVar = {**KERNEL_PARAMETERS, **SAMPLE_PARAMETERS}
     max_unlabeled: int = 4000
 
-    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
-        return fuse([self._target(problem, random)])
+    def _train(self, problem: Problem) -> list[Expansion]:
+        return fuse([self._target(problem)])
 
-    def _target(self, problem: Problem, random: np.random.RandomState) -> "_Target":
-        labelled = deal(problem.given_rows, problem.codes, random)[0]
-        rows = np.concatenate([labelled, sample_unlabelled(problem, self.max_unlabeled, random)])
-        signs = class_signs(problem.codes[labelled], len(problem.classes))
-        return _Target(problem.X[rows], signs, self.kernel_, self.C)
+    def _target(self, problem: Problem) -> SVMSource:
+        labelled = self._labelled_rows(problem)
+        rows = np.concatenate([labelled, sample(problem.open_rows, self.max_unlabeled, self._random)])
+        return SVMSource(problem, [rows], [self.kernel_], self.C, _transduce)
 
 
 class TransductiveSourceSVM(TransductiveSVM):
     """T-SVM_ST: the mean of the sources' SVMs and T-SVM_T."""
 
-    def _train(self, problem: Problem, random: np.random.RandomState) -> list[Expansion]:
-        target = self._target(problem, random)
-        sources = [
-            SVMSource(problem, rows, [self.kernel_], self.C, random) for rows in problem.sources.values()
-        ]
-        return fuse([*sources, target])
-
-
-@dataclass(frozen=True)
-class _Target:
-    X: Matrix  # the labelled rows come first
-    signs: np.ndarray  # of the labelled rows
-    kernel: Kernel
-    C: float
-
-    @property
-    def informed(self) -> np.ndarray:
-        return informed_columns(self.signs)
-
-    def train(self, weight: np.ndarray) -> list[Expansion]:
-        gram = self.kernel.matrix(self.X, self.X)
-        n_columns = self.signs.shape[1]
-        coefficients = np.zeros((len(gram), n_columns))
-        intercepts = np.zeros(n_columns)
-        for column in track(range(n_columns), "training the SVMs"):
-            coefficients[:, column], intercepts[column] = _transduce(gram, self.signs[:, column], self.C)
-        return [Expansion.of(self.X, [self.kernel], [(coefficients, intercepts)]).scaled(weight)]
+    def _train(self, problem: Problem) -> list[Expansion]:
+        target = self._target(problem)
+        return fuse([*self._svm_sources(problem, problem.sources.values()), target])
 
 
 def _transduce(gram: np.ndarray, given: np.ndarray, C: float) -> tuple[np.ndarray, float]:
+    """Solve an SVM whose first rows have the `given` signs, and whose others get those that suit it."""
     count = len(given)
     coefficients, intercept = solve_svm(gram[:count, :count], given, C)
     if count == len(gram):
@@ -352,5 +293,6 @@ def _swap(guesses: np.ndarray, values: np.ndarray) -> bool:
     high = values[negatives]
     # Closer than LIBSVM's tolerance, two rows would swap back and forth.
     swapped = (low < 1) & (high > -1) & (high - low > 1e-3)
-    guesses[positives[swapped]], guesses[negatives[swapped]] = -1.0, 1.0
+    guesses[positives[swapped]] = -1.0
+    guesses[negatives[swapped]] = 1.0
     return bool(swapped.any())

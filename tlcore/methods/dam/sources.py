@@ -1,7 +1,7 @@
 """The source classifiers, trained here as SVMs or fitted elsewhere, and how much each counts."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,20 +11,23 @@ from scipy.special import softmax
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
+from sklearn.utils import gen_batches
 
 from tlcore.errors import InputError
 from tlcore.methods.dam.kernels import Expansion, Kernel, class_signs, kernel_matrices
-from tlcore.methods.shared.problem import Matrix, Problem
+from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem
 from tlcore.progress import checkpoint, track
 
+BLOCK_ROWS = 1024  # that a classifier fitted elsewhere scores at a time
 PART_ROWS = 4000  # their kernel matrix takes 128 MB, and LIBSVM under a second
 MAX_SOLVER_STEPS = 500_000  # unscaled features under a linear kernel would run for hours
 
 Solution = tuple[np.ndarray, np.ndarray]  # coefficients (rows x columns) and intercepts
+Solver = Callable[..., tuple[np.ndarray, float]]  # such as `solve_svm`
 
 
 def deal(rows: np.ndarray, codes: np.ndarray, random: np.random.RandomState) -> list[np.ndarray]:
-    """`rows` in parts of at most PART_ROWS, each with its share of every class."""
+    """Deal `rows` into parts of at most PART_ROWS, each with its share of every class."""
     count = math.ceil(len(rows) / PART_ROWS)
     if count <= 1:
         return [rows]
@@ -49,21 +52,13 @@ def solve_svm(gram: np.ndarray, signs: np.ndarray, costs: np.ndarray | float) ->
     return coefficients, float(model.intercept_[0])
 
 
-def solve_svms(gram: np.ndarray, signs: np.ndarray, costs: np.ndarray | float) -> Solution:
-    coefficients = np.zeros(signs.shape)
-    intercepts = np.zeros(signs.shape[1])
-    for column in track(range(signs.shape[1]), "training the SVMs"):
-        coefficients[:, column], intercepts[column] = solve_svm(gram, signs[:, column], costs)
-    return coefficients, intercepts
-
-
-def fit_bank(X: Matrix, signs: np.ndarray, kernels: Sequence[Kernel], C: float) -> Expansion:
-    grams = kernel_matrices(kernels, X, X)
-    solutions = [solve_svms(next(grams), signs, C) for _ in track(kernels, "training the SVMs")]
-    return Expansion.of(X, kernels, solutions)
-
-
-BLOCK_ROWS = 1024
+def solve_svms(
+    gram: np.ndarray, signs: np.ndarray, costs: np.ndarray | float, solver: Solver = solve_svm
+) -> Solution:
+    """Solve for each column of `signs`."""
+    solutions = [solver(gram, column, costs) for column in track(signs.T, "training the SVMs")]
+    coefficients, intercepts = zip(*solutions, strict=True)
+    return np.column_stack(coefficients), np.array(intercepts)
 
 
 def informed_columns(signs: np.ndarray) -> np.ndarray:
@@ -92,23 +87,23 @@ class Votes:
             self._mean_square[block] += weight * np.square(values).sum(axis=0)
 
 
+@dataclass(frozen=True)
 class SVMSource:
-    """Labelled rows, which get an SVM for each kernel. Many rows are trained in parts, and averaged."""
+    """A domain's rows, which get an SVM for each kernel. Many rows are trained in parts, and averaged."""
 
-    def __init__(
-        self,
-        problem: Problem,
-        rows: np.ndarray,
-        kernels: Sequence[Kernel],
-        C: float,
-        random: np.random.RandomState,
-    ) -> None:
-        self._problem = problem
-        self._kernels = kernels
-        self.parts = deal(rows, problem.codes, random)
-        self._cost = C * len(self.parts)  # so that each part is regularised as the whole would be
-        self.informed = informed_columns(class_signs(problem.codes[rows], len(problem.classes)))
-        self.classifier_names = [str(kernel) for _ in self.parts for kernel in kernels]
+    problem: Problem
+    parts: list[np.ndarray]  # row numbers; in each, any unlabelled rows come last
+    kernels: Sequence[Kernel]
+    C: float
+    solver: Solver = solve_svm
+
+    @property
+    def classifier_names(self) -> list[str]:
+        return [str(kernel) for kernel in self.kernels] * len(self.parts)
+
+    @property
+    def informed(self) -> np.ndarray:
+        return informed_columns(self._signs(np.concatenate(self.parts)))
 
     def train(self, weight: np.ndarray) -> list[Expansion]:
         """Fit classifiers that add up to `weight` times their mean."""
@@ -119,9 +114,19 @@ class SVMSource:
         for part in track(self.parts, "training the source classifiers"):
             votes.add(self._fit(part).blocks(votes.X), weight / len(self.classifier_names))
 
+    def _signs(self, rows: np.ndarray) -> np.ndarray:
+        codes = self.problem.codes[rows]
+        return class_signs(codes[codes != UNLABELLED], len(self.problem.classes))
+
     def _fit(self, part: np.ndarray) -> Expansion:
-        signs = class_signs(self._problem.codes[part], len(self._problem.classes))
-        return fit_bank(self._problem.X[part], signs, self._kernels, self._cost)
+        X = self.problem.X[part]
+        cost = self.C * len(self.parts)  # so that each part is regularised as the whole would be
+        grams = kernel_matrices(self.kernels, X, X)
+        solutions = [
+            solve_svms(next(grams), self._signs(part), cost, self.solver)
+            for _ in track(self.kernels, "training the SVMs")
+        ]
+        return Expansion.of(X, self.kernels, solutions)
 
 
 @dataclass(frozen=True)
@@ -147,21 +152,19 @@ class FittedSource:
         return pd.Index(self.classes).get_indexer(self.estimator.classes_)
 
     def _blocks(self, X: Matrix) -> Iterator[tuple[slice, np.ndarray]]:
-        for start in range(0, X.shape[0], BLOCK_ROWS):
+        for block in gen_batches(X.shape[0], BLOCK_ROWS):
             checkpoint()
-            block = slice(start, start + BLOCK_ROWS)
             rows = X[block]
             if self.feature_names is not None and hasattr(self.estimator, "feature_names_in_"):
                 rows = pd.DataFrame(rows, columns=self.feature_names)
             values = np.full((rows.shape[0], len(self.classes)), -1.0)
             try:
                 values[:, self._codes] = _decision_values(self.estimator, rows)
+                if not np.isfinite(values).all():
+                    raise ValueError("it gives scores that are not finite.")
             except (TypeError, ValueError) as error:
                 message = f"The source classifier {self.name!r} cannot score these rows: {error}"
                 raise InputError(message, "source_estimators") from error
-            if not np.isfinite(values).all():
-                message = f"The source classifier {self.name!r} gives scores that are not finite."
-                raise InputError(message, "source_estimators")
             yield block, values[None, :, 1:] if len(self.classes) == 2 else values[None]
 
 
@@ -200,47 +203,12 @@ def _innermost(estimator: Any) -> Any:
     return _innermost(estimator.best_estimator_) if hasattr(estimator, "best_estimator_") else estimator
 
 
-def mean_discrepancies(
-    kernel: Kernel,
-    X: Matrix,
-    sources: Sequence[np.ndarray],
-    target_rows: np.ndarray,
-    random: np.random.RandomState,
-) -> np.ndarray:
-    """For each source's rows, the squared distance between its kernel mean and the target's (MMD)."""
-    target = X[sample(target_rows, PART_ROWS, random)]
-    distances = []
-    within_target = kernel.matrix(target, target).mean()
-    for rows in track(sources, "measuring the sources' distances"):
-        source = X[sample(rows, PART_ROWS, random)]
-        within_source = kernel.matrix(source, source).mean()
-        distances.append(within_source + within_target - 2 * kernel.matrix(source, target).mean())
-    return np.maximum(distances, 0)
-
-
 def distance_weights(distances: np.ndarray, beta: float | None, rho: float) -> np.ndarray:
-    """In proportion to exp(-β·distance^ρ). With no β, distances count as multiples of their mean."""
+    """Weigh in proportion to exp(-β·distance^ρ). With no β, distances count as multiples of their mean."""
     if beta is None:
         distances = distances / (distances.mean() or 1.0)
         beta = 1.0
     return softmax(-beta * distances**rho)
-
-
-def given_weights(given: Any, names: Sequence[Any]) -> np.ndarray:
-    """A user's weights, by source name or in the sources' order, scaled to sum to 1."""
-    if isinstance(given, Mapping):
-        given = [given[name] for name in names] if set(given) == set(names) else []
-    try:
-        weights = np.array(given, dtype=float)
-    except (TypeError, ValueError):
-        weights = np.empty(0)
-    if weights.shape != (len(names),) or not 0 < weights.sum() < np.inf or (weights < 0).any():
-        raise InputError(
-            "source_weights needs a number of at least 0 for each source, and not all of them 0. "
-            f"The sources are: {', '.join(map(str, names))}.",
-            "source_weights",
-        )
-    return weights / weights.sum()
 
 
 def column_weights(weights: np.ndarray, informed: np.ndarray) -> np.ndarray:

@@ -12,16 +12,17 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from tlcore.errors import InputError
 from tlcore.methods.psf.factors import Statistics, SubsetFactors
 from tlcore.methods.psf.membership import ClassProfiles, Factorisation, Memberships, Start
 from tlcore.methods.psf.parameters import PSF_PARAMETERS
-from tlcore.methods.psf.start import start_factors, start_membership, start_regressions
+from tlcore.methods.psf.start import start_factors, start_regressions
 from tlcore.methods.psf.subsets import Subset
-from tlcore.methods.shared.compiled import Threads
 from tlcore.methods.shared.problem import UNLABELLED, Problem, Size
 from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.steps import TRAIN, Step, with_settings
+
+ROUND = 10  # iterations between two votes
+DISCOUNT = 0.5  # of a source row's weight, each time the target's classifier gets it wrong
 
 
 @dataclass
@@ -62,21 +63,23 @@ class BranchedFactorisation(Factorisation):
         return super().memory_bytes(size) + branches * each + 16 * concepts * (size.rows + size.features)
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
-        if self.k1 + self.k2 == 0:
-            raise InputError("k1 and k2 are both 0, and the model needs at least one concept.", "k2")
-        X = problem.X[problem.target_rows]
-        codes = problem.target_codes
-        given = (codes != UNLABELLED)[:, None]
-        one_hot = np.eye(len(problem.classes))[codes]
+        X = problem.target_X
         yield Step(phase="fitting the starting classifiers")
-        weights = self._grow(problem)
+        # Each branch starts as a subset of PSF-MSTL does.
+        subsets, says = self._plan(problem)
+        weights = np.array(says, dtype=float)
+        self._start = Start(start_regressions(problem, subsets), weights)
+        factors = start_factors(problem, subsets, self.k1, self.k2, self._seed())
+        opinions = [regression.scores(normalize(X)) for regression in self._start.regressions]
+        self.branches_ = list(map(Branch, subsets, factors, opinions))
         membership = self._start.memberships(X)
         self._profiles = ClassProfiles.fuse([each.factors.target_profile for each in self.branches_], weights)
         for iteration in range(self.max_iter + 1):
             self.n_iter_ = iteration
-            membership = np.where(given, one_hot, membership)
+            membership = problem.with_given_labels(membership)
             targets = [
-                Statistics.of(X, np.where(given, one_hot, m)) for m in self._lessons(problem, membership)
+                Statistics.of(X, problem.with_given_labels(each))
+                for each in self._lessons(problem, membership)
             ]
             pairs = list(zip(self.branches_, targets, strict=True))
             errors = [
@@ -99,20 +102,6 @@ class BranchedFactorisation(Factorisation):
             self._profiles = ClassProfiles.fuse(profiles, weights)
             membership = self._profiles.update(membership, X)
 
-    def _grow(self, problem: Problem) -> np.ndarray:
-        """Each branch starts as a subset of PSF-MSTL does."""
-        (subsets, says) = self._plan(problem)
-        X = problem.X[problem.target_rows]
-        seed = self._seed()
-        regressions = start_regressions(problem, subsets)
-        with Threads(None) as threads:
-            factors = start_factors(problem, subsets, self.k1, self.k2, False, seed, threads)
-        starts = [start_membership([regression], X) for regression in regressions]
-        self.branches_ = list(map(Branch, subsets, factors, starts))
-        weights = np.array(says, dtype=float)
-        self._start = Start(tuple(regressions), weights)
-        return weights
-
     def _scorer(self) -> Scorer:
         return Memberships(self.row_norm, self._start, self._profiles, self.n_iter_)
 
@@ -130,10 +119,6 @@ class MCPC(BranchedFactorisation):
         return [(joint + np.mean(separate, axis=0)) / 2, *((own + joint) / 2 for own in separate)]
 
 
-ROUND = 10  # iterations between two votes
-DISCOUNT = 0.5  # of a source row's weight, each time the target's classifier gets it wrong
-
-
 class MST3L(BranchedFactorisation):
     """Target rows on which all branches agree count as labelled, until the next vote.
 
@@ -147,23 +132,21 @@ class MST3L(BranchedFactorisation):
         return list(zip(problem.sources)), [1] * len(problem.sources)
 
     def _lessons(self, problem: Problem, membership: np.ndarray) -> Sequence[np.ndarray]:
-        one_hot = np.eye(len(problem.classes))
         if self.n_iter_ % ROUND == 0:
             votes = np.array([branch.membership.argmax(axis=1) for branch in self.branches_])
             self.agreed_ = np.where((votes == votes[0]).all(axis=0), votes[0], UNLABELLED)
             if self.n_iter_:
-                self._discount_sources(problem, one_hot)
+                self._discount_sources(problem)
         is_agreed = (self.agreed_ != UNLABELLED)[:, None]
-        return [np.where(is_agreed, one_hot[self.agreed_], branch.membership) for branch in self.branches_]
+        agreed = np.eye(len(problem.classes))[self.agreed_]
+        return [np.where(is_agreed, agreed, branch.membership) for branch in self.branches_]
 
-    def _discount_sources(self, problem: Problem, one_hot: np.ndarray) -> None:
+    def _discount_sources(self, problem: Problem) -> None:
         for branch, (name, rows) in zip(self.branches_, problem.sources.items(), strict=True):
             X = problem.X[rows]
-            codes = problem.codes[rows]
-            even = np.full((len(rows), len(one_hot)), 1 / len(one_hot))
-            self.row_weights_[name][self._profiles.update(even, X, ROUND).argmax(axis=1) != codes] *= DISCOUNT
+            self.row_weights_[name][self._profiles.classify(X, ROUND) != problem.codes[rows]] *= DISCOUNT
             roots = sparse.diags_array(np.sqrt(self.row_weights_[name]))  # of a weighted squared error
-            branch.factors.sources = Statistics.of(roots @ X, roots @ one_hot[codes])
+            branch.factors.sources = Statistics.of(roots @ X, roots @ problem.one_hot(rows))
 
 
 class SDA(BranchedFactorisation):

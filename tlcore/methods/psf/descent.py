@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from tlcore.methods.psf.factors import Statistics, SubsetFactors, membership_residual, relative_move
+from tlcore.methods.psf.factors import MOST_RISE, Statistics, SubsetFactors
 from tlcore.methods.psf.membership import ClassProfiles
-from tlcore.methods.shared.compiled import Threads
+from tlcore.methods.shared.compiled import Mapper
 from tlcore.methods.shared.problem import UNLABELLED, Matrix
 from tlcore.methods.shared.shares import HeldShares
 from tlcore.methods.steps import FIXED_POINT_RESIDUAL, KKT_RESIDUAL, Reading
@@ -27,7 +27,10 @@ class Rules:
 
 
 class Descent:
-    """`objective` and `subset_objectives` are what the fit is judged by: under Eq. 20, the rescaled ones."""
+    """One start's factors and memberships, as they are updated.
+
+    `objective` and `subset_objectives` are what the fit is judged by: under Eq. 20, the rescaled ones.
+    """
 
     def __init__(self, rules: Rules, factors: list[SubsetFactors], membership: np.ndarray) -> None:
         self._rules = rules
@@ -38,7 +41,7 @@ class Descent:
         self._arrive(membership)
         self._before = np.zeros_like(self.membership), np.zeros_like(self.profiles.total)
 
-    def advance(self, threads: Threads) -> None:
+    def advance(self, mapper: Mapper) -> None:
         """Eqs. 14-19."""
         rules = self._rules
         previous = self.objective
@@ -49,7 +52,7 @@ class Descent:
             normalization=rules.normalization,
             exponent=rules.exponent,
         )
-        self.profiles = ClassProfiles.fuse(threads.map(update, self.factors), rules.weights)
+        self.profiles = ClassProfiles.fuse(list(mapper(update, self.factors)), rules.weights)
         self._arrive(self.profiles.update(self.membership, rules.X, exponent=rules.exponent))
         self.n_iter += 1
         self.is_settled = abs(previous - self.objective) < rules.tol * self.objective
@@ -87,3 +90,16 @@ class Descent:
         self.raw_objective = float((rules.weights * raw.sum(axis=1)).sum())  # Eq. 5
         self.subset_objectives = self._errors.sum(axis=1)
         self.objective = float((rules.weights * self.subset_objectives).sum())
+
+
+def relative_move(before: np.ndarray, after: np.ndarray) -> float:
+    """Measure a move as a share of the larger length, so that a move from nothing is 1."""
+    return float(np.linalg.norm(after - before) / max(np.linalg.norm(before), np.linalg.norm(after)))
+
+
+def membership_residual(membership: np.ndarray, evidence: np.ndarray, gram: np.ndarray) -> float:
+    """Measure the memberships' part of the KKT residual. `evidence` and `gram` are those of Eq. 19."""
+    slopes = membership @ gram - evidence
+    curvatures = gram.diagonal()
+    slopes -= (membership * slopes).sum(axis=1, keepdims=True)
+    return float((curvatures * np.clip(slopes / curvatures, -MOST_RISE, membership) ** 2).sum())

@@ -1,4 +1,4 @@
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ClassVar
@@ -7,14 +7,13 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from tlcore.errors import InputError
 from tlcore.methods.psf.descent import Descent, Rules
 from tlcore.methods.psf.factors import SubsetFactors
 from tlcore.methods.psf.membership import ClassProfiles, Factorisation, Memberships, Start
 from tlcore.methods.psf.parameters import PSF_PARAMETERS
 from tlcore.methods.psf.start import FINDING, start_factors, start_regressions
 from tlcore.methods.psf.subsets import accuracy_curve, best_iteration, choose_subsets, weigh_subsets
-from tlcore.methods.shared.compiled import Threads
+from tlcore.methods.shared.compiled import Mapper, threaded_map
 from tlcore.methods.shared.neighbours import FAR, Graph, Smoothing
 from tlcore.methods.shared.problem import Problem, Size
 from tlcore.methods.shared.shares import (
@@ -149,12 +148,9 @@ class PSFMSTL(Factorisation):
         """Subsets x rows: the labels that each subset's own factors give to target rows."""
         check_is_fitted(self)
         X = self._validate(X, reset=False)
-        even = np.full((X.shape[0], len(self.classes_)), 1 / len(self.classes_))
         repeats = 1 if len(self.classes_) == 2 else SUBSET_UPDATES
-        memberships = (
-            ClassProfiles.fuse([each.target_profile]).update(even, X, repeats) for each in self.factors_
-        )
-        return self.classes_[np.array([membership.argmax(axis=1) for membership in memberships])]
+        codes = [ClassProfiles.fuse([each.target_profile]).classify(X, repeats) for each in self.factors_]
+        return self.classes_[codes]
 
     @property
     def restarts_(self) -> pd.DataFrame:
@@ -172,8 +168,6 @@ class PSFMSTL(Factorisation):
         return super().memory_bytes(size) + self.n_init * start + 16 * concepts * (size.rows + size.features)
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
-        if self.k1 + self.k2 == 0:
-            raise InputError("k1 and k2 are both 0, and the model needs at least one concept.", "k2")
         self.subsets_ = choose_subsets(list(problem.sources), self.subsets, self.max_subset_size)
         seed = self._seed()
         self.class_shares_ = stated_shares(self.class_prior, problem)
@@ -181,29 +175,24 @@ class PSFMSTL(Factorisation):
         self.subset_weights_ = weigh_subsets(self.subset_weights, self.subsets_, problem, seed)
         self.stopping_curve_ = None if self.stopping is None else accuracy_curve(self, problem, seed)
         last = self.max_iter if self.stopping_curve_ is None else best_iteration(self.stopping_curve_)
-        yield from self._train(problem, last, seed)
 
-    def _train(self, problem: Problem, last: int, seed: int) -> Generator[Step, None, None]:
-        with Threads(self.n_jobs) as threads:
-            regressions = start_regressions(problem, self.subsets_)
-            self._start = Start(
-                tuple(regressions), None if self.subset_weights is None else self.subset_weights_
-            )
-            guesses = problem.classes[self._start.memberships(problem.X[problem.target_rows]).argmax(axis=1)]
-            yield GuessStep(phase="guessing the target's labels", guesses=guesses)
+        self._start = Start(start_regressions(problem, self.subsets_), self.subset_weights_)
+        guesses = self._decide(self._start.memberships(problem.target_X))
+        yield GuessStep(phase="guessing the target's labels", guesses=guesses)
+        with threaded_map(self.n_jobs) as mapper:
             # More starts leave the earlier ones as they were, so they never end on a higher objective.
             seeds = [seed, *np.random.default_rng(seed).integers(2**31 - 1, size=self.n_init - 1).tolist()]
             starts = [
-                start_factors(problem, self.subsets_, self.k1, self.k2, self.shared_start, own, threads)
+                start_factors(problem, self.subsets_, self.k1, self.k2, own, self.shared_start, mapper)
                 for own in track(seeds, FINDING)
             ]
             if self.start == "neighbours" or asks_for_estimate(self.class_prior):
                 yield Step(phase="linking the target's neighbours")
                 self._consult_neighbours(problem, seed)
-            yield from self._iterate(problem, starts, last, threads)
+            yield from self._iterate(problem, starts, last, mapper)
 
     def _consult_neighbours(self, problem: Problem, seed: int) -> None:
-        X = problem.X[problem.target_rows]
+        X = problem.target_X
         codes = problem.target_codes
         graph = Graph.of(X, codes, len(problem.classes), seed)
         probabilities = self._start.memberships(X)
@@ -213,9 +202,9 @@ class PSFMSTL(Factorisation):
             self._start = replace(self._start, smoothing=Smoothing.of(graph, probabilities, codes, FAR))
 
     def _iterate(
-        self, problem: Problem, starts: list[list[SubsetFactors]], last: int, threads: Threads
+        self, problem: Problem, starts: list[list[SubsetFactors]], last: int, mapper: Mapper
     ) -> Iterator[Step]:
-        X = problem.X[problem.target_rows]
+        X = problem.target_X
         codes = problem.target_codes
         self._held = HeldShares.of(self.class_shares_, codes)
         self._target_X = None if self._held is None else X
@@ -245,7 +234,7 @@ class PSFMSTL(Factorisation):
                 break
             lowest = min(lowest, best.objective)
             for each in moving:
-                each.advance(threads)
+                each.advance(mapper)
         if self.exponent > 1 and best.objective > lowest * (1 + NOISE):
             text = f"The objective rose: the exponent {self.exponent:g} overshoots."
             self._notes.append(Note.warning("objective-rose", text))

@@ -13,72 +13,6 @@ from tlcore.methods.shared.problem import Matrix
 MOST_RISE = np.float32(1)  # of a value in a row that sums to 1
 
 
-def relative_move(before: np.ndarray, after: np.ndarray) -> float:
-    """As a share of the larger one's length, so a move from nothing is 1."""
-    return float(np.linalg.norm(after - before) / max(np.linalg.norm(before), np.linalg.norm(after)))
-
-
-def membership_residual(membership: np.ndarray, evidence: np.ndarray, gram: np.ndarray) -> float:
-    """Of Gt. `evidence` and `gram` are those of Eq. 19."""
-    slopes = membership @ gram - evidence
-    curvatures = gram.diagonal()
-    slopes -= (membership * slopes).sum(axis=1, keepdims=True)
-    return float((curvatures * np.clip(slopes / curvatures, -MOST_RISE, membership) ** 2).sum())
-
-
-def association_residual(H: np.ndarray, slopes: np.ndarray, curvatures: np.ndarray) -> float:
-    return float((curvatures * np.minimum(H, slopes / (curvatures + TINY)) ** 2).sum())
-
-
-def block_residual(
-    F: np.ndarray, scales: np.ndarray, H: np.ndarray, misfit: np.ndarray, gram: np.ndarray, n_words: int
-) -> tuple[float, np.ndarray, np.ndarray]:
-    """Of one block of concepts; and that block's part of the slopes and curvatures of its rows of H.
-
-    `misfit` is ((F·H·Gᵀ - X)·G)ᵀ over the documents that the block explains. It and F are in tiles.
-    """
-    of_H = scales[:, None] * (F @ misfit.swapaxes(1, 2)).sum(axis=0, dtype=np.float64)
-    multipliers = (H * of_H).sum(axis=1)
-    curvatures = ((H @ gram) * H).sum(axis=1)
-    moves, norms = _squares(F, scales, H, misfit, multipliers.astype(np.float32), curvatures, n_words)
-    return float(curvatures @ moves), of_H, np.outer(norms, gram.diagonal())
-
-
-@kernel
-def _squares(
-    F: np.ndarray,
-    scales: np.ndarray,
-    H: np.ndarray,
-    misfit: np.ndarray,
-    multipliers: np.ndarray,
-    curvatures: np.ndarray,
-    n_words: int,
-) -> np.ndarray:
-    """For each concept, the squared length of its move, and its own."""
-    squares = np.zeros((2, len(H)))
-    slopes = np.empty(F.shape[2], np.float32)
-    for tile in range(len(F)):
-        words = range(min(F.shape[2], n_words - tile * F.shape[2]))
-        for j in range(len(H)):
-            slopes[:] = -multipliers[j]
-            for c in range(H.shape[1]):
-                h = H[j, c]
-                for w in words:
-                    slopes[w] += h * misfit[tile, c, w]
-            scale = scales[j]
-            reach = np.float32(1) / (curvatures[j] + TINY)
-            moves = ZERO
-            norm = ZERO
-            for w in words:
-                value = scale * F[tile, j, w]
-                move = min(max(reach * slopes[w], -MOST_RISE), value)
-                moves += move * move
-                norm += value * value
-            squares[0, j] += moves
-            squares[1, j] += norm
-    return squares
-
-
 # The vocabulary is cut into tiles, so that several updates share one trip of a tile through the cache.
 WIDEST = 512  # words: 20 concepts of that width, with their statistics, about fill the first-level cache
 STRIDE = 64  # what one turn of a vectorised loop takes; a remainder would go a word at a time
@@ -229,10 +163,60 @@ class SubsetFactors:
             own, slopes, curvatures = block_residual(F, scales, H[rows], misfit, gram, self._n_words)
             total += own
             of_H[:, rows] += slopes, curvatures
-        return total + association_residual(H, *of_H)
+        slopes, curvatures = of_H
+        return total + float((curvatures * np.minimum(H, slopes / (curvatures + TINY)) ** 2).sum())
 
     def _concepts(self, block: int) -> np.ndarray:
         return from_tiles(self._blocks[block], self._n_words) * self._scales[block][:, None]
 
     def _set_profiles(self) -> None:
         kernels.set_profiles(self._blocks, self._scales, self.associations, self._profiles)
+
+
+def block_residual(
+    F: np.ndarray, scales: np.ndarray, H: np.ndarray, misfit: np.ndarray, gram: np.ndarray, n_words: int
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """Give one block's part of the KKT residual, and of the slopes and curvatures of its rows of H.
+
+    `misfit` is ((F·H·Gᵀ - X)·G)ᵀ over the documents that the block explains. It and F are in tiles.
+    """
+    of_H = scales[:, None] * (F @ misfit.swapaxes(1, 2)).sum(axis=0, dtype=np.float64)
+    multipliers = (H * of_H).sum(axis=1)
+    curvatures = ((H @ gram) * H).sum(axis=1)
+    moves, norms = _squares(F, scales, H, misfit, multipliers.astype(np.float32), curvatures, n_words)
+    return float(curvatures @ moves), of_H, np.outer(norms, gram.diagonal())
+
+
+@kernel
+def _squares(
+    F: np.ndarray,
+    scales: np.ndarray,
+    H: np.ndarray,
+    misfit: np.ndarray,
+    multipliers: np.ndarray,
+    curvatures: np.ndarray,
+    n_words: int,
+) -> np.ndarray:
+    """For each concept, the squared length of its move, and its own."""
+    squares = np.zeros((2, len(H)))
+    slopes = np.empty(F.shape[2], np.float32)
+    for tile in range(len(F)):
+        words = range(min(F.shape[2], n_words - tile * F.shape[2]))
+        for j in range(len(H)):
+            slopes[:] = -multipliers[j]
+            for c in range(H.shape[1]):
+                h = H[j, c]
+                for w in words:
+                    slopes[w] += h * misfit[tile, c, w]
+            scale = scales[j]
+            reach = np.float32(1) / (curvatures[j] + TINY)
+            moves = ZERO
+            norm = ZERO
+            for w in words:
+                value = scale * F[tile, j, w]
+                move = min(max(reach * slopes[w], -MOST_RISE), value)
+                moves += move * move
+                norm += value * value
+            squares[0, j] += moves
+            squares[1, j] += norm
+    return squares

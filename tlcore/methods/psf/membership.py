@@ -1,7 +1,6 @@
 """Eq. 19: how strongly each document belongs to each class, in the target and for new rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,13 +11,14 @@ from sklearn.utils import Tags
 
 from tlcore.errors import InputError
 from tlcore.methods.classifier import ProbabilisticClassifier
-from tlcore.methods.psf.start import start_membership
 from tlcore.methods.shared.compiled import kernel
 from tlcore.methods.shared.linear import Logistic
 from tlcore.methods.shared.neighbours import Smoothing
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.shares import logarithms
 from tlcore.methods.shared.stored import stored
+
+FLOOR = 1e-100  # a membership of exactly 0 could never grow again
 
 
 def documents(X: Matrix, row_norm: str) -> Matrix:
@@ -30,6 +30,8 @@ def documents(X: Matrix, row_norm: str) -> Matrix:
 
 
 class Factorisation(ProbabilisticClassifier):
+    """A classifier of documents: non-negative rows, each scaled to a norm of 1."""
+
     row_norm = "l1"
 
     def _validate(self, X: Any, reset: bool) -> Matrix:
@@ -51,11 +53,7 @@ class Factorisation(ProbabilisticClassifier):
         return tags
 
 
-FLOOR = 1e-100  # a membership of exactly 0 could never grow again
-
-
 @stored("class profiles")
-@dataclass(frozen=True)
 class ClassProfiles:
     """The subsets' class profiles, fused."""
 
@@ -83,6 +81,11 @@ class ClassProfiles:
             membership /= membership.sum(axis=1, keepdims=True)
         return membership
 
+    def classify(self, X: Matrix, repeats: int) -> np.ndarray:
+        """Give each row's code after so many updates from even memberships."""
+        even = np.full((X.shape[0], len(self.gram)), 1 / len(self.gram))
+        return self.update(even, X, repeats).argmax(axis=1)
+
 
 @kernel
 def _add_profile(total: np.ndarray, gram: np.ndarray, profile: np.ndarray, weight: float) -> None:
@@ -98,23 +101,21 @@ def _add_profile(total: np.ndarray, gram: np.ndarray, profile: np.ndarray, weigh
 
 
 @stored("power set start")
-@dataclass(frozen=True)
 class Start:
     regressions: tuple[Logistic, ...]  # one a subset
     weights: np.ndarray | None = None
     smoothing: Smoothing | None = None
 
     def memberships(self, X: Matrix) -> np.ndarray:
-        if self.weights is None:
-            regressed = start_membership(self.regressions, X)
-        else:
-            each = [start_membership([regression], X) for regression in self.regressions]
-            regressed = np.average(each, axis=0, weights=self.weights)
+        """Average the regressions' class probabilities, and smooth them if asked to."""
+        weights = np.ones(len(self.regressions)) if self.weights is None else self.weights
+        directions = normalize(X)
+        pairs = zip(weights, self.regressions, strict=True)
+        regressed = sum(weight * each.scores(directions) for weight, each in pairs) / weights.sum()
         return regressed if self.smoothing is None else self.smoothing.memberships(X, regressed)
 
 
 @stored("memberships")
-@dataclass(frozen=True)
 class Memberships:
     row_norm: str
     start: Start

@@ -4,18 +4,15 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 import numpy as np
-from sklearn.preprocessing import normalize
 
-from tlcore.methods.psf.estimator import PSFMSTL
 from tlcore.methods.psf.membership import ClassProfiles, Factorisation, Memberships, Start
-from tlcore.methods.psf.start import EM_STEPS, PLSA
+from tlcore.methods.psf.parameters import PSF_PARAMETERS
+from tlcore.methods.psf.start import PLSA, start_regressions
 from tlcore.methods.shared.compiled import kernel
-from tlcore.methods.shared.linear import fit_logistic
-from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, Size
+from tlcore.methods.shared.problem import Matrix, Problem, Size
 from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
-from tlcore.progress import track
 
 FLOOR = 1e-100  # a multiplicative update never leaves 0
 
@@ -29,7 +26,7 @@ class NMTF(Factorisation):
 
     PARAMETERS: ClassVar = {
         "k": Parameter("k · concepts", "Topics of each domain.", int, 1, 1000),
-        "max_iter": PSFMSTL.PARAMETERS["max_iter"],
+        "max_iter": PSF_PARAMETERS["max_iter"],
     }
     k: int = 40
     max_iter: int = 100
@@ -40,16 +37,20 @@ class NMTF(Factorisation):
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
         yield Step(phase="fitting the starting classifier")
-        self._start(problem)
-        one_hot = np.eye(len(problem.classes))
-        X = problem.X[problem.target_rows]
-        sources = [_statistics(problem.X[r], one_hot[problem.codes[r]]) for r in problem.sources.values()]
-        squared_norm = np.square(problem.X[problem.source_rows].data).sum() + np.square(X.data).sum()
-        given = problem.target_codes != UNLABELLED
-        membership = self._regression.scores(normalize(X))
+        self._start = Start(start_regressions(problem, [tuple(problem.sources)]))
+        rows = np.concatenate([problem.source_rows, problem.target_rows])
+        topics = PLSA(problem.X, rows, self.k, self._seed()).fit()
+        concepts = np.maximum(topics.T.astype(float, order="C"), FLOOR)
+        self.concepts_ = np.array([concepts] * (len(problem.sources) + 1))
+        self.associations_ = np.full((self.k, len(problem.classes)), 1 / self.k)
+
+        X = problem.target_X
+        sources = [_statistics(problem.X[r], problem.one_hot(r)) for r in problem.sources.values()]
+        squared_norm = np.square(problem.X[rows].data).sum()
+        membership = self._start.memberships(X)
         for iteration in range(self.max_iter + 1):
             self.n_iter_ = iteration
-            membership[given] = one_hot[problem.target_codes[given]]
+            membership = problem.with_given_labels(membership)
             totals, grams = map(np.array, zip(*sources, _statistics(X, membership), strict=True))
             profiles = self.concepts_ @ self.associations_
             yield Step(
@@ -63,18 +64,6 @@ class NMTF(Factorisation):
                 self._update_factors(totals, grams)
                 membership = self._profiles().update(membership, X)
 
-    def _start(self, problem: Problem) -> None:
-        rows = problem.source_rows
-        n_classes = len(problem.classes)
-        self._regression = fit_logistic(normalize(problem.X[rows]), problem.codes[rows], n_classes)
-        seed = self._seed()
-        plsa = PLSA(problem.X, np.concatenate([rows, problem.target_rows]), self.k, seed)
-        for _ in track(range(EM_STEPS), "finding the starting concepts"):
-            plsa.step()
-        concepts = np.maximum(plsa.topics.T.astype(float, order="C"), FLOOR)
-        self.concepts_ = np.array([concepts] * (len(problem.sources) + 1))
-        self.associations_ = np.full((self.k, n_classes), 1 / self.k)
-
     def _update_factors(self, totals: np.ndarray, grams: np.ndarray) -> None:
         F = self.concepts_
         H = self.associations_
@@ -87,7 +76,7 @@ class NMTF(Factorisation):
         return ClassProfiles.fuse([(self.concepts_[-1] @ self.associations_).T])
 
     def _scorer(self) -> Scorer:
-        return Memberships(self.row_norm, Start((self._regression,)), self._profiles(), self.n_iter_)
+        return Memberships(self.row_norm, self._start, self._profiles(), self.n_iter_)
 
 
 def _statistics(X: Matrix, membership: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,12 +1,11 @@
-"""The settings of PSF-MSTL, and named sets of them."""
+"""The settings of PSF-MSTL, and those of its guarded preset."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from tlcore.methods.psf.subsets import FAMILIES
+from tlcore.methods.shared.shares import CLASS_PRIOR
 from tlcore.parameters import Parameter
 
 PSF_PARAMETERS = {
@@ -51,12 +50,7 @@ PSF_PARAMETERS = {
         "L1, as published, makes a document sum to 1; L2 gives it length 1.",
         choices=("l1", "l2"),
     ),
-    "class_prior": Parameter(
-        "Class shares",
-        "Hold the target's classes to the sources' shares, to estimated ones, or to your own.",
-        choices=(None, "sources", "estimate"),
-        also=(Mapping, pd.Series),
-    ),
+    "class_prior": CLASS_PRIOR,
     "start": Parameter(
         "Starting classes",
         "The sources' regressions, as published, or their scores smoothed over the target's neighbours.",
@@ -78,10 +72,7 @@ PSF_PARAMETERS = {
         "Threads", "Subsets updated side by side; -1 uses every core.", int, -1, 256, choices=(None,)
     ),
 }
-MERGED: dict[str, Any] = {"subsets": "merged"}
-APART: dict[str, Any] = {"subsets": "singles"}
-BOTH: dict[str, Any] = {"subsets": "singles and merged"}
-GUARDED: dict[str, Any] = {
+GUARDED = {
     "row_norm": "l2",
     "class_prior": "estimate",
     "stopping": "leave one source out",

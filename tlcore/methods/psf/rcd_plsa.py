@@ -5,7 +5,6 @@ Summing over y first leaves a words x classes `profile`, so EM never forms a pos
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -15,8 +14,9 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 
 from tlcore.methods.psf.membership import Factorisation, documents
-from tlcore.methods.shared.linear import Logistic, fit_logistic
-from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, Size
+from tlcore.methods.psf.start import start_regressions
+from tlcore.methods.shared.linear import Logistic
+from tlcore.methods.shared.problem import Matrix, Problem, Size
 from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
@@ -54,21 +54,27 @@ class RCDPLSA(Factorisation):
         return super().memory_bytes(size) + factors
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
-        yield from self._start(problem)
-        one_hot = np.eye(len(problem.classes))
-        X = problem.X[problem.target_rows]
-        codes = problem.target_codes
-        sources = [_Source.of(problem.X[r], one_hot[problem.codes[r]]) for r in problem.sources.values()]
-        given = codes != UNLABELLED
+        yield Step(phase="fitting the starting classifier")
+        (self._regression,) = start_regressions(problem, [tuple(problem.sources)])
+        n_classes = len(problem.classes)
+        # A start from the topics of PLSA gave lower accuracy.
+        words = check_random_state(self.random_state).random((self.k, problem.X.shape[1])) + FLOOR
+        self.concepts_ = np.array([normalize(words, "l1")] * (len(problem.sources) + 1), np.float32)
+        self.associations_ = np.full((self.k, n_classes), 1 / (self.k * n_classes))
+
+        X = problem.target_X
+        # A source's labels fix P(d | z), so EM needs only each class's words: sources x words x classes.
+        totals = np.array([problem.X[rows].T @ problem.one_hot(rows) for rows in problem.sources.values()])
+        class_sizes = [problem.one_hot(rows).sum(axis=0) for rows in problem.sources.values()]
+        labels_fit = -xlogy(totals.sum(axis=1), class_sizes).sum()  # P(d | z)'s part of the log-likelihood
         last = self.max_iter + self.refine_iter
-        membership = self._regression.scores(normalize(X))
-        membership[given] = one_hot[codes[given]]
+        membership = problem.with_given_labels(self._regression.scores(normalize(X)))
         by_class = _columns(membership + TINY)  # P(d | z)
         for iteration in range(last + 1):
             self.n_iter_ = iteration
             if iteration <= self.max_iter:  # afterwards the sources keep their last model
-                profiles = [self._profile(domain) for domain in range(len(sources))]
-                sources_fit = sum(each.likelihood(p) for each, p in zip(sources, profiles, strict=True))
+                profiles = [self._profile(domain) for domain in range(len(totals))]
+                sources_fit = labels_fit + (totals * np.log(profiles)).sum()
             profile = self._profile(-1)
             expected = _expected(X, by_class, profile)
             yield Step(
@@ -83,21 +89,11 @@ class RCDPLSA(Factorisation):
             ratios = _over(X, expected)
             pulls = {-1: ratios.T @ by_class}
             if iteration < self.max_iter:
-                pulls |= {domain: each.totals / profiles[domain] for domain, each in enumerate(sources)}
+                pulls |= dict(enumerate(totals / profiles))
             self._update_factors(pulls)
             counts = by_class * (ratios @ profile)
             by_class = _columns(counts + TINY)
             membership = _rows(by_class * self.associations_.sum(axis=0) * (counts > 0), membership)
-
-    def _start(self, problem: Problem) -> Iterator[Step]:
-        rows = problem.source_rows
-        n_classes = len(problem.classes)
-        yield Step(phase="fitting the starting classifier")
-        self._regression = fit_logistic(normalize(problem.X[rows]), problem.codes[rows], n_classes)
-        # A start from the topics of PLSA gave lower accuracy.
-        words = check_random_state(self.random_state).random((self.k, problem.X.shape[1])) + FLOOR
-        self.concepts_ = np.array([normalize(words, "l1")] * (len(problem.sources) + 1), np.float32)
-        self.associations_ = np.full((self.k, n_classes), 1 / (self.k * n_classes))
 
     def _profile(self, domain: int) -> np.ndarray:
         """P(w, z | c)."""
@@ -120,24 +116,7 @@ class RCDPLSA(Factorisation):
         return FoldingIn(self._regression, _columns(self._profile(-1)), self.n_iter_)
 
 
-@dataclass(frozen=True)
-class _Source:
-    """Its labels fix P(d | z), so EM needs only each class's words."""
-
-    totals: np.ndarray  # words x classes
-    constant: float  # what P(d | z) adds to the log-likelihood
-
-    @classmethod
-    def of(cls, X: Matrix, one_hot: np.ndarray) -> "_Source":
-        totals = X.T @ one_hot
-        return cls(totals, -xlogy(totals.sum(axis=0), one_hot.sum(axis=0)).sum())
-
-    def likelihood(self, profile: np.ndarray) -> float:
-        return self.constant + (self.totals * np.log(profile)).sum()
-
-
 @stored("folding in")
-@dataclass(frozen=True)
 class FoldingIn:
     """EM on each new row's own mixture of the classes."""
 

@@ -7,18 +7,22 @@ from operator import add
 import numpy as np
 from sklearn.preprocessing import normalize
 
+from tlcore.errors import InputError
 from tlcore.methods.psf.factors import Statistics, SubsetFactors
 from tlcore.methods.psf.subsets import Subset
-from tlcore.methods.shared.compiled import Threads, kernel
+from tlcore.methods.shared.compiled import Mapper, kernel
 from tlcore.methods.shared.linear import Logistic, fit_logistic
 from tlcore.methods.shared.problem import Matrix, Problem
 from tlcore.progress import track
 
+FINDING = "finding the starting concepts"
 EM_STEPS = 20
 FLOOR = np.float32(1e-15)  # the product of two floored values is still a normal float32
 
 
 class PLSA:
+    """Probabilistic latent semantic analysis of some rows of X, by EM."""
+
     def __init__(self, X: Matrix, rows: np.ndarray, n_topics: int, seed: int) -> None:
         random = np.random.default_rng(seed)
         self._documents = (X.indptr[rows].astype(np.int64), X.indptr[rows + 1].astype(np.int64))
@@ -30,6 +34,12 @@ class PLSA:
 
     def step(self) -> None:
         _em_step(*self._documents, *self._entries, self._mixtures, self._words)
+
+    def fit(self) -> np.ndarray:
+        """Take EM_STEPS steps, and give the topics."""
+        for _ in track(range(EM_STEPS), FINDING):
+            self.step()
+        return self.topics
 
     @property
     def topics(self) -> np.ndarray:
@@ -75,55 +85,44 @@ def _em_step(
             words[word, z] = max(words[word, z] / totals[z], FLOOR)
 
 
-FINDING = "finding the starting concepts"
-
-
-def start_regressions(problem: Problem, subsets: Sequence[Subset]) -> list[Logistic]:
+def start_regressions(problem: Problem, subsets: Sequence[Subset]) -> tuple[Logistic, ...]:
     X = normalize(problem.X)
     regressions = []
     for subset in track(subsets, "fitting the starting classifiers"):
         rows = _rows(problem, subset)
         regressions.append(fit_logistic(X[rows], problem.codes[rows], len(problem.classes)))
-    return regressions
-
-
-def start_membership(regressions: Sequence[Logistic], X: Matrix) -> np.ndarray:
-    """The mean of the subsets' class probabilities."""
-    X = normalize(X)
-    return reduce(add, (regression.scores(X) for regression in regressions)) / len(regressions)
+    return tuple(regressions)
 
 
 def start_factors(
-    problem: Problem, subsets: Sequence[Subset], k1: int, k2: int, shared: bool, seed: int, threads: Threads
+    problem: Problem,
+    subsets: Sequence[Subset],
+    k1: int,
+    k2: int,
+    seed: int,
+    shared: bool = False,
+    mapper: Mapper = map,
 ) -> list[SubsetFactors]:
-    """PLSA on each subset with the target, or once on all their documents when `shared`."""
+    """Run PLSA on each subset with the target, or once on all their documents when `shared`."""
+    if k1 + k2 == 0:
+        raise InputError("k1 and k2 are both 0, and the model needs at least one concept.", "k2")
     used = tuple(source for source in problem.sources if any(source in subset for subset in subsets))
-    groups = [used] if shared else list(subsets)
-    seeds = np.random.SeedSequence(seed).generate_state(len(groups))
-    one_hot = np.eye(len(problem.classes))
+    groups = [used] if shared else subsets
     statistics = {
-        source: Statistics.of(problem.X[rows], one_hot[problem.codes[rows]])
+        source: Statistics.of(problem.X[rows], problem.one_hot(rows))
         for source, rows in problem.sources.items()
     }
 
-    def begin(group: int) -> PLSA:
-        rows = np.concatenate([_rows(problem, groups[group]), problem.target_rows])
-        return PLSA(problem.X, rows, k1 + k2, seeds[group])
+    def start(group: Subset, own_seed: int) -> list[SubsetFactors]:
+        rows = np.concatenate([_rows(problem, group), problem.target_rows])
+        topics = PLSA(problem.X, rows, k1 + k2, own_seed).fit()
+        return [
+            SubsetFactors(topics, k1, reduce(add, map(statistics.__getitem__, subset)))
+            for subset in (subsets if shared else [group])
+        ]
 
-    factors = []
-    # A few at a time, to bound memory.
-    for first in track(range(0, len(groups), threads.count), FINDING):
-        batch = range(first, min(first + threads.count, len(groups)))
-        models = threads.map(begin, batch)
-        for _ in track(range(EM_STEPS), FINDING):
-            threads.map(PLSA.step, models)
-        for group, model in zip(batch, models, strict=True):
-            topics = model.topics
-            for subset in subsets if shared else [groups[group]]:
-                factors.append(
-                    SubsetFactors(topics, k1, reduce(add, (statistics[source] for source in subset)))
-                )
-    return factors
+    started = mapper(start, groups, np.random.SeedSequence(seed).generate_state(len(groups)))
+    return [factors for _ in track(groups, FINDING) for factors in next(started)]
 
 
 def _rows(problem: Problem, subset: Subset) -> np.ndarray:

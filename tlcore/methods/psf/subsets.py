@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from math import comb
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from sklearn.base import clone
 from tlcore.errors import InputError
 from tlcore.methods.folds import source_folds
 from tlcore.methods.screening import doubtful_sources
-from tlcore.methods.shared.problem import Problem
+from tlcore.methods.shared.problem import Problem, checked_weights
 from tlcore.progress import track
 
 FAMILIES = ("power set", "merged", "singles", "singles and merged")
@@ -20,16 +19,16 @@ MAX_SUBSETS = 255  # the power set of 8 sources
 
 Subset = tuple[Any, ...]
 
+SLACK = 0.005  # of accuracy: a smaller fall is noise
+
 
 def choose_subsets(sources: Sequence[Any], family: Any, max_size: int | None) -> list[Subset]:
     """`family` is one of FAMILIES, or a list of subsets, each a list of source names."""
     if not isinstance(family, str):
         return _listed(sources, family)
     n = len(sources)
-    sizes = {"power set": range(1, n + 1), "merged": [n], "singles": [1], "singles and merged": [1, n]}[
-        family
-    ]
-    sizes = sorted({size for size in sizes if max_size is None or size <= max_size})
+    families = {"power set": range(1, n + 1), "merged": [n], "singles": [1], "singles and merged": [1, n]}
+    sizes = sorted({size for size in families[family] if max_size is None or size <= max_size})
     count = sum(comb(n, size) for size in sizes)
     if count == 0:
         raise InputError(
@@ -60,41 +59,19 @@ def _listed(sources: Sequence[Any], family: Sequence[Any]) -> list[Subset]:
     return list(dict.fromkeys(subsets))
 
 
-SLACK = 0.005  # of accuracy: a smaller fall is noise
-
-
 def weigh_subsets(setting: Any, subsets: Sequence[Subset], problem: Problem, seed: int) -> np.ndarray:
-    """Weights in the order of `subsets`, with a mean of 1."""
+    """Give weights in the order of `subsets`, with a mean of 1."""
     if setting is None:
         return np.ones(len(subsets))
-    weights = _learned(subsets, problem, seed) if isinstance(setting, str) else _given(setting, subsets)
+    if isinstance(setting, str):
+        # A subset with a doubtful source has no say, unless that would silence them all.
+        doubtful = doubtful_sources(problem, seed)
+        is_sound = [doubtful.keys().isdisjoint(subset) for subset in subsets]
+        setting = is_sound if any(is_sound) else np.ones(len(subsets))
+    elif isinstance(setting, Mapping):
+        setting = _in_order(setting, subsets)
+    weights = checked_weights(setting, subsets, "subset_weights")
     return weights / weights.mean()
-
-
-def _learned(subsets: Sequence[Subset], problem: Problem, seed: int) -> np.ndarray:
-    """A subset with a doubtful source has no say, unless that would silence them all."""
-    doubtful = doubtful_sources(problem, seed)
-    weights = np.array([doubtful.keys().isdisjoint(subset) for subset in subsets], dtype=float)
-    return weights if weights.any() else np.ones(len(subsets))
-
-
-def _given(setting: Any, subsets: Sequence[Subset]) -> np.ndarray:
-    weights = (
-        _in_order(setting, subsets)
-        if isinstance(setting, Mapping)
-        else np.atleast_1d(np.array(setting, dtype=object)).tolist()
-    )
-    if len(weights) != len(subsets):
-        message = (
-            f"subset_weights must hold a weight for each of the {len(subsets)} subsets, not {len(weights)}."
-        )
-        raise InputError(message, "subset_weights")
-    if not all(isinstance(weight, Real) and 0 <= float(weight) < np.inf for weight in weights) or not any(
-        weights
-    ):
-        message = f"subset_weights must be numbers of at least 0, and not all 0: {weights}."
-        raise InputError(message, "subset_weights")
-    return np.array(weights, dtype=float)
 
 
 def _in_order(setting: Mapping[Any, Any], subsets: Sequence[Subset]) -> list[Any]:

@@ -2,18 +2,17 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
-from scipy.special import softmax
 from sklearn.cluster import KMeans
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 
 from tlcore.methods.psf.membership import Factorisation, documents
+from tlcore.methods.shared.linear import probabilities_of
 from tlcore.methods.shared.problem import Matrix, Problem, Size
 from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.methods.steps import TRAIN, Step, with_settings
@@ -25,7 +24,6 @@ BATCHES = 6  # an epoch
 
 
 @stored("terms by concepts")
-@dataclass(frozen=True)
 class TermsByConcepts:
     centres: np.ndarray  # concepts x terms
 
@@ -38,7 +36,6 @@ class TermsByConcepts:
 
 
 @stored("tensor network")
-@dataclass(frozen=True)
 class TensorNetwork:
     tensor: TermsByConcepts
     weights: tuple[np.ndarray, ...]
@@ -48,10 +45,7 @@ class TensorNetwork:
         values = self.tensor.transform(documents(X, "l2"))
         for weights, biases in zip(self.weights[:-1], self.biases[:-1], strict=True):
             values = np.maximum(values @ weights + biases, 0)
-        logits = (values @ self.weights[-1] + self.biases[-1]).astype(float)
-        if logits.shape[1] == 1:  # two classes share one output
-            logits = np.hstack([np.zeros_like(logits), logits])
-        return softmax(logits, axis=1)
+        return probabilities_of((values @ self.weights[-1] + self.biases[-1]).astype(float))
 
 
 @with_settings
@@ -95,7 +89,6 @@ class TSMDNN(Factorisation):
                 iteration=epoch,
                 objective=float(self.network_.loss_),
                 progress=epoch / self.max_iter,
-                scores=self._scores(X[problem.target_rows]),
             )
 
     def _scorer(self) -> Scorer:

@@ -134,11 +134,11 @@ class RecommenderBase(SteppedEstimator):
     def iter_recommend(
         self, users: Any, n: int = 10, exclude_clicked: bool = False, exclude: pd.DataFrame | None = None
     ) -> Iterator[tuple[float, pd.DataFrame]]:
-        """The same lists in bounded memory: the share done, and the table of the next few users."""
+        """Recommend in bounded memory. Yields the share done, and the next few users' table."""
         COUNT.check("n", n)
         check_is_fitted(self)
         ids = as_ids(users)
-        (rated, clicked) = self._seen()
+        rated, clicked = self._seen()
         codes = look_up(self.users_, ids)
         skipped = rows_of(rated + clicked if exclude_clicked else rated, codes)
         if exclude is not None and len(ids):
@@ -172,7 +172,7 @@ class RecommenderBase(SteppedEstimator):
         raise NotImplementedError
 
     def _predicted(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-        """The same for any pairs. A model that knows more of an unknown user or item overrides it."""
+        """Predict any pairs. A model that knows more of an unknown user or item overrides this."""
         known = (users != UNKNOWN) & (items != UNKNOWN)
         scores = np.full(len(users), self._feedback.mean_rating)
         scores[known] = self._scores(users[known], items[known])

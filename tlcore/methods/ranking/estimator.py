@@ -1,7 +1,7 @@
 import math
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -31,7 +31,6 @@ from tlcore.parameters import Parameter
 
 
 @stored("recommender state")
-@dataclass(frozen=True, eq=False)
 class State:
     """All that a fit leaves. The matrices are users x items."""
 

@@ -18,7 +18,7 @@ UNKNOWN = -1
 
 
 class Ratings(NamedTuple):
-    """Sorted by user, on the training scale."""
+    """Ratings sorted by user, on the training scale."""
 
     starts: np.ndarray  # user u has the entries starts[u]:starts[u + 1]
     users: np.ndarray
@@ -27,7 +27,7 @@ class Ratings(NamedTuple):
 
 
 class Unlabelled(NamedTuple):
-    """Sorted by user. All of a user's pairs form the set I⁰; those with `sets` = s > 0 also form Iˢ."""
+    """Pairs sorted by user. All of a user's form the set I⁰; those with `sets` = s > 0 also form Iˢ."""
 
     starts: np.ndarray
     users: np.ndarray
@@ -73,9 +73,9 @@ class Feedback:
         return pair_matrix(users, items, (len(self.user_ids), len(self.item_ids)))
 
     def without(self, held: np.ndarray) -> "Feedback":
-        """The same, but for the ratings that the mask `held` marks."""
+        """Leave out the ratings that the mask `held` marks."""
         _, users, items, values = self.ratings
-        kept = _sorted_ratings(users[~held], items[~held], values[~held], len(self.user_ids))
+        kept = Ratings(_starts(users[~held], len(self.user_ids)), users[~held], items[~held], values[~held])
         return replace(self, ratings=kept, given=self.given[~held])
 
     @property
@@ -84,7 +84,7 @@ class Feedback:
 
 
 def make_feedback(ratings: Any, unlabeled: Any) -> Feedback:
-    """Either table may be None."""
+    """Check and encode a user's two tables, of which either may be None."""
     if ratings is None:
         ratings = pd.DataFrame(columns=["user", "item", "rating"])
     ratings = checked_table(ratings, "ratings", ["user", "item", "rating"])
@@ -110,6 +110,7 @@ def make_feedback(ratings: Any, unlabeled: Any) -> Feedback:
     if repeats := len(values) - len(kept):
         message = f"{counted(repeats, 'rating is', 'ratings are')} followed by another of the same pair."
         notes.append(Note.warning("repeated-ratings", f"{message} The last one counts."))
+    users = users[kept]
     values = values[kept]
     scale = Scale(float(values.min()), float(values.max())) if len(values) else Scale(LOW, HIGH)
     pair_users = pair_users[kept_pairs]
@@ -117,8 +118,8 @@ def make_feedback(ratings: Any, unlabeled: Any) -> Feedback:
         user_ids,
         item_ids,
         scale,
-        _sorted_ratings(
-            users[kept], items[kept], scale.to_training(values).astype(np.float32), len(user_ids)
+        Ratings(
+            _starts(users, len(user_ids)), users, items[kept], scale.to_training(values).astype(np.float32)
         ),
         Unlabelled(
             _starts(pair_users, len(user_ids)),
@@ -142,7 +143,7 @@ def ones(matrix: sparse.csr_array) -> sparse.csr_array:
 
 
 def rows_of(matrix: sparse.csr_array, codes: np.ndarray) -> sparse.csr_array:
-    """The row of UNKNOWN is empty."""
+    """Take these rows of a matrix. That of UNKNOWN is empty."""
     known = np.flatnonzero(codes != UNKNOWN)
     return pair_matrix(known, codes[known], (len(codes), matrix.shape[0])) @ matrix
 
@@ -153,10 +154,6 @@ def out_of_reach(r0: float, scale: Scale) -> list[Note]:
     reach = f"the ratings run from {scale.low:g} to {scale.high:g}"
     text = f"r0 is {r0:g} and {reach}, so {'every' if r0 < scale.low else 'no'} item is likely positive."
     return [Note.warning("r0-out-of-reach", text)]
-
-
-def _sorted_ratings(users: np.ndarray, items: np.ndarray, values: np.ndarray, n_users: int) -> Ratings:
-    return Ratings(_starts(users, n_users), users, items, values)
 
 
 def checked_table(table: Any, name: str, columns: list[str]) -> pd.DataFrame:

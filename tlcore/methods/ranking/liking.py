@@ -1,6 +1,5 @@
 """How much a user will like an item: the mean of the sampler's draws."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -18,11 +17,10 @@ class Viewers(NamedTuple):
 
 
 @stored("liking")
-@dataclass(frozen=True, eq=False)
 class Liking:
-    """On standardised ratings. The last row of `users`, `precisions` and `items` is the average one.
+    """A factor model of standardised ratings.
 
-    So the code of an unknown id, -1, finds it.
+    The last row of `users`, `precisions` and `items` is the average one, which the unknown code -1 finds.
     """
 
     users: np.ndarray
@@ -30,7 +28,7 @@ class Liking:
     items: np.ndarray
     set_weights: np.ndarray  # what an item adds to the profile of a user who has taken it up
     prior: np.ndarray  # the means, and the precisions, of a user's own part
-    scale: tuple[float, float, float, float]  # the ratings' mean, spread, lowest and highest
+    scale: tuple[float, float, float, float]  # the ratings' mean, standard deviation, lowest and highest
     cut: float  # halfway from the last rating that is not above r0 to the first that is
     calibration: tuple[float, float] = (NORMAL_SLOPE, 0.0)
 
@@ -41,8 +39,8 @@ class Liking:
         """The most probable profile, given the items' own. The rating of a click is NaN."""
         if not len(items):
             return self.viewers(np.array([-1]))
-        (means, precisions) = self.prior
-        (mean, spread, *_) = self.scale
+        means, precisions = self.prior
+        mean, spread, *_ = self.scale
         profile = means + self.set_weights[items].sum(axis=0) / np.sqrt(len(items))
         rated = ~np.isnan(ratings)
         partners = self.items[items[rated]]
@@ -68,7 +66,7 @@ class Liking:
         return np.clip((standard - self.cut) * np.sqrt(viewers.precisions)[:, None], -SUREST, SUREST)
 
     def probabilities(self, viewers: Viewers, standard: np.ndarray) -> np.ndarray:
-        """That the rating is above r0."""
+        """The probabilities that the ratings are above r0."""
         slope, intercept = self.calibration
         return expit(slope * self.margins(viewers, standard).astype(np.float64) + intercept)
 

@@ -72,7 +72,7 @@ def _sorted(items: np.ndarray, scores: np.ndarray) -> Lists:
 
 
 def _arrays(matrix: sparse.csr_array) -> Arrays:
-    """Of fixed types, so that a kernel compiles once. Unsigned indices are also faster."""
+    """Unpack a matrix in fixed types, so that a kernel compiles once. Unsigned indices are faster."""
     values = matrix.data.astype(np.float32, copy=False)
     return matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), values
 
@@ -87,8 +87,8 @@ def _best_of_block(block: np.ndarray, skipped: Arrays, items: np.ndarray, best: 
 def _best_of_product(
     left: Arrays, right: Arrays, start: np.ndarray, skipped: Arrays, items: np.ndarray, best: np.ndarray
 ) -> None:
-    (left_starts, middles, weights) = left
-    (starts, columns, values) = right
+    left_starts, middles, weights = left
+    starts, columns, values = right
     row = np.empty_like(start)
     for user in range(len(items)):
         for item in range(len(row)):

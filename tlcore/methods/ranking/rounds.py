@@ -59,6 +59,7 @@ class Rounds:
         mean = float(given.mean())
         spread = float(given.std()) or 1.0
         self._feedback = feedback
+        _, self._users, self._items, _ = feedback.ratings
         self._held = held
         self._r0 = r0
         self._values = (given - mean) / spread
@@ -107,8 +108,7 @@ class Rounds:
             yield self._metrics(SAMPLING, error)
 
     def _learn_from(self, kept: np.ndarray | slice) -> None:
-        _, users, items, _ = self._feedback.ratings
-        self._average.chain.learn_from(users[kept], items[kept], self._values[kept])
+        self._average.chain.learn_from(self._users[kept], self._items[kept], self._values[kept])
 
     def _keep(self, average: Average) -> None:
         self._average = average
@@ -117,31 +117,28 @@ class Rounds:
     def _metrics(self, stage: int, error: float) -> Metrics:
         self._keep(self._average)
         chain = self._average.chain
-        (_, users, items, _) = self._feedback.ratings
         draw = replace(self.liking, users=chain.users.profiles, items=chain.items.profiles)
         metrics = {
             "objective": error * self._scale[1],
             "stage": stage,
             "round": self.n_rounds,
-            "draw": float(draw.of_pairs(users[:1], items[:1])[0][0]),
-            "mean_draw": float(self.liking.of_pairs(users[:1], items[:1])[0][0]),
+            "draw": float(draw.of_pairs(self._users[:1], self._items[:1])[0][0]),
+            "mean_draw": float(self.liking.of_pairs(self._users[:1], self._items[:1])[0][0]),
         }
         is_held = stage != SAMPLING and self._held.any()
         return metrics | ({"validation_rmse": self._validation_error(self.liking)} if is_held else {})
 
     def _validation_error(self, liking: Liking) -> float:
-        (_, users, items, _) = self._feedback.ratings
         held = self._held
-        misses = liking.of_pairs(users[held], items[held])[0] - self._feedback.given[held]
+        misses = liking.of_pairs(self._users[held], self._items[held])[0] - self._feedback.given[held]
         return float(np.sqrt(np.mean(misses**2)))
 
     def _calibrate(self) -> None:
         """A logistic regression of "above r0" on the margin, since ratings are not normal."""
-        (_, users, items, _) = self._feedback.ratings
         held = self._held
-        viewers = self.liking.viewers(users[held])
+        viewers = self.liking.viewers(self._users[held])
         start = np.array(self._calibration)
-        margins = self.liking.margins(viewers, self.liking.standard(viewers, items[held, None]))[:, 0]
+        margins = self.liking.margins(viewers, self.liking.standard(viewers, self._items[held, None]))[:, 0]
         signs = np.where(self._feedback.given[held] > self._r0, 1.0, -1.0)
 
         def loss(line: np.ndarray) -> float:

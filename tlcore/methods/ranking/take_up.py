@@ -3,8 +3,6 @@
 `seen` and `histories` are users x items, with a 1 for each such pair. No model scores an item from itself.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import linalg, sparse
 
@@ -19,14 +17,20 @@ N_NEIGHBOURS = 100
 SHRINKAGE = 10  # users added to each item's count, so that two rare items do not look alike by chance
 ITEMS_A_STEP = 2000
 
+SHORTLIST = 100  # by take-up; liking then orders them
+TIE_BREAK = np.float32(1e-9)  # of popularity, for items that a history says nothing about
+
 
 class TakeUp:
+    """A model that scores every item from a user's history."""
+
     def add_scores(self, histories: sparse.csr_array, scores: np.ndarray) -> None:
         """Add to the dense users x items `scores`."""
         raise NotImplementedError
 
     def scores(self, histories: sparse.csr_array, start: np.ndarray) -> np.ndarray:
-        self.add_scores(histories, scores := np.tile(start, (histories.shape[0], 1)))
+        scores = np.tile(start, (histories.shape[0], 1))
+        self.add_scores(histories, scores)
         return scores
 
     def lists(
@@ -36,7 +40,6 @@ class TakeUp:
 
 
 @stored("popularity")
-@dataclass(frozen=True, eq=False)
 class Popularity(TakeUp):
     shares: np.ndarray  # of the users who took up each item
 
@@ -45,7 +48,6 @@ class Popularity(TakeUp):
 
 
 @stored("item neighbours")
-@dataclass(frozen=True, eq=False)
 class Neighbours(TakeUp):
     similarities: sparse.csr_array  # items x items, with each row's largest only
 
@@ -59,7 +61,6 @@ class Neighbours(TakeUp):
 
 
 @stored("ease by items")
-@dataclass(frozen=True, eq=False)
 class EaseByItems(TakeUp):
     """EASE (Steck, 2019): a ridge regression of each item on the others. B = I - P / diag(P)."""
 
@@ -71,7 +72,6 @@ class EaseByItems(TakeUp):
 
 
 @stored("ease by users")
-@dataclass(frozen=True, eq=False)
 class EaseByUsers(TakeUp):
     """The same B, never formed. With K = (XXᵀ + λI)⁻¹ and H = XᵀKX, B = (H - diag H) / (1 - diag H)."""
 
@@ -95,7 +95,9 @@ def fit_neighbours(seen: sparse.csr_array) -> Neighbours:
     parts = []
     by_user = sparse.diags_array(np.maximum(seen.sum(axis=1), 1) ** -0.5)
     scaled = (by_user @ seen @ sparse.diags_array((seen.sum(axis=0) + SHRINKAGE) ** -0.5)).astype(np.float32)
-    scaled, takers, itself = scaled.tocsr(), scaled.T.tocsr(), sparse.eye_array(n_items, format="csr")
+    scaled = scaled.tocsr()
+    takers = scaled.T.tocsr()
+    itself = sparse.eye_array(n_items, format="csr")
     for items in track(list(blocks(n_items, ITEMS_A_STEP)), "finding similar items"):
         found, values = best_of_product(takers[items], scaled, np.zeros(n_items), N_NEIGHBOURS, itself[items])
         kept = values > 0
@@ -129,14 +131,9 @@ class Ease:
         return EaseByItems(self._items, weights)
 
 
-SHORTLIST = 100  # by take-up; liking then orders them
-TIE_BREAK = np.float32(1e-9)  # of popularity, for items that a history says nothing about
-
-
 @stored("ranker")
-@dataclass(frozen=True, eq=False)
 class Ranker:
-    """It has `take_up`, `liking` or both."""
+    """Makes users' lists from a model of take-up, one of liking, or both."""
 
     popularity: Popularity
     take_up: TakeUp | None

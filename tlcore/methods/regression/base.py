@@ -1,7 +1,7 @@
 """What every cross-domain regressor shares: fit, iter_fit, predict, intervals and transduction_."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -20,7 +20,7 @@ from tlcore.methods.shared.problem import (
     make_value_problem,
 )
 from tlcore.methods.shared.stored import stored
-from tlcore.methods.steps import TRAIN, Step, with_settings
+from tlcore.methods.steps import TRAIN, Step
 from tlcore.progress import report, track
 
 VALIDATING = "leaving out each source"
@@ -31,7 +31,7 @@ class Predictor(Protocol):
     """A stored part with all that a fitted regressor needs to predict new rows."""
 
     def values(self, X: Matrix) -> np.ndarray:
-        """One for each row, whatever the other rows."""
+        """Predict a value for each row, whatever the other rows."""
 
 
 class KnownValueScoreMixin(RegressorMixin):
@@ -40,14 +40,14 @@ class KnownValueScoreMixin(RegressorMixin):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R² on the rows that have a value."""
         predictions = self.predict(X)
-        known = ~np.isnan(values := as_values(y, len(predictions)))
+        values = as_values(y, len(predictions))
+        known = ~np.isnan(values)
         if not known.any():
             raise InputError(f"None of these rows has a value to score. {CROSS_VALIDATING}")
         weights = None if sample_weight is None else np.asarray(sample_weight)[known]
         return float(r2_score(values[known], predictions[known], sample_weight=weights))
 
 
-@with_settings
 class DomainRegressor(KnownValueScoreMixin, DomainEstimator):
     """A subclass implements `_steps` and `_values`. Its intervals come from copies of it, fitted on folds.
 
@@ -62,7 +62,7 @@ class DomainRegressor(KnownValueScoreMixin, DomainEstimator):
         raise NotImplementedError
 
     def _values(self, X: Matrix) -> np.ndarray:
-        """For validated rows of the target domain."""
+        """Predict a value for each validated row of the target domain."""
         return self._predictor().values(X)
 
     def _predictor(self) -> Predictor:
@@ -97,7 +97,7 @@ class DomainRegressor(KnownValueScoreMixin, DomainEstimator):
         self.intervals_ = Intervals.of(problem, folds, errors)
         self.left_out_rmse_ = float(sum(f.weight * rmse(e) for f, e in zip(folds, errors, strict=True)))
         self._notes += doubts_about(problem, self.intervals_)
-        X = problem.X[problem.target_rows]
+        X = problem.target_X
         self.target_margins_ = np.where(problem.is_known[problem.target_rows], 0, self.intervals_.margins(X))
         for step in self._steps(problem):
             lacks_predictions = step.phase == TRAIN and step.predictions is None
@@ -114,7 +114,6 @@ class DomainRegressor(KnownValueScoreMixin, DomainEstimator):
 
 
 @stored("whole regressor")
-@dataclass(frozen=True)
 class WholeRegressor:
     regressor: DomainRegressor
 

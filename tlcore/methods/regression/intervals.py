@@ -1,7 +1,6 @@
 """Prediction intervals from the errors on rows that were left out, widened for rows far from the known."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from numbers import Real
 
 import numpy as np
@@ -19,6 +18,11 @@ from tlcore.notes import Note, shown
 LEVEL = 0.9  # of the intervals that pages and commands give
 LEVELS = np.linspace(0, 1, 1001)
 
+FEW_ERRORS = 20  # of which a 90% interval leaves out two
+MANY_ROWS = 0.2  # of the target
+FAR = 2.0  # times the known rows' distance from their mean
+ADVICE = "The intervals may be too narrow: give the true value of 20 or so of the target's rows."
+
 
 def feature_units(problem: Problem) -> np.ndarray:
     """A measurement's standard deviation. Categories keep their 0 and 1. Words and embeddings share a unit.
@@ -35,7 +39,6 @@ def feature_units(problem: Problem) -> np.ndarray:
 
 
 @stored("remoteness")
-@dataclass(frozen=True)
 class Remoteness:
     """A row's distance from the mean of the known rows, as a multiple of theirs, and at least 1."""
 
@@ -62,7 +65,6 @@ class Remoteness:
 
 
 @stored("intervals")
-@dataclass(frozen=True)
 class Intervals:
     """Normalised conformal intervals. An error is taken to grow with the root of its row's remoteness."""
 
@@ -92,12 +94,6 @@ def intervals_around(values: np.ndarray, margins: np.ndarray) -> np.ndarray:
     return np.column_stack([values - margins, values + margins])
 
 
-FEW_ERRORS = 20  # of which a 90% interval leaves out two
-MANY_ROWS = 0.2  # of the target
-FAR = 2.0  # times the known rows' distance from their mean
-ADVICE = "The intervals may be too narrow: give the true value of 20 or so of the target's rows."
-
-
 def doubts_about(problem: Problem, intervals: Intervals) -> list[Note]:
     doubts = []
     if intervals.count < FEW_ERRORS:
@@ -111,7 +107,7 @@ def doubts_about(problem: Problem, intervals: Intervals) -> list[Note]:
 
 
 def _new_category(problem: Problem) -> str:
-    """The commonest in the target, of those that no row with a value has."""
+    """Name the target's commonest category among those that no row with a value has."""
     known, target = (
         np.asarray((problem.X[rows] != 0).mean(axis=0)).ravel()
         for rows in (problem.known_rows, problem.target_rows)
@@ -130,5 +126,5 @@ def _new_category(problem: Problem) -> str:
 
 
 def _far(problem: Problem, intervals: Intervals) -> str:
-    share = np.mean(intervals.remoteness(problem.X[problem.target_rows]) > FAR)
+    share = np.mean(intervals.remoteness(problem.target_X) > FAR)
     return f"{share:.0%} of the target's rows lie far from the sources'." if share > 0.5 else ""

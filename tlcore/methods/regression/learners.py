@@ -1,7 +1,7 @@
 """Ridge, boosted trees, and the default: the blend of the two that does best on sources it has not seen."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,15 +11,15 @@ from sklearn.linear_model import Ridge
 from sklearn.utils import check_random_state
 
 from tlcore.methods.folds import Fold
-from tlcore.methods.pooled import STAGES, BoostedTrees
+from tlcore.methods.pooled import Boosting, GrowsTrees
 from tlcore.methods.regression.base import VALIDATING, DomainRegressor, Predictor, rmse
 from tlcore.methods.regression.intervals import Remoteness, feature_units
 from tlcore.methods.remedies.base import effective_sample_size
 from tlcore.methods.remedies.reweighting import WEIGHT_PARAMETERS, density_ratios
-from tlcore.methods.shared.problem import Matrix, Problem, Size
+from tlcore.methods.shared.problem import Matrix, Problem
 from tlcore.methods.shared.scaling import scale
 from tlcore.methods.shared.stored import stored
-from tlcore.methods.shared.trees import LEARNING_RATE, LEAVES, MOST_NUMBERS, ROUNDS, Trees, fit_trees
+from tlcore.methods.shared.trees import ROUNDS, Trees, fit_trees
 from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.notes import amount, counted
 from tlcore.parameters import Parameter
@@ -36,7 +36,6 @@ PENALTY = Parameter(
 
 
 @stored("linear values")
-@dataclass(frozen=True)
 class Linear:
     weights: np.ndarray
     intercept: float
@@ -46,7 +45,7 @@ class Linear:
 
 
 def fit_ridge(problem: Problem, penalty: float = 1.0, row_weights: np.ndarray | None = None) -> Linear:
-    """On the known rows, which `row_weights` follow."""
+    """Fit a ridge regression to the known rows, which `row_weights` follow."""
     units = feature_units(problem)
     rows = problem.known_rows
     spread = problem.values[rows].std() or 1.0  # the sparse solver's tolerances must not depend on the unit
@@ -96,21 +95,15 @@ class WeightedRidge(PooledRidge):
 
 
 @stored("tree values")
-@dataclass(frozen=True)
 class TreeValues:
     trees: Trees
 
     def values(self, X: Matrix) -> np.ndarray:
         return self.trees.values(X)[:, 0]
 
-    def stages(self, X: Matrix) -> Iterator[tuple[int, "TreeValues", np.ndarray]]:
-        """The rounds so far, their trees, and those trees' values."""
-        for rounds, values in self.trees.staged_values(X, STAGES):
-            yield rounds, TreeValues(replace(self.trees, roots=self.trees.roots[:rounds])), values[:, 0]
-
 
 def fit_tree_values(problem: Problem, **settings: Any) -> TreeValues:
-    """On the known rows. The settings are those of `fit_trees`."""
+    """Fit trees to the known rows. The settings are those of `fit_trees`."""
     X = problem.X[problem.known_rows]
     values = problem.values[problem.known_rows]
     # The booster works in single precision.
@@ -121,7 +114,7 @@ def fit_tree_values(problem: Problem, **settings: Any) -> TreeValues:
 
 
 def training_step(problem: Problem, values: np.ndarray, rounds: int, progress: float) -> Step:
-    """From the `values` of all rows. The objective is the RMSE on the known ones."""
+    """Make a step from the `values` of all rows. The objective is the RMSE on the known ones."""
     objective = rmse((values - problem.values)[problem.known_rows])
     predictions = values[problem.target_rows]
     return Step(
@@ -129,26 +122,16 @@ def training_step(problem: Problem, values: np.ndarray, rounds: int, progress: f
     )
 
 
-class GrowsTrees(DomainRegressor):
-    def memory_bytes(self, size: Size) -> float:
-        return super().memory_bytes(size) + 32.0 * size.rows * min(size.features, MOST_NUMBERS)
-
-
-@with_settings
-class RegressionTrees(GrowsTrees):
+class RegressionTrees(DomainRegressor, Boosting):
     """Histogram gradient boosting on all rows that have a value. Beyond their range it stays level."""
-
-    PARAMETERS: ClassVar = BoostedTrees.PARAMETERS
-    rounds: int = ROUNDS
-    learning_rate: float = LEARNING_RATE
-    leaves: int = LEAVES
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
         yield Step(phase="growing the trees")
-        settings = {name: getattr(self, name) for name in self.PARAMETERS}
-        trees = fit_tree_values(problem, **settings, random_state=self._seed())
-        for rounds, self._so_far, values in trees.stages(problem.X):
-            yield training_step(problem, values, rounds, rounds / self.rounds)
+        for rounds, trees, values in fit_tree_values(problem, **self._tree_settings()).trees.stages(
+            problem.X
+        ):
+            self._so_far = TreeValues(trees)
+            yield training_step(problem, values[:, 0], rounds, rounds / self.rounds)
 
     def _predictor(self) -> Predictor:
         return self._so_far
@@ -159,7 +142,6 @@ TIE = 0.01  # of ridge's error. Within it, the candidate with fewer trees wins
 
 
 @stored("blended values")
-@dataclass(frozen=True)
 class BlendedValues:
     ridge: Linear
     remoteness: Remoteness
@@ -174,8 +156,7 @@ class BlendedValues:
         return _blended(ridge, self.trees.values(X), self.tree_share, self.remoteness(X)) + self.offset
 
 
-@with_settings
-class BlendedRegressor(GrowsTrees):
+class BlendedRegressor(DomainRegressor, GrowsTrees):
     """Chooses the trees' share by leaving out each source, and moves to the level of the target's values.
 
     Fitted: `candidates_`, a table of their left-out errors; `choice_`, `tree_share_`, `offset_` and
@@ -186,7 +167,7 @@ class BlendedRegressor(GrowsTrees):
         errors: dict[float, list[np.ndarray]] = {share: [] for share in CANDIDATES}
         for fold in track(folds, VALIDATING):
             part = fold.problem
-            X = fold.problem.X[fold.problem.target_rows]
+            X = part.target_X
             ridge = fit_ridge(part).values(X)
             remoteness = Remoteness.of(part)(X)
             trees = fit_tree_values(part, random_state=self._seed()).values(X)
@@ -225,8 +206,11 @@ class BlendedRegressor(GrowsTrees):
             yield step(None, linear, 0, 1.0)
             return
         yield Step(phase="growing the trees")
-        for rounds, trees, values in fit_tree_values(problem, random_state=self._seed()).stages(problem.X):
-            yield step(trees, _blended(linear, values, self.tree_share_, remote), rounds, rounds / ROUNDS)
+        for rounds, trees, values in fit_tree_values(problem, random_state=self._seed()).trees.stages(
+            problem.X
+        ):
+            blended = _blended(linear, values[:, 0], self.tree_share_, remote)
+            yield step(TreeValues(trees), blended, rounds, rounds / ROUNDS)
 
     def _explanation(self, problem: Problem) -> str:
         gain = 1 - self.candidates_.set_index("candidate")["share_of_ridge"][self.choice_]
@@ -251,7 +235,7 @@ def _blended(ridge: np.ndarray, trees: np.ndarray, tree_share: float, remoteness
 
 
 def _offset(residuals: np.ndarray) -> float:
-    """Their mean, shrunk to 0 as far as chance explains it (James and Stein's positive part)."""
+    """The residuals' mean, shrunk to 0 as far as chance explains it (James and Stein's positive part)."""
     if len(residuals) < 3 or not (mean := residuals.mean()):
         return 0.0
     return float(mean * max(0, 1 - residuals.var(ddof=1) / len(residuals) / mean**2))

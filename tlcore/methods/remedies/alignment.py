@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 import numpy as np
+from sklearn.covariance import ledoit_wolf_shrinkage
 from sklearn.utils.extmath import randomized_svd
 
 from tlcore.methods.remedies.base import APART, CURVED, Adaptation, Affine, MappingRemedy, Rows
@@ -51,21 +52,15 @@ class CORAL(MappingRemedy):
 
     def _shrunk_power(self, X: np.ndarray, products: np.ndarray, power: float) -> np.ndarray:
         """A power of the shrunk correlations of X, from the products of its columns or of its rows."""
-        products = products / len(X)
-        shrinkage = _ledoit_wolf(X, products) if self.shrinkage == "auto" else float(self.shrinkage)
-        return matrix_power((1 - shrinkage) * products + shrinkage * np.eye(len(products)), power)
+        if self.shrinkage != "auto":
+            shrinkage = float(self.shrinkage)
+        else:
+            shrinkage = ledoit_wolf_shrinkage(X) if len(X) > 1 else 0.0
+        return matrix_power((1 - shrinkage) * products / len(X) + shrinkage * np.eye(len(products)), power)
 
 
 def _standard(X: np.ndarray) -> np.ndarray:
     return (X - X.mean(axis=0)) / standard_deviations(X)
-
-
-def _ledoit_wolf(centred: np.ndarray, products: np.ndarray) -> float:
-    """scikit-learn's `ledoit_wolf_shrinkage`, from the covariance or its like between rows."""
-    size = np.square(products).sum()
-    noise = (np.square(np.square(centred).sum(axis=1)).mean() - size) / len(centred)
-    signal = size - np.trace(products) ** 2 / centred.shape[1]
-    return float(np.clip(noise / signal, 0, 1)) if signal > 0 else 0.0
 
 
 @with_settings

@@ -17,11 +17,10 @@ from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, Size
 from tlcore.methods.shared.scaling import (
     MOST_DENSE_FEATURES,
     Scaled,
-    are_directions,
     dense,
     scale,
     stack,
-    standard_deviations,
+    units_of,
 )
 from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.methods.steps import TRAIN, Step
@@ -34,7 +33,6 @@ CURVED_C = 10.0  # a row's kernel features have length 1 at most, so they need a
 
 
 @stored("affine map")
-@dataclass(frozen=True)
 class Affine:
     matrix: np.ndarray
     offset: np.ndarray | float = 0.0
@@ -46,7 +44,6 @@ class Affine:
 
 
 @stored("mapped classifier")
-@dataclass(frozen=True)
 class Mapped:
     maps: tuple[RowMap, ...]
     model: Scorer
@@ -165,7 +162,7 @@ class Remedy(ProbabilisticClassifier):
 
     def _prepare(self, problem: Problem, random: np.random.RandomState) -> Rows:
         X = sparse.csr_array(problem.X) if sparse.issparse(problem.X) else problem.X
-        self.feature_scale_ = None if are_directions(X) else standard_deviations(X[problem.is_known])
+        self.feature_scale_ = units_of(X, problem.is_known)
         X = scale(X, self.feature_scale_)
         self._reduction: tuple[RowMap, ...] = reduction(X, random) if self.MAPS_ROWS else ()
         if self.MAPS_ROWS:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import ClassVar, NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from tlcore.methods.remedies.base import Adaptation, Affine, MappingRemedy, Rows
 from tlcore.methods.shared.linear import Logistic
@@ -28,7 +29,7 @@ class Network(NamedTuple):
 def gradients(
     network: Network, labelled: np.ndarray, codes: np.ndarray, target: np.ndarray, reversal: float
 ) -> tuple[Network, np.ndarray]:
-    """For one batch; and its label loss, domain loss and domain accuracy.
+    """Give one batch's gradients; and its label loss, domain loss and domain accuracy.
 
     The features get the domain loss's gradient reversed: they learn to make the domain classifier fail.
     """
@@ -62,9 +63,8 @@ def _slope(inputs: np.ndarray, errors: np.ndarray) -> np.ndarray:
 
 def _cross_entropy(logits: np.ndarray, codes: np.ndarray) -> tuple[float, np.ndarray]:
     """The mean loss, and its gradient in the logits."""
-    errors = np.exp(logits - logits.max(axis=1, keepdims=True))
+    errors = softmax(logits, axis=1)
     right = (np.arange(len(codes)), codes)
-    errors /= errors.sum(axis=1, keepdims=True)
     loss = -np.log(errors[right] + 1e-300).mean()
     errors[right] -= 1
     return loss, errors / len(codes)

@@ -1,7 +1,7 @@
 """Remedies that reweight: importance weighting for covariate shift, and new class shares for label shift."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -31,6 +31,11 @@ WEIGHT_PARAMETERS = {
     ),
 }
 
+FOLDS = 4
+MOST_EM_STEPS = 300
+TOLERANCE = 1e-5  # EM ends when no share moves by more
+FLOOR = 1e-12  # of a probability whose logarithm is taken
+
 
 @with_settings
 class ImportanceWeighting(Remedy):
@@ -52,7 +57,7 @@ class ImportanceWeighting(Remedy):
 def density_ratios(
     sources: Matrix, target: Matrix, curved: bool, random: np.random.RandomState
 ) -> np.ndarray:
-    """For each of the sources' rows, up to a common factor."""
+    """Estimate p_target / p_source for each of the sources' rows, up to a common factor."""
     X = stack([sources, target])
     in_target = (np.arange(X.shape[0]) >= sources.shape[0]).astype(int)
     landmarks = Nystroem.of(X, random) if curved else None
@@ -60,14 +65,7 @@ def density_ratios(
     return chances[:, 1] / chances[:, 0]
 
 
-FOLDS = 4
-MOST_EM_STEPS = 300
-TOLERANCE = 1e-5  # EM ends when no share moves by more
-FLOOR = 1e-12  # of a probability whose logarithm is taken
-
-
 @stored("recalibrated classifier")
-@dataclass(frozen=True)
 class Recalibrated:
     """Temperature scaling with a bias for each class (Alexandari, Kundaje and Shrikumar, 2020)."""
 
@@ -82,7 +80,7 @@ class Recalibrated:
         return softmax(self.sharpness * np.log(probabilities.clip(FLOOR)) + self.biases, axis=1)
 
     def shifted(self, ratios: np.ndarray) -> "Recalibrated":
-        """For a domain in which each class is `ratios` times as common."""
+        """Adapt it to a domain in which each class is `ratios` times as common."""
         return replace(self, biases=self.biases + np.log(ratios.clip(FLOOR)))
 
 
@@ -102,7 +100,7 @@ def fit_calibrated(
 
 
 def _calibration(probabilities: np.ndarray, codes: np.ndarray) -> tuple[float, np.ndarray]:
-    """The likeliest sharpness and biases. A weak prior on no change keeps them finite if no row is wrong."""
+    """The likeliest inverse temperature and biases. A weak prior keeps them finite if no row is wrong."""
     n_classes = probabilities.shape[1]
     is_learned = probabilities[np.arange(len(codes)), codes] > 0  # not so a class's only row
     logs = np.log(probabilities[is_learned].clip(FLOOR))
@@ -130,7 +128,8 @@ def em_shares(probabilities: np.ndarray, source_shares: np.ndarray) -> Iterator[
     for _ in range(MOST_EM_STEPS):
         evidence = likelihoods @ shares
         yield shares, float(-np.log(evidence).mean())
-        shares, before = shares * (likelihoods / evidence[:, None]).mean(axis=0), shares
+        before = shares
+        shares = shares * (likelihoods / evidence[:, None]).mean(axis=0)
         if np.abs(shares - before).max() < TOLERANCE:
             return
 

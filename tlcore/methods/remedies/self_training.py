@@ -1,7 +1,6 @@
 """Two ways to learn from the target's unlabelled rows: from the surest labels, and from neighbours."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,19 +8,18 @@ from scipy.special import softmax
 
 from tlcore.methods.classifier import ProbabilisticClassifier
 from tlcore.methods.pooled import PooledLogisticRegression
-from tlcore.methods.psf.parameters import PSF_PARAMETERS
 from tlcore.methods.shared.linear import fit_logistic
 from tlcore.methods.shared.neighbours import FAR, Graph, Smoothing
 from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem
 from tlcore.methods.shared.scaling import (
     Directions,
     Scaled,
-    are_directions,
     are_histograms,
     scale_to_fit,
-    standard_deviations,
+    units_of,
 )
 from tlcore.methods.shared.shares import (
+    CLASS_PRIOR,
     HeldShares,
     asks_for_estimate,
     estimate_shares,
@@ -65,7 +63,7 @@ class SelfTraining(ProbabilisticClassifier):
     def _steps(self, problem: Problem) -> Iterator[Step]:
         labelled = problem.is_known
         target = problem.target_rows
-        self.feature_scale_ = None if are_directions(problem.X) else standard_deviations(problem.X[labelled])
+        self.feature_scale_ = units_of(problem.X, labelled)
         X = scale_to_fit(problem.X, self.feature_scale_)
         C = self.C or (CLOSE_FIT if are_histograms(problem.X) else 1)
         is_open = ~labelled[target]
@@ -105,7 +103,6 @@ def _surest(probabilities: np.ndarray, share: float) -> np.ndarray:
 
 
 @stored("smoothed")
-@dataclass(frozen=True)
 class Smoothed:
     start: Scorer  # gives probabilities
     directions: Directions
@@ -127,7 +124,7 @@ class NeighbourSmoothing(PooledLogisticRegression):
         "reach": Parameter(
             "Reach", "The share of a row's score that its neighbours set.", float, 0, 0.99, 0.05
         ),
-        "class_prior": PSF_PARAMETERS["class_prior"],
+        "class_prior": CLASS_PRIOR,
     }
     reach: float = FAR
     class_prior: Any = "estimate"
@@ -137,7 +134,7 @@ class NeighbourSmoothing(PooledLogisticRegression):
         yield Step(phase="fitting the baseline")
         self._fit_regression(problem)
         yield Step(phase="linking the target's neighbours")
-        X = problem.X[problem.target_rows]
+        X = problem.target_X
         codes = problem.target_codes
         start = super()._scorer()
         probabilities = start.scores(X)

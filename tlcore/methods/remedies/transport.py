@@ -31,10 +31,11 @@ class Sinkhorn:
         costs = euclidean_distances(source - self.source_mean, self.centred_target, squared=True)
         self.blur = entropy * costs.mean() or 1.0
         # Nor does a constant off a row or a column of the costs. These put a 1 in each of the kernel's.
-        costs -= (row_least := costs.min(axis=1))[:, None]
-        costs -= (column_least := costs.min(axis=0))
-        self.least_cost = row_least.mean() + column_least.mean()
-        self.column_least = column_least
+        row_least = costs.min(axis=1)
+        costs -= row_least[:, None]
+        self.column_least = costs.min(axis=0)
+        costs -= self.column_least
+        self.least_cost = row_least.mean() + self.column_least.mean()
         self.kernel = np.exp(np.maximum(costs / -self.blur, -LARGEST_EXPONENT, out=costs), out=costs)
         self.column_scales = np.ones(len(target))
         self._scale_rows()
@@ -53,7 +54,7 @@ class Sinkhorn:
 
     @property
     def dual(self) -> float:
-        """Each iteration raises it, up to the plan's cost plus its penalty for low entropy."""
+        """The dual objective. Each iteration raises it, up to the plan's cost and its entropy penalty."""
         logs = np.log(self.row_scales).mean() + np.log(self.column_scales).mean() + np.log(self.kernel.size)
         return float(self.least_cost + self.blur * logs)
 
@@ -62,7 +63,7 @@ class Sinkhorn:
         return self.row_scales[:, None] * self.kernel * self.column_scales
 
     def move(self, source: np.ndarray) -> np.ndarray:
-        """Each row to the mean of where its mass goes, also if the plan was made without that row."""
+        """Move each row to the mean of where its mass goes, also if the plan was made without it."""
         if len(source) == len(self.kernel):
             sums = self.kernel @ (self.column_scales[:, None] * self.target)
             return len(source) * self.row_scales[:, None] * sums

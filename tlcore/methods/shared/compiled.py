@@ -1,17 +1,15 @@
 """How the hot loops are compiled, and run side by side. Results never depend on the thread count."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from types import TracebackType
-from typing import Any, Self, TypeVar
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import numba
 from joblib import effective_n_jobs
 from numba.core.caching import FunctionCache
 
-In = TypeVar("In")
-Out = TypeVar("Out")
+Mapper = Callable[..., Iterator[Any]]  # such as `map`
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -47,17 +45,12 @@ class _OptionalCache(FunctionCache):
             super().save_overload(*arguments)
 
 
-class Threads:
-    def __init__(self, n_jobs: int | None) -> None:
-        self.count: int = effective_n_jobs(n_jobs or 1)
-        self._pool = ThreadPoolExecutor(self.count) if self.count > 1 else None
-
-    def map(self, function: Callable[[In], Out], items: Sequence[In]) -> list[Out]:
-        return list(self._pool.map(function, items) if self._pool else map(function, items))
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
-        if self._pool:
-            self._pool.shutdown(wait=False)
+@contextmanager
+def threaded_map(n_jobs: int | None) -> Iterator[Mapper]:
+    """Lend a `map` that runs on so many threads."""
+    count = effective_n_jobs(n_jobs or 1)
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield pool.map if count > 1 else map
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

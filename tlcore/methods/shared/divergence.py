@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.special import ndtr
-from scipy.stats import rankdata
-from sklearn.metrics import pairwise_distances
+from sklearn.metrics import pairwise_distances, roc_auc_score
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils import check_random_state
 
@@ -27,6 +26,7 @@ from tlcore.methods.shared.scaling import (
     stack,
     standard_deviations,
     stratified_folds,
+    units_of,
 )
 from tlcore.notes import Note
 
@@ -34,6 +34,9 @@ FOLDS = 4  # and so the fewest rows of a side
 TESTED_ROWS = 2000  # of a side
 MMD_ROWS = 1000
 OUTLYING = 4.0  # standard deviations, at which a value is cut
+
+NEARLY_ALL = 0.95
+USUAL = 0.99  # of the labelled rows lie within the usual distance of another
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,8 @@ def domain_test(
     for held_out in (folds == fold for fold in range(FOLDS)):
         model = fit_logistic(X[~held_out], sides[~held_out], 2, row_weights=weights[~held_out])
         chances[held_out] = model.scores(X[held_out])[:, 1]
-        aucs.append(_auc(chances[held_out], sides[held_out] == 1))
+        # Rounding errors must not order equal rows.
+        aucs.append(roc_auc_score(sides[held_out], chances[held_out].round(12)))
     auc = float(np.mean(aucs))
     error = float(np.average((chances > 0.5) != sides, weights=weights))
     # Mann and Whitney's variance, doubled: each pair of rows counts twice, as either is held out in turn.
@@ -100,12 +104,7 @@ def _comparable(X: Matrix) -> Matrix:
 
 
 def _are_binary(X: np.ndarray) -> np.ndarray:
-    return np.logical_or(np.equal(X, X.min(axis=0)), np.equal(X, X.max(axis=0))).all(axis=0)
-
-
-def _auc(scores: np.ndarray, is_positive: np.ndarray) -> float:
-    ranks = rankdata(scores.round(12))  # rounding errors must not order equal rows
-    return float(0.5 + (ranks[is_positive].mean() - ranks[~is_positive].mean()) / len(ranks))
+    return (np.equal(X, X.min(axis=0)) | np.equal(X, X.max(axis=0))).all(axis=0)
 
 
 def mmd(source: Matrix, target: Matrix, random_state: Any = 0) -> float:
@@ -124,10 +123,6 @@ def mmd(source: Matrix, target: Matrix, random_state: Any = 0) -> float:
     np.fill_diagonal(kernel, np.nan)
     squared = np.nanmean(kernel[:n, :n]) + np.nanmean(kernel[n:, n:]) - 2 * kernel[:n, n:].mean()
     return float(np.sqrt(max(squared, 0)))
-
-
-NEARLY_ALL = 0.95
-USUAL = 0.99  # of the labelled rows lie within the usual distance of another
 
 
 def one_class(predictions: np.ndarray) -> list[Note]:
@@ -160,7 +155,7 @@ def coverage(sources: Matrix, target: Matrix) -> float:
     if are_word_counts(sources):
         weights = np.asarray(abs(target).sum(axis=0)).ravel()
         return float(weights[np.asarray(sources.sum(axis=0)).ravel() > 0].sum() / max(weights.sum(), 1e-12))
-    units = None if are_directions(sources) else standard_deviations(sources)
+    units = units_of(sources)
     known, new = (
         scale(sample_rows(X, rows, np.random.default_rng(0)), units)
         for X, rows in [(sources, 2 * DOMAIN_ROWS), (target, DOMAIN_ROWS)]

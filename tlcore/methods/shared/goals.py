@@ -1,6 +1,6 @@
 """What a classifier aims at, and the thresholds between its classes that follow from that."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,6 @@ TINY = 1e-12
 
 
 @stored("goal")
-@dataclass(frozen=True)
 class Goal:
     name: str = ACCURACY
     positive: int | None = None  # the code of the class whose F1 counts
@@ -34,13 +33,13 @@ class Goal:
         raise InputError(f"positive must be one of the classes {listed}, not {positive!r}.", "positive")
 
     def tuned(self, probabilities: np.ndarray) -> "Goal":
-        """With the weights that should do best on these rows, if the probabilities are calibrated."""
+        """Set the weights that should do best on these rows, if the probabilities are calibrated."""
         if self.name == ACCURACY or not len(probabilities):
             return self
         if self.name == BALANCED_ACCURACY:
             return replace(self, weights=1 / np.maximum(probabilities.mean(axis=0), TINY))
         # The best F1 flags the rows whose probability is over half of it (Lipton and others, 2014).
-        threshold = max(expected_flags(probabilities[:, self.positive])["f1"].max() / 2, TINY)
+        threshold = max(_best_expected_f1(probabilities[:, self.positive]) / 2, TINY)
         is_positive = np.arange(probabilities.shape[1]) == self.positive
         return replace(self, weights=np.where(is_positive, (1 - threshold) / threshold, 1.0))
 
@@ -67,16 +66,8 @@ class Goal:
 HIGHEST_WINS = Goal()
 
 
-def expected_flags(probabilities: np.ndarray) -> dict[str, np.ndarray]:
-    """What to expect of flagging the 1, 2, 3... rows that most probably have a class."""
-    ranked = np.sort(probabilities)[::-1]
-    found = ranked.cumsum()
-    flagged = np.arange(1, len(ranked) + 1)
-    total = max(ranked.sum(), TINY)
-    return {
-        "threshold": ranked,
-        "flagged": flagged,
-        "precision": found / flagged,
-        "recall": found / total,
-        "f1": 2 * found / (flagged + total),
-    }
+def _best_expected_f1(probabilities: np.ndarray) -> float:
+    """Find the highest F1 to expect of flagging the 1, 2, 3... rows that most probably have a class."""
+    found = np.sort(probabilities)[::-1].cumsum()
+    flagged = np.arange(1, len(found) + 1)
+    return np.max(2 * found / (flagged + found[-1]))

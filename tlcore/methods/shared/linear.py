@@ -1,7 +1,5 @@
 """Logistic regression on class codes, and a Gaussian kernel as a few features, so that it can bend."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
@@ -10,9 +8,11 @@ from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.stored import stored
 
+LANDMARKS = 100
+NEAR = 0.2  # the share of the pairs of rows that lie within the Gaussian kernel's width
+
 
 @stored("logistic")
-@dataclass(frozen=True)
 class Logistic:
     """A fitted regression that scores every class, also those that its rows lacked."""
 
@@ -38,12 +38,12 @@ def fit_logistic(
     return Logistic(weights, intercepts)
 
 
-LANDMARKS = 100
-NEAR = 0.2  # the share of the pairs of rows that lie within the Gaussian kernel's width
+def probabilities_of(logits: np.ndarray) -> np.ndarray:
+    """Give rows x classes. A single column holds the log-odds of the second of two classes."""
+    return softmax(logits if logits.shape[1] > 1 else np.hstack([np.zeros_like(logits), logits]), axis=1)
 
 
 @stored("landmark map")
-@dataclass(frozen=True)
 class Nystroem:
     """Nyström's method: the kernel with some rows chosen at random, whitened."""
 

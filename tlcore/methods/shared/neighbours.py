@@ -1,7 +1,5 @@
 """The target's nearest-neighbour graph, and class scores smoothed over it."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import sparse
 from scipy.special import softmax
@@ -24,7 +22,6 @@ LABEL_PULL = 4.0  # of a given label, in standard deviations of the scores
 
 
 @stored("graph")
-@dataclass(frozen=True)
 class Graph:
     rows: np.ndarray  # the anchors' places among the target's rows
     anchors: Matrix
@@ -78,7 +75,6 @@ class Graph:
 
 
 @stored("smoothing")
-@dataclass(frozen=True)
 class Smoothing:
     """Smoothed log-odds for any row of the target's domain."""
 

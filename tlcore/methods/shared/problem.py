@@ -1,6 +1,6 @@
 """The one validator of classifiers and regressors: (X, y, domains) in, sources and target out."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, TypeAlias
@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.utils.validation import column_or_1d
 
 from tlcore.errors import InputError
-from tlcore.notes import shown
+from tlcore.notes import joined, shown
 
 Matrix: TypeAlias = Any  # a dense array or a SciPy CSR matrix; SciPy ships no types
 CROSS_VALIDATING = (
@@ -70,12 +70,16 @@ class Problem:
 
     @property
     def open_rows(self) -> np.ndarray:
-        """The target's rows that have none."""
+        """The target's rows that have no outcome."""
         return self.target_rows[~self.is_known[self.target_rows]]
 
     @property
     def target_codes(self) -> np.ndarray:
         return self.y[self.target_rows]
+
+    @property
+    def target_X(self) -> Matrix:
+        return self.X[self.target_rows]
 
     @property
     def source_rows(self) -> np.ndarray:
@@ -86,6 +90,14 @@ class Problem:
         sources = {name: len(rows) for name, rows in self.sources.items()}
         target = len(self.target_rows), len(self.given_rows)
         return Size(self.X.size, self.X.shape[1], len(self.classes) or 1, sources, *target)
+
+    def one_hot(self, rows: np.ndarray) -> np.ndarray:
+        """Give rows x classes for labelled rows, with a 1 at each one's class."""
+        return np.eye(len(self.classes))[self.y[rows]]
+
+    def with_given_labels(self, membership: np.ndarray) -> np.ndarray:
+        """Copy the target's rows x classes, with each labelled row wholly in its class."""
+        return np.where(self.is_known[self.target_rows, None], self.one_hot(self.target_rows), membership)
 
     def part(self, sources: Mapping[Any, np.ndarray], target: np.ndarray, hidden: Any = ()) -> "Problem":
         """Recast some rows, in their order, as a problem of their own, without the outcomes of `hidden`.
@@ -128,7 +140,7 @@ class Size:
         return self.values >= 0.99 * self.rows * self.features  # `times` rounds
 
     def times(self, factor: float) -> "Size":
-        """With that many times the rows."""
+        """Give the size with that many times the rows."""
         sources = {name: int(rows * factor) for name, rows in self.sources.items()}
         target = int(self.target_rows * factor)
         given = int(self.target_labels * factor)
@@ -146,14 +158,14 @@ def check_stacked(X: Any, y: Any) -> None:
         )
 
 
-def make_problem(X: Matrix, y: Any, domains: Any, target: Any, known_classes: Any = None) -> Problem:
+def make_problem(X: Matrix, y: Any, domains: Any, target: Any, known_classes: Sequence[Any] = ()) -> Problem:
     """`known_classes` are those of sources fitted elsewhere; with them no source rows are needed."""
     n_rows = X.shape[0]
-    if y is None and known_classes is None:
+    if y is None and not known_classes:
         raise InputError("This classifier requires y to be passed, but the target y is None.")
     labels = per_row(np.full(n_rows, None) if y is None else y, "y", n_rows)
     labelled = ~pd.isna(labels)
-    sources, target_rows = split_domains(labelled, domains, target, needs_sources=known_classes is None)
+    sources, target_rows = split_domains(labelled, domains, target, needs_sources=not known_classes)
     classes = _classes(labels[labelled], known_classes)
     codes = np.full(n_rows, UNLABELLED)
     codes[labelled] = pd.Index(classes).get_indexer(labels[labelled])
@@ -172,7 +184,7 @@ def make_value_problem(X: Matrix, y: Any, domains: Any, target: Any) -> Problem:
 
 
 def as_values(y: Any, n_rows: int) -> np.ndarray:
-    """Finite numbers, and NaN where one is missing."""
+    """Read y as finite numbers, with NaN where one is missing."""
     if y is None:
         raise InputError("This regressor requires y to be passed, but the target y is None.")
     cells = pd.Series(per_row(y, "y", n_rows))
@@ -191,11 +203,9 @@ def as_values(y: Any, n_rows: int) -> np.ndarray:
 def split_domains(
     labelled: np.ndarray, domains: Any, target: Any, needs_sources: bool = True
 ) -> tuple[dict[Any, np.ndarray], np.ndarray]:
-    """Each source's labelled rows, and the target's rows."""
+    """Find each source's labelled rows, and the target's rows."""
     n_rows = len(labelled)
-    names = (
-        np.full(n_rows, "source", dtype=object) if domains is None else per_row(domains, "domains", n_rows)
-    )
+    names = per_row(["source"] * n_rows if domains is None else domains, "domains", n_rows)
     if pd.isna(names).any():
         raise InputError(f"Row {pd.isna(names).argmax()} has no domain: every row needs one.")
 
@@ -226,6 +236,21 @@ def per_row(values: Any, name: str, n_rows: int) -> np.ndarray:
     return np.asarray(values.astype(object)) if is_nullable else array
 
 
+def checked_weights(given: Any, names: Sequence[Any], setting: str) -> np.ndarray:
+    """Put a user's weights, given by name or as a list, in the order of `names`."""
+    if isinstance(given, Mapping):
+        given = [given[name] for name in names] if set(given) == set(names) else []
+    weights = np.atleast_1d(np.array(given, dtype=object))
+    are_valid = all(isinstance(weight, Real) and 0 <= float(weight) < np.inf for weight in weights)
+    if len(weights) != len(names) or not are_valid or not weights.any():
+        raise InputError(
+            f"{setting} needs a number of at least 0, and not all 0, for each of these {len(names)}: "
+            f"{joined(map(repr, names))}.",
+            setting,
+        )
+    return weights.astype(float)
+
+
 def _named_target(names: np.ndarray, target: Any, has_domains: bool) -> np.ndarray:
     if not has_domains:
         raise InputError(
@@ -244,11 +269,8 @@ def _named_target(names: np.ndarray, target: Any, has_domains: bool) -> np.ndarr
     return in_target
 
 
-def _classes(labels: np.ndarray, known_classes: Any) -> np.ndarray:
-    values = list(
-        dict.fromkeys([*pd.unique(labels).tolist(), *np.asarray(known_classes).reshape(-1).tolist()])
-    )
-    values = [value for value in values if value is not None]
+def _classes(labels: np.ndarray, known_classes: Sequence[Any]) -> np.ndarray:
+    values = list(dict.fromkeys([*pd.unique(labels).tolist(), *known_classes]))
     if any(isinstance(value, float) and not value.is_integer() for value in values) and (
         len(values) > max(2, len(labels) // 4) or not np.isfinite(values).all()
     ):

@@ -1,7 +1,7 @@
 """Rows of features, dense or sparse: what kind they are, and how they are scaled, joined and sampled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -14,6 +14,12 @@ from tlcore.methods.shared.stored import Scorer, stored
 FEWEST_BINS = 32  # of a histogram that is not mostly zeros
 PARALLEL = 0.95  # a mean cosine between rows, at which an offset or one large column hides the rest
 
+MOST_DENSE_FEATURES = 1024  # wider sparse rows are never made dense
+
+DOMAIN_ROWS = 500  # of a source in a quick sample, or CLASS_ROWS for each class if that is more
+
+LEAST_ROWS = 10  # of a fold's target
+
 
 def are_histograms(X: Matrix) -> bool:
     """True of word counts and pixels. False of signed features, a few columns, or columns in mixed units."""
@@ -23,7 +29,7 @@ def are_histograms(X: Matrix) -> bool:
 
 
 def are_word_counts(X: Matrix) -> bool:
-    """Or like them: histograms that are mostly zero. Columns of only 0 and 1 are a table's categories."""
+    """True of histograms that are mostly zero. Columns of only 0 and 1 are a table's categories."""
     return _is_mostly_zero(X) and are_histograms(X) and (X != 0).sum() > (X == 1).sum()
 
 
@@ -41,18 +47,22 @@ def standard_deviations(X: Matrix) -> np.ndarray:
     return StandardScaler(with_mean=False).fit(X).scale_
 
 
+def units_of(X: Matrix, rows: Any = slice(None)) -> np.ndarray | None:
+    """Choose the units for `scale`: none for directions, and else the standard deviations in `rows`."""
+    return None if are_directions(X) else standard_deviations(X[rows])
+
+
 def scale(X: Matrix, units: np.ndarray | None) -> Matrix:
     """Each feature in its unit; without units, each row at length 1."""
     return normalize(X) if units is None else X @ sparse.diags_array(1 / units)
 
 
 def scale_to_fit(X: Matrix, units: np.ndarray | None) -> Matrix:
-    """Rows of length 1 lose nothing in single precision, in which a regression takes a third of the time."""
+    """Scale for a regression. Rows of length 1 lose nothing in single precision, which is thrice as fast."""
     return scale(X, units).astype(np.float32 if units is None else np.float64, copy=False)
 
 
 @stored("scaled")
-@dataclass(frozen=True)
 class Scaled:
     units: np.ndarray | None
     model: Scorer
@@ -62,7 +72,6 @@ class Scaled:
 
 
 @stored("directions")
-@dataclass(frozen=True)
 class Directions:
     """Rows placed so that the cosine of two says how alike they are."""
 
@@ -79,13 +88,9 @@ class Directions:
         if self.units is None:
             return normalize(X)
         if self.centre is not None:
-            X = (X.toarray() if sparse.issparse(X) else X) - self.centre
+            X = dense(X) - self.centre
         # The constant keeps apart the points of one ray, which matters where features are few.
-        parts = [scale(X, self.units), np.ones((X.shape[0], 1))]
-        return normalize(sparse.hstack(parts, format="csr") if sparse.issparse(X) else np.hstack(parts))
-
-
-MOST_DENSE_FEATURES = 1024  # wider sparse rows are never made dense
+        return normalize(side_by_side([scale(X, self.units), np.ones((X.shape[0], 1))]))
 
 
 def dense(X: Matrix) -> np.ndarray:
@@ -108,9 +113,3 @@ def sample_rows(X: Matrix, most: int, random: np.random.RandomState | np.random.
 def stratified_folds(codes: np.ndarray, count: int, random: np.random.RandomState) -> np.ndarray:
     """Each row's fold. Unlike in scikit-learn's, a class may have fewer rows than there are folds."""
     return np.argsort(np.argsort(codes + random.random(len(codes)))) % count
-
-
-DOMAIN_ROWS = 500  # of a source in a quick sample, or CLASS_ROWS for each class if that is more
-
-
-LEAST_ROWS = 10  # of a fold's target

@@ -2,21 +2,36 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import logsumexp, softmax
 
-from tlcore.errors import InputError
 from tlcore.methods.shared.neighbours import FAR, MIDDLE, NEAR, Graph, Smoothing
-from tlcore.methods.shared.problem import UNLABELLED, Problem
+from tlcore.methods.shared.problem import UNLABELLED, Problem, checked_weights
 from tlcore.notes import Note
+from tlcore.parameters import Parameter
 
 FLOOR = 1e-100
 ROUNDS = 20
 SLACK = 0.002  # of the rows, by which a class may miss its share
+CLASS_PRIOR = Parameter(
+    "Class shares",
+    "Hold the target's classes to the sources' shares, to estimated ones, or to your own.",
+    choices=(None, "sources", "estimate"),
+    also=(Mapping, pd.Series),
+)
+
+STEPS = 60
+TOLERANCE = 1e-3  # of a row's membership
+OUTLIERS = 0.1  # of an even share: so many outliers are clipped, which could otherwise pass for a class
+PRIOR_COUNTS = 0.05  # pseudo-counts, as a share of the rows, spread evenly so that no class dies out
+MET = 0.01  # of the rows, by which a class may miss its stated share
+LEAST_GAIN = 0.04  # in log-likelihood a row: two even groups about three standard deviations apart
+MOST_CROSSING = 0.5
+MOST_CROSSING_AMONG_MANY = 0.3  # stricter, because three or more Gaussians nearly always gain enough
+VOTE_WEIGHT = 0.75  # votes overstate a skew, and the mean probabilities understate it
 
 
 @dataclass(frozen=True)
@@ -38,8 +53,29 @@ class HeldShares:
         return softmax(logarithms(membership) + self.offsets(logarithms(membership)), axis=1)
 
     def offsets(self, scores: np.ndarray) -> np.ndarray:
-        """What to add to each class's scores on the target so that it wins its share."""
-        return _offsets(scores[self.rows], self.shares)
+        """Find what to add to each class's scores on the target so that it wins its share.
+
+        The cut between each class's winners and the rest moves until it falls at that share.
+        Winners are counted, not memberships: those start near even, so that matching their mean to
+        20:80 would hand every row to the larger class.
+        """
+        logs = scores[self.rows]
+        n_rows, n_classes = logs.shape
+        winners = np.round(self.shares * n_rows).astype(int)
+        offsets = np.zeros(n_classes)
+        for _ in range(ROUNDS):
+            scores = logs + offsets
+            if (
+                np.abs(np.bincount(scores.argmax(axis=1), minlength=n_classes) - winners).max()
+                <= SLACK * n_rows + 1
+            ):
+                break
+            second, first = np.sort(scores, axis=1)[:, -2:].T[:, :, None]
+            deficits = np.sort(np.where(scores == first, second, first) - scores, axis=0)
+            edges = np.vstack([deficits[0] - 1, deficits, deficits[-1] + 1])
+            moves = (edges[winners, range(n_classes)] + edges[winners + 1, range(n_classes)]) / 2
+            offsets += moves / 2  # all move at once, so that their order cannot matter; two meet halfway
+        return offsets
 
 
 def share_offsets(held: HeldShares | None, scores: np.ndarray) -> np.ndarray:
@@ -50,43 +86,8 @@ def logarithms(membership: np.ndarray) -> np.ndarray:
     return np.log(np.maximum(membership, FLOOR))
 
 
-def _offsets(logs: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Move the cut between each class's winners and the rest until it falls at the class's share.
-
-    Winners are counted, not memberships: those start near even, so that matching their mean to
-    20:80 would hand every row to the larger class.
-    """
-    n_rows, n_classes = logs.shape
-    winners = np.round(shares * n_rows).astype(int)
-    offsets = np.zeros(n_classes)
-    for _ in range(ROUNDS):
-        scores = logs + offsets
-        if (
-            np.abs(np.bincount(scores.argmax(axis=1), minlength=n_classes) - winners).max()
-            <= SLACK * n_rows + 1
-        ):
-            break
-        second, first = np.sort(scores, axis=1)[:, -2:].T[:, :, None]
-        deficits = np.sort(np.where(scores == first, second, first) - scores, axis=0)
-        edges = np.vstack([deficits[0] - 1, deficits, deficits[-1] + 1])
-        moves = (edges[winners, range(n_classes)] + edges[winners + 1, range(n_classes)]) / 2
-        offsets += moves / 2  # all move at once, so that their order cannot matter; two meet halfway
-    return offsets
-
-
-STEPS = 60
-TOLERANCE = 1e-3  # of a row's membership
-OUTLIERS = 0.1  # of an even share: so many outliers are clipped, which could otherwise pass for a class
-PRIOR_COUNTS = 0.05  # pseudo-counts, as a share of the rows, spread evenly so that no class dies out
-MET = 0.01  # of the rows, by which a class may miss its stated share
-LEAST_GAIN = 0.04  # in log-likelihood a row: two even groups about three standard deviations apart
-MOST_CROSSING = 0.5
-MOST_CROSSING_AMONG_MANY = 0.3  # stricter, because three or more Gaussians nearly always gain enough
-VOTE_WEIGHT = 0.75  # votes overstate a skew, and the mean probabilities understate it
-
-
 def fit_mixture(scores: np.ndarray) -> tuple[np.ndarray, float]:
-    """Each row's class, and the log-likelihood that a row gains over a single Gaussian."""
+    """Fit a Gaussian to each class. Gives each row's class, and a row's gain in log-likelihood over one."""
     n_rows, n_classes = scores.shape
     clipped = np.clip(scores, *np.quantile(scores, [OUTLIERS / n_classes, 1 - OUTLIERS / n_classes], axis=0))
     centred = clipped - clipped.mean(axis=1, keepdims=True)
@@ -110,19 +111,6 @@ def fit_mixture(scores: np.ndarray) -> tuple[np.ndarray, float]:
     return logs.argmax(axis=1), float(logsumexp(logs, axis=1).mean() - spread / 2)
 
 
-def given_shares(class_prior: Mapping[Any, Any], classes: np.ndarray) -> np.ndarray:
-    """Shares in the order of `classes`. Counts or percentages will do."""
-    names = classes.tolist()
-    if set(class_prior) != set(names):
-        message = f"class_prior must give a share for each class of {names}, not for {list(class_prior)}."
-        raise InputError(message, "class_prior")
-    shares = [class_prior[name] for name in names]
-    if not all(isinstance(share, Real) and 0 <= float(share) < np.inf for share in shares) or not any(shares):
-        message = f"The shares of class_prior must be numbers of at least 0, and not all 0: {shares}."
-        raise InputError(message, "class_prior")
-    return np.array(shares, dtype=float) / sum(shares)
-
-
 def counted_shares(codes: np.ndarray, n_classes: int) -> np.ndarray:
     return np.bincount(codes, minlength=n_classes) / len(codes)
 
@@ -130,7 +118,8 @@ def counted_shares(codes: np.ndarray, n_classes: int) -> np.ndarray:
 def stated_shares(class_prior: Any, problem: Problem) -> np.ndarray | None:
     """The shares that `class_prior` states, or None if it is None or asks for an estimate."""
     if isinstance(class_prior, Mapping | pd.Series):
-        return given_shares(dict(class_prior.items()), problem.classes)
+        shares = checked_weights(dict(class_prior), problem.classes.tolist(), "class_prior")
+        return shares / shares.sum()  # so counts or percentages will do
     if class_prior == "sources":
         return counted_shares(problem.codes[problem.source_rows], len(problem.classes))
     return None
@@ -155,7 +144,7 @@ def asks_for_estimate(class_prior: Any) -> bool:
 
 
 def estimate_shares(graph: Graph, probabilities: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """From a source classifier's probabilities for the target's rows, and the codes of those.
+    """Estimate the target's shares from a source classifier's probabilities for its rows.
 
     Its votes are biased in a new domain. Smoothed over the graph, its scores gather into a group for
     each class, whose sizes are free of that bias. The reach that separates the groups best is taken.

@@ -5,7 +5,8 @@ fields change their meaning needs a new tag, and a new field needs a default.
 """
 
 from collections.abc import Callable
-from typing import Any, Protocol, TypeVar
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar, dataclass_transform
 
 import numpy as np
 
@@ -15,11 +16,15 @@ PARTS: dict[str, Any] = {}
 Part = TypeVar("Part")
 
 
+@dataclass_transform(frozen_default=True)
 def stored(tag: str) -> Callable[[type[Part]], type[Part]]:
-    """For a dataclass of numbers, text, arrays, sparse matrices, other parts, and tuples or dicts of them."""
+    """Make a class a frozen dataclass, unless it is a dataclass already, and give it a tag.
+
+    Its fields hold numbers, text, arrays, sparse matrices, other parts, and tuples or dicts of them.
+    """
 
     def register(part: type[Part]) -> type[Part]:
-        PARTS[tag] = part
+        PARTS[tag] = part if "__dataclass_fields__" in vars(part) else dataclass(frozen=True)(part)
         return part
 
     return register

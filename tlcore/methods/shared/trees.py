@@ -2,31 +2,31 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from sklearn.base import is_classifier
 from sklearn.feature_selection import f_classif, f_regression
 from threadpoolctl import ThreadpoolController
 
 from tlcore.methods.shared.compiled import kernel
 from tlcore.methods.shared.problem import CATEGORY, Block, Matrix
+from tlcore.methods.shared.scaling import dense
 from tlcore.methods.shared.stored import stored
 
 # Smaller and slower to learn than scikit-learn's defaults, which follow the sources too closely.
 ROUNDS = 100
 LEARNING_RATE = 0.06
 LEAVES = 12
+STAGES = 20  # of the rounds, after which a fit reports its scores
 MOST_NUMBERS = 300  # features that trees split on. They need a dense matrix, which all words would not fit
 DAMAGED = "These arrays do not form trees."
 
 
 @stored("category codes")
-@dataclass(frozen=True)
 class CategoryCodes:
     """Features as trees take them: a code in place of each one-hot block, then the numbers."""
 
@@ -46,8 +46,7 @@ class CategoryCodes:
         for column, features in enumerate(self.categories):
             code = (X[:, list(features)] != 0) @ np.arange(1, len(features) + 1) - 1
             coded[:, column] = np.where(code < 0, np.nan, code)
-        numbers = X[:, self.numbers]
-        coded[:, len(self.categories) :] = numbers.toarray() if sparse.issparse(X) else numbers
+        coded[:, len(self.categories) :] = dense(X[:, self.numbers])
         return coded
 
     def frame(self, X: Matrix) -> pd.DataFrame:
@@ -61,7 +60,6 @@ class CategoryCodes:
 
 
 @stored("boosted trees")
-@dataclass(frozen=True)
 class Trees:
     """The nodes of all trees, end to end. A node's children come after it, and a leaf's are 0."""
 
@@ -96,15 +94,15 @@ class Trees:
         """Rows x outputs: the predicted number, the log-odds of the second of two classes, or one a class."""
         return self.start + self._sum(self.codes(X), self.roots)
 
-    def staged_values(self, X: Matrix, stages: int) -> Iterator[tuple[int, np.ndarray]]:
-        """The rounds so far, and `values` after those."""
+    def stages(self, X: Matrix) -> Iterator[tuple[int, "Trees", np.ndarray]]:
+        """Go through the rounds a few at a time, with the count so far, those trees, and their values."""
         coded = self.codes(X)
         rounds = 0
         values = self.start
-        for roots in np.array_split(self.roots, min(stages, len(self.roots))):
-            rounds = rounds + len(roots)
+        for roots in np.array_split(self.roots, min(STAGES, len(self.roots))):
+            rounds += len(roots)
             values = values + self._sum(coded, roots)
-            yield rounds, values
+            yield rounds, replace(self, roots=self.roots[:rounds]), values
 
     def _sum(self, coded: np.ndarray, roots: np.ndarray) -> np.ndarray:
         splits = self.children, self.column, self.threshold, self.subset, self.goes_left
@@ -120,7 +118,6 @@ def fit_trees(
     rounds: int = ROUNDS,
     learning_rate: float = LEARNING_RATE,
     leaves: int = LEAVES,
-    row_weights: np.ndarray | None = None,
     random_state: Any = 0,
 ) -> Trees:
     """`booster_class` is scikit-learn's HistGradientBoostingClassifier or HistGradientBoostingRegressor."""
@@ -140,7 +137,7 @@ def fit_trees(
         codes = CategoryCodes(codes.categories, _most_telling(booster, X, y, codes.numbers))
     coded = codes(X)
     with _threads().limit(limits=1, user_api="openmp"):  # beside other fits, its threads wait on each other
-        booster.fit(coded, y, row_weights)
+        booster.fit(coded, y)
     return _as_arrays(booster, codes, coded)
 
 

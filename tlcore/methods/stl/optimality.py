@@ -15,10 +15,10 @@ def readings(training: Training, reg: float, round_: int) -> list[Reading]:
 
 
 def gradient(training: Training, reg: float) -> tuple[Factors, dict[str, float]]:
-    """The true one. Eq. 3, which SGD follows, leaves out the pull of each Wˢ on W⁰."""
+    """Give the true gradient. Eq. 3, which SGD follows, leaves out the pull of each Wˢ on W⁰."""
     ratings = training.feedback.ratings
     pairs = training.pairs
-    (_, user_bias, item_bias, U, V, W) = training.factors
+    _, user_bias, item_bias, U, V, W = training.factors
     misses = training.scores(ratings.users, ratings.items) - ratings.values
     errors = sparse.csr_array((misses, ratings.items, ratings.starts), (len(U), len(V)))
     # Eq. 2 counts a penalty once for each rating that uses the value.
