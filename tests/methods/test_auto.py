@@ -209,7 +209,7 @@ def test_holds_the_target_to_stated_shares(kind):
         labels = model.transduction_[sample.domains == "target"]
         assert np.mean(labels == "science") == pytest.approx(0.2, abs=0.02)
     assert "science 20%" in model.explanation_
-    with pytest.raises(ValueError, match="a share for each"):
+    with pytest.raises(ValueError, match="class_prior"):
         fitted(sample, class_prior=kind({"science": 1}))
 
 

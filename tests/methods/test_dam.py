@@ -222,9 +222,9 @@ def test_any_classifier_is_a_source_also_with_no_labels_or_only_some_classes(kin
     [
         ({"kernel": "poly"}, "kernel must be"),
         ({"theta": 0}, "theta must be"),
-        ({"source_weights": [1, 1]}, "s0, s1, s2"),
+        ({"source_weights": [1, 1]}, "'s0', 's1', 's2'"),
         ({"source_weights": [2, -1, 0]}, "at least 0"),
-        ({"source_weights": {"s0": 1}}, "each source"),
+        ({"source_weights": {"s0": 1}}, "'s0', 's1', 's2'"),
         ({"source_estimators": []}, "empty"),
         ({"source_estimators": [SVC()]}, "not a fitted classifier"),
         ({"source_estimators": [SVC().fit([[0], [1]], [0, 1])]}, "cannot score"),

@@ -7,6 +7,7 @@ from tests.samples import count_domains
 from tlcore import PSFMSTL
 from tlcore.data.builtin.synthetic_text import make_text
 from tlcore.data.domains import make_task
+from tlcore.errors import InputError
 from tlcore.methods.folds import source_folds
 from tlcore.methods.psf.parameters import GUARDED
 from tlcore.methods.screening import CONTRARY, NOISE, doubtful_sources, ranking_skill
@@ -131,15 +132,18 @@ def test_a_subset_with_all_the_weight_acts_alone():
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
+    "options",
     [
-        ({"class_prior": {0: 1}}, "a share for each"),
-        ({"class_prior": {0: -1, 1: 2}}, "at least 0"),
-        ({"subset_weights": [1, 2]}, "each of the 7 subsets"),
-        ({"subset_weights": {"nowhere": 1}}, "not one of the subsets"),
+        {"class_prior": {0: 1}},
+        {"class_prior": {0: -1, 1: 2}},
+        {"class_prior": {0: "half", 1: "half"}},
+        {"subset_weights": [1, 2]},
+        {"subset_weights": [0] * 7},
+        {"subset_weights": {"nowhere": 1}},
     ],
 )
-def test_names_the_fault_in_a_setting(options, message):
+def test_names_the_faulty_setting(options):
     sample = count_domains()
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError) as error:
         PSFMSTL(target="target", **options).fit(sample.X, sample.y, sample.domains)
+    assert error.value.setting in options

@@ -46,7 +46,7 @@ def test_a_task_puts_mixed_units_on_one_scale_and_says_so():
     task = make_task(table)
     model = DomainAdaptationMachine(target="target").fit(task.data.X, task.data.labels, task.data.domains)
     assert (model.transduction_[task.target_rows] == task.truth).mean() > 0.92
-    assert "standard deviation" in task.data.featured.notes[0]
+    assert [note.code for note in task.data.featured.notes] == ["rescaled"]
 
 
 @pytest.mark.parametrize("estimator", [PSFMSTL, DomainAdaptationMachine])

@@ -9,12 +9,12 @@ from sklearn.base import clone
 
 from tests.outside_package import ItemMeans
 from tests.user_files import ratings_and_clicks
-from tlcore.experiments.runner import run_trial
 from tlcore.experiments.settings import RunSettings
 from tlcore.experiments.store import export_run, import_run
 from tlcore.methods.lookup import MethodKey, known_methods
 from tlcore.methods.ranking.base import RecommenderBase
 from tlcore.methods.registry import Method
+from tlcore.views import record
 
 RATINGS, CLICKS = ratings_and_clicks()
 CANDIDATES = {**known_methods(RecommenderBase), "item-means": Method("Item means", ItemMeans)}
@@ -63,7 +63,7 @@ def test_the_seed_decides_all_and_it_survives_pickling(model):
 
 
 def test_its_run_is_scored_beside_the_baselines_and_can_be_stored(settings):
-    run = run_trial(settings, record_charts=True).run
+    run = record(settings).run
     assert run.status == "finished" and {settings.method, "mf", "popularity"} <= set(run.scores)
     assert np.isfinite(list(run.scores[settings.method].values())).all()
     assert import_run(export_run(run, "kept"))[0] == run
