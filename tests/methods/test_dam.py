@@ -176,7 +176,8 @@ def test_large_sources_train_in_parts_in_little_memory(key, monkeypatch):
         return model.target_scores_[:, 1], peak
 
     whole, whole_peak = scores_and_peak()
-    monkeypatch.setattr("tlcore.methods.dam.sources.PART_ROWS", 400)
+    for module in ("base", "sources"):
+        monkeypatch.setattr(f"tlcore.methods.dam.{module}.PART_ROWS", 400)
     parts, parts_peak = scores_and_peak()
     assert np.corrcoef(whole, parts)[0, 1] > 0.95
     assert parts_peak < whole_peak / 3
@@ -222,9 +223,9 @@ def test_any_classifier_is_a_source_also_with_no_labels_or_only_some_classes(kin
     [
         ({"kernel": "poly"}, "kernel must be"),
         ({"theta": 0}, "theta must be"),
-        ({"source_weights": [1, 1]}, "'s0', 's1', 's2'"),
+        ({"source_weights": [1, 1]}, "s0, s1, s2"),
         ({"source_weights": [2, -1, 0]}, "at least 0"),
-        ({"source_weights": {"s0": 1}}, "'s0', 's1', 's2'"),
+        ({"source_weights": {"s0": 1}}, "s0, s1, s2"),
         ({"source_estimators": []}, "empty"),
         ({"source_estimators": [SVC()]}, "not a fitted classifier"),
         ({"source_estimators": [SVC().fit([[0], [1]], [0, 1])]}, "cannot score"),

@@ -51,7 +51,7 @@ def test_domains_may_be_numbers():
 
 
 def test_sources_fitted_elsewhere_need_no_rows():
-    problem = make_problem(X, None, None, None, known_classes=np.array(["y", "n"]))
+    problem = make_problem(X, None, None, None, known_classes=["y", "n"])
     assert problem.classes.tolist() == ["n", "y"]
     assert rows(problem) == ({}, [*range(6)]) and len(problem.source_rows) == 0
 

@@ -70,7 +70,8 @@ def weigh_subsets(setting: Any, subsets: Sequence[Subset], problem: Problem, see
         setting = is_sound if any(is_sound) else np.ones(len(subsets))
     elif isinstance(setting, Mapping):
         setting = _in_order(setting, subsets)
-    weights = checked_weights(setting, subsets, "subset_weights")
+    names = [" + ".join(map(str, subset)) for subset in subsets]
+    weights = checked_weights(setting, names, "subset_weights")
     return weights / weights.mean()
 
 

@@ -245,7 +245,7 @@ def checked_weights(given: Any, names: Sequence[Any], setting: str) -> np.ndarra
     if len(weights) != len(names) or not are_valid or not weights.any():
         raise InputError(
             f"{setting} needs a number of at least 0, and not all 0, for each of these {len(names)}: "
-            f"{joined(map(repr, names))}.",
+            f"{joined(map(str, names))}.",
             setting,
         )
     return weights.astype(float)
