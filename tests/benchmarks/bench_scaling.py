@@ -24,7 +24,7 @@ def documents(n):
     names = np.array([f"w{number}" for number in range(N_WORDS)], dtype=object)
     texts = pd.DataFrame({"text": [" ".join(names[each]) for each in words.reshape(n, -1)]})
     labels, domains = np.resize(["no", "yes"], n), np.repeat(list("abcd"), n // 4)
-    features = TableFeatures(texts=["text"])  # unasked, words like w17 would be taken for codes
+    features = TableFeatures(kinds={"text": "text"})  # unasked, words like w17 would be taken for codes
     return DomainSet("", texts, labels.astype(object), domains.astype(object), texts, features)
 
 

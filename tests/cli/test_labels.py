@@ -125,7 +125,7 @@ def test_every_sheet_is_read(filled):
         filled[:3].to_excel(sheets, sheet_name="Monday", index=False)
         filled[3:].to_excel(sheets, sheet_name="Tuesday", index=False)
     answers, [note] = read(book.getvalue())
-    assert answers == LABELS and "sheet 'help' has no column 'label'" in note
+    assert answers == LABELS and note.code == "sheet-unused" and "'help'" in note.text
 
 
 def test_a_contradiction_is_refused_in_one_file_and_told_between_rounds(filled):
@@ -133,7 +133,8 @@ def test_a_contradiction_is_refused_in_one_file_and_told_between_rounds(filled):
     with pytest.raises(InputError, match=r"'a' in 0.csv, line 2, and 'b' in 0.csv, line 6"):
         read(pd.concat([filled, other]))
     answers, [note] = read(filled, other)
-    assert answers == LABELS | {5: "b"} and "'b' in 1.csv, line 2 contradicts 'a' in 0.csv, line 2" in note
+    assert answers == LABELS | {5: "b"} and note.code == "label-replaced"
+    assert "'b' in 1.csv, line 2" in note.text and "'a' in 0.csv, line 2" in note.text
 
 
 def files():

@@ -86,7 +86,8 @@ def test_empty_and_stop_word_documents_are_counted_and_still_predicted():
 
 def test_a_source_that_lacks_classes_gets_a_note():
     task = make_task(numbered("xxx" * 18 + "xyyxzz"))
-    assert task.data.notes == ("The source 'a' has no row of: y, z.",)
+    [note] = task.data.notes
+    assert note.code == "source-lacks-class" and "'a'" in note.text and "y, z" in note.text
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import os
 import pandas as pd
 import pytest
 
-from tlcore.data.export import check_writable, to_csv, write_all, write_whole
+from tlcore.data.export import check_writable, to_csv, write_all
 from tlcore.data.readers import read_table
 from tlcore.errors import InputError
 
@@ -57,10 +57,10 @@ def test_excel_is_told_that_the_text_is_utf8():
 
 def test_a_file_is_replaced_whole_through_a_link_and_keeps_its_permissions(tmp_path):
     path, link = tmp_path / "out.csv", tmp_path / "link.csv"
-    write_whole(path, b"old")
+    write_all({path: b"old"})
     path.chmod(0o600)
     link.symlink_to(path)
-    write_whole(link, b"new")
+    write_all({link: b"new"})
     assert path.read_bytes() == b"new" and path.stat().st_mode & 0o777 == 0o600
     assert link.is_symlink() and set(tmp_path.iterdir()) == {path, link}
 
@@ -73,7 +73,7 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
     path.write_bytes(b"old")
     monkeypatch.setattr(os, "fsync", full_disk)
     with pytest.raises(InputError, match="No space left"):
-        write_whole(path, b"new")
+        write_all({path: b"new"})
     assert path.read_bytes() == b"old" and list(tmp_path.iterdir()) == [path]
 
 

@@ -185,9 +185,27 @@ def test_office_caltech_under_its_public_folder_names(tmp_path, monkeypatch):
     assert (data.domain_names, set(data.labels)) == (["amazon", "caltech10"], {"backpack", "laptop"})
 
 
+NAMES = (
+    *(
+        f"cell {row + 1}, {column + 1}: {channel} {moment}"
+        for row, column in np.ndindex(appearance.GRID, appearance.GRID)
+        for channel in ("lightness", "green-red", "blue-yellow")
+        for moment in ("mean", "spread", "skew")
+    ),
+    *(
+        f"texture {frequency} at {angle}°: {moment}"
+        for frequency in appearance.FREQUENCIES
+        for angle in appearance.ORIENTATIONS
+        for moment in ("mean", "spread")
+    ),
+    *(f"edges at {angle}°" for angle in range(0, 360, appearance.DIRECTION_STEP)),
+    "no edge",
+)
+
+
 def features_of(pixels):
     picture = Image.fromarray(pixels.astype(np.uint8)).convert("RGB")
-    return dict(zip(appearance.COLOUR_AND_TEXTURE_NAMES, appearance.colour_and_texture(picture), strict=True))
+    return dict(zip(NAMES, appearance.colour_and_texture(picture), strict=True))
 
 
 def test_colour_moments_describe_their_own_cell():

@@ -11,7 +11,6 @@ from sklearn.naive_bayes import GaussianNB
 from tests.released.model_samples import rows
 from tlcore import TransferPipeline
 from tlcore.errors import InputError
-from tlcore.pipeline import file
 from tlcore.pipeline.file import to_bytes
 from tlcore.pipeline.loading import from_bytes
 
@@ -58,7 +57,7 @@ def test_a_null_or_short_field_is_refused_or_changes_no_score(name):
 
 
 def test_a_small_file_cannot_fill_the_memory(monkeypatch):
-    monkeypatch.setattr(file, "SMALL_MEGABYTES", 10)
+    monkeypatch.setattr("tlcore.pipeline.loading.SMALL_MEGABYTES", 10)
     for name, content in [("0.npy", bytes(20 * 2**20)), ("model.json", b"[" + b"[0]," * 2**18 + b"0]")]:
         with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr(name, content)
@@ -80,7 +79,7 @@ def test_an_outside_estimator_names_the_scikit_learn_that_saved_it(monkeypatch):
     X, y = rows("numbers")
     y[-12:] = None
     content, version = to_bytes(TransferPipeline(method=GaussianNB()).fit(X, y).model()), sklearn.__version__
-    monkeypatch.setattr(file.sklearn, "__version__", "9.9")
+    monkeypatch.setattr("sklearn.__version__", "9.9")
     with pytest.warns(UserWarning, match=f"saved with scikit-learn {version}, and this is 9.9"):
         from_bytes(content, "model", trust=True)
     monkeypatch.setattr(GaussianNB, "_joint_log_likelihood", lambda self, X: self.renamed_since_)

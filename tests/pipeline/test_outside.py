@@ -163,9 +163,9 @@ def test_a_sweep_takes_objects_and_tells_them_apart():
     assert table["accuracy"][0] == 0.5 < table["accuracy"][1]
 
 
-def test_a_sweep_reuses_a_users_cells_only_until_their_code_changes(own_module):
+def test_a_sweep_fits_a_users_cells_again_as_their_code_may_have_changed(own_module):
     first = swept(["mine:factory"]).table()["accuracy"].item()
-    assert swept(["mine:factory"]).reused == 1
+    assert swept(["mine:factory"]).reused == 0
     own_module(-1)
     assert swept(["mine:factory"]).table()["accuracy"].item() == pytest.approx(1 - first)
 
@@ -195,7 +195,7 @@ def test_an_installed_package_adds_a_method_to_the_pages(own_module, tmp_path, r
     request.addfinalizer(lookup._installed.cache_clear)
     with pytest.warns(UserWarning, match="'broken' is left out"):
         lookup.known_methods()
-    tab = Tab("experiments", data="toy", methods=["my-method"], seeds=1, run=1).finish()
+    tab = Tab("experiments", data="toy", methods=["my-method"], seeds=1, in_turn=False, run=1).finish()
     assert tab.visitor.jobs["experiments"].work.table()["accuracy"].item() > 0.5
 
 

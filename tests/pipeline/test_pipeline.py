@@ -109,7 +109,7 @@ def test_held_out_labels_play_no_part_in_choosing_columns():
 
     names, notes = features(labels[60:])
     assert (names, notes) == features(random.permutation(labels[60:]))
-    assert names == ["size", "points"] and "'points' alone" in notes[0]
+    assert names == ["size", "points"] and notes[0].code == "label-leak" and "'points'" in notes[0].text
 
 
 def test_any_transformer_makes_the_features():

@@ -1,4 +1,5 @@
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,17 +10,18 @@ import pandas as pd
 from tlcore.cli import options
 from tlcore.cli.domain_files import domain_file_options, fit_on_files, read_domain_files
 from tlcore.cli.outputs import Outputs
-from tlcore.cli.review import next_round, report_trust, review_options
 from tlcore.cli.running import print_scores, progress_bar, tell
 from tlcore.errors import InputError
-from tlcore.experiments.classification import CLASSIFICATION, Classification
-from tlcore.experiments.results.labelling import rows_to_review
+from tlcore.experiments.classification import CLASSIFICATION, LARGE_DISAGREEMENT, Classification
+from tlcore.experiments.results.labelling import ASSUMPTION, acceptance, accepting, rows_to_review
 from tlcore.experiments.settings import DOMAIN_SPLIT
 from tlcore.methods.lookup import as_method_key, known_methods
 from tlcore.methods.registry import DEFAULT
 from tlcore.notes import Note
 from tlcore.pipeline.labelling import beside, takes_one_text
 from tlcore.pipeline.reasons import BY_COLUMNS, BY_WORDS, columns_to_explain, reasons
+
+ACCEPTED = (0.5, 0.8)  # shares of the rows
 
 
 @click.command()
@@ -36,7 +38,15 @@ from tlcore.pipeline.reasons import BY_COLUMNS, BY_WORDS, columns_to_explain, re
 @click.option("--out", required=True, type=options.OUTPUT, help="The CSV of predictions.")
 @options.history_and_save_options
 @click.option("--explain", is_flag=True, help="Add the three columns or words that speak most for each row.")
-@review_options
+@click.option("--review", type=options.OUTPUT, help="Also write the rows most worth a label to this CSV.")
+@click.option("--review-count", default=50, type=click.IntRange(1), help="Rows to review. Default: 50.")
+@click.option(
+    "--labels",
+    "label_files",
+    multiple=True,
+    type=options.INPUT,
+    help="A file from --review, filled in; repeat it for each round.",
+)
 @domain_file_options
 @options.parameter_options({"labels_per_class": DOMAIN_SPLIT["labels_per_class"]})
 @options.parameter_options(options.method_parameters(CLASSIFICATION.estimator))
@@ -49,9 +59,9 @@ def classify(method: str, out: Path, review: Path | None, **flags: Any) -> None:
     outputs = Outputs(inputs, tables=[out, flags["history"], review], models=[flags["save"]])
     sys.path.append(str(Path.cwd()))  # for a method in the user's own module
     trial = fit_on_files(CLASSIFICATION, as_method_key(method), read_domain_files, outputs, flags)
-    report_trust(trial)
+    _report_trust(trial)
     if trial.run.facts.has_truth:
-        tell(["The target's labels were hidden from the fit, and score it:"])
+        tell("The target's labels were hidden from the fit, and score it:")
         print_scores(trial, ("accuracy", "balanced_accuracy", "macro_f1", "f1", "roc_auc"))
     table = trial.predictions_table()
     outputs.add_table(out, _with_reasons(trial, table) if flags["explain"] else table, "predictions")
@@ -59,19 +69,48 @@ def classify(method: str, out: Path, review: Path | None, **flags: Any) -> None:
         outputs.add_table(review, rows_to_review(trial, flags["review_count"]), "rows to review")
     outputs.write()
     if review:
-        tell([next_round(review, flags["label_files"])])
+        tell(_next_round(review, flags["label_files"]))
 
 
 def _with_reasons(trial: Classification, table: pd.DataFrame) -> pd.DataFrame:
-    """A row that a person labelled has none. Where there can be none, the predictions are still written."""
+    """Add the reasons, where there can be any. A row that a person labelled has none."""
     model = trial.pipeline.model()
     task = trial.task
     try:
         columns_to_explain(model.inputs)
     except InputError as error:
-        tell([Note.warning("no-reasons", f"There is no column of reasons. {error}")])
+        tell(Note.warning("no-reasons", f"There is no column of reasons. {error}"))
         return table
-    tell([BY_WORDS if takes_one_text(model.inputs) else BY_COLUMNS])
+    tell(BY_WORDS if takes_one_text(model.inputs) else BY_COLUMNS)
     with progress_bar():
         found = reasons(model, task.data.raw.iloc[task.target_rows])
     return beside(table, {"reasons": np.where(pd.isna(task.data.labels[task.target_rows]), found, "")})
+
+
+def _report_trust(trial: Classification) -> None:
+    """Say how far to trust the predictions."""
+    facts = trial.run.facts
+    differ = 1 - trial.run.scores[trial.settings.method]["agreement"]
+    if facts.estimate is not None:
+        table = acceptance(trial)
+        rows = [accepting(table, share) for share in ACCEPTED]
+        trade = "; ".join(
+            f"the surest {row['share']:.0%} (confidence from {row['confidence']:.2f}): {row['expected']:.0%}"
+            for row in rows
+        )
+        tell(str(facts.estimate), ASSUMPTION, f"Expected accuracy if you accept only {trade}.")
+    elif not facts.has_truth:
+        many = " Warning: that is many; check a sample of them." if differ > LARGE_DISAGREEMENT else ""
+        tell(
+            f"Accuracy is unknown without target labels; --method auto estimates it. {differ:.1%} of the "
+            f"predictions differ from no transfer.{many}"
+        )
+    if facts.warnings():
+        tell("tlcore shift, given the same files, shows how the target differs from the sources.")
+
+
+def _next_round(review: Path, earlier: Sequence[Path]) -> str:
+    # Double quotes serve in every system's shell.
+    paths = [f'"{path}"' if " " in str(path) else path for path in (*earlier, review)]
+    flags = " ".join(f"--labels {path}" for path in paths)
+    return f"Fill in the column label of {review}. Then run this again without --review, and with: {flags}"

@@ -1,7 +1,7 @@
 """The options and the reading of files of domains, for every command that takes them."""
 
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,24 +11,26 @@ import click
 
 from tlcore.cli import options
 from tlcore.cli.outputs import Outputs
-from tlcore.cli.review import with_reviewed
 from tlcore.cli.running import run_with_progress, tell
-from tlcore.data.domains import DomainSet
+from tlcore.data.domains import DomainSet, DomainTask
 from tlcore.data.images import read_images
 from tlcore.data.readers import Cuts, DomainColumns, guess_domain_columns, read_domains, read_value_domains
 from tlcore.data.readers.archives import table_members
 from tlcore.data.readers.domain_columns import ROLES
 from tlcore.data.readers.domains import file_domains
+from tlcore.data.readers.files import read_sheets
 from tlcore.data.readers.labels import spelling_key
 from tlcore.data.readers.table import listed
+from tlcore.data.review import read_reviews
 from tlcore.errors import InputError
 from tlcore.experiments.domain_trial import DomainTrial
-from tlcore.experiments.runner import kind_of
+from tlcore.experiments.runner import build_task, kind_of
 from tlcore.experiments.settings import OWN, SEED, RunSettings, build_model
 from tlcore.experiments.trial import Kind
 from tlcore.features.pretrained.embedding import ENCODER
 from tlcore.features.registry import PICTURES, TEXT, feature_parameters
 from tlcore.features.words import TEXT_PARAMETERS, TextSettings
+from tlcore.notes import counted
 from tlcore.parameters import check_values
 
 Reading = tuple[DomainSet, str | None, tuple[str, ...] | None]
@@ -65,20 +67,22 @@ def chosen_features(flags: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in named.items() if value}
 
 
-def read_domain_files(files: tuple[Path, ...], flags: dict[str, Any], needs_classes: bool = True) -> Reading:
-    """The data, and in its spelling the target and the sources that were asked for, if any."""
-    if _is_pictures(files):
-        return _with_domains(
-            read_images(files[0], name=files[0].stem, classes=flags["classes"] or None), {}, flags
-        )
-    cuts = Cuts(flags["cuts"][0], flags["cuts"][1], flags["keep_neutral"]) if flags["cuts"] else None
-    read = partial(read_domains, cuts=cuts, needs_classes=needs_classes)
-    return _with_domains(*_read_tables(files, flags, read), flags)
+def read_domain_files(flags: dict[str, Any], needs_classes: bool = True) -> Reading:
+    """Read pictures or tables of classes. Give the data, and the target and sources that were asked for."""
+    files = flags["files"]
+    if not any(map(_holds_pictures, files)):
+        cuts = flags["cuts"] and Cuts(flags["cuts"][0], flags["cuts"][1], flags["keep_neutral"])
+        return _read_tables(flags, partial(read_domains, cuts=cuts, needs_classes=needs_classes))
+    if len(files) > 1:
+        raise InputError("Give one folder or zip of pictures, or else only tables.")
+    return _with_domains(
+        read_images(files[0], name=files[0].stem, classes=flags["classes"] or None), {}, flags
+    )
 
 
-def read_value_files(files: tuple[Path, ...], flags: dict[str, Any]) -> Reading:
-    """The same, where the label column holds the number to predict."""
-    return _with_domains(*_read_tables(files, flags, read_value_domains), flags)
+def read_value_files(flags: dict[str, Any]) -> Reading:
+    """Read tables whose label column holds the number to predict."""
+    return _read_tables(flags, read_value_domains)
 
 
 def _with_domains(data: DomainSet, aliases: dict[str, str], flags: dict[str, Any]) -> Reading:
@@ -86,21 +90,14 @@ def _with_domains(data: DomainSet, aliases: dict[str, str], flags: dict[str, Any
     return data, target, tuple(_domain(name, data, aliases) for name in flags["sources"]) or None
 
 
-def _is_pictures(files: tuple[Path, ...]) -> bool:
-    is_pictures = [
-        path.is_dir()
-        or (path.suffix.lower() == ".zip" and zipfile.is_zipfile(path) and not table_members(path))
-        for path in files
-    ]
-    if any(is_pictures) and len(files) > 1:
-        raise InputError("Give one folder or zip of pictures, or else only tables.")
-    return any(is_pictures)
+def _holds_pictures(path: Path) -> bool:
+    return path.is_dir() or (
+        path.suffix.lower() == ".zip" and zipfile.is_zipfile(path) and not table_members(path)
+    )
 
 
-def _read_tables(
-    files: tuple[Path, ...], flags: dict[str, Any], read: Callable[..., DomainSet]
-) -> tuple[DomainSet, dict[str, str]]:
-    """The data, and the domain that each file's name stands for."""
+def _read_tables(flags: dict[str, Any], read: Callable[..., DomainSet]) -> Reading:
+    files = flags["files"]
     text = options.given_values(flags, TEXT_PARAMETERS)
     check_values(TEXT_PARAMETERS, text)
     tables = options.read_files(files, flags)
@@ -115,13 +112,14 @@ def _read_tables(
     features = [column for column in data.raw if column != data.text_column]
     roles = {role: getattr(columns, role) for role in ROLES}
     roles["features"] = f"{len(features)} ({listed(features)})" if features else None
-    tell(["Columns: " + "; ".join(f"{role}: {name}" for role, name in roles.items() if name) + "."])
+    tell("Columns: " + "; ".join(f"{role}: {name}" for role, name in roles.items() if name) + ".")
     named = zip(tables, file_domains(tables, columns), strict=True)
-    return data, {name: domain for t, domain in named for name in (t.name, str(paths[t.file]))}
+    aliases = {name: domain for t, domain in named for name in (t.name, str(paths[t.file]))}
+    return _with_domains(data, aliases, flags)
 
 
 def _domain(typed: str, data: DomainSet, aliases: dict[str, str]) -> str:
-    """The data's own spelling of a domain's name, or of its file's."""
+    """Find the domain that a typed name means. `aliases` are the names of the domains' files."""
     spellings = {spelling_key(name): domain for name, domain in aliases.items()}
     spellings |= {spelling_key(name): name for name in data.domain_names}
     return (
@@ -139,16 +137,27 @@ def fit_on_files(
     split = options.given_values(flags, kind.split)
     settings = RunSettings(OWN, method, parameters, chosen_features(flags), split, seed=flags["seed"])
     build_model(settings)  # refuses a bad setting before a long read
-    data, target, sources = read(flags["files"], flags)
-    if data.roles:
-        outputs.protect_labels(data.roles.label, data.rows)
+    data, target, sources = read(flags)
+    outputs.protect_labels(data.roles, data.rows)
     settings = replace(settings, target=target, sources=sources)
-    settings = with_reviewed(settings, data, flags.get("label_files", ()))
+    if files := flags.get("label_files"):
+        settings = _with_reviewed(settings, data, files)
     trial = cast(DomainTrial, run_with_progress(settings, data))
     facts = trial.run.facts
-    tell(filter(None, [f"From {', '.join(facts.sources)} to {facts.target}.", facts.explanation]))
+    tell(*filter(None, [f"From {', '.join(facts.sources)} to {facts.target}.", facts.explanation]))
     if flags["save"]:
         outputs.add_model(flags["save"], trial.pipeline.model())
     if flags["history"]:
         outputs.add_table(flags["history"], trial.run.history_table(), "steps")
     return trial
+
+
+def _with_reviewed(settings: RunSettings, data: DomainSet, files: Sequence[Path]) -> RunSettings:
+    """Give the fit the labels of those review files."""
+    task = cast(DomainTask, build_task(settings, data))
+    answers, notes = read_reviews([read_sheets(path.read_bytes(), str(path)) for path in files], task)
+    tell(
+        *notes,
+        f"Learning also from your {counted(len(answers), 'reviewed row')}. No accuracy below counts them.",
+    )
+    return replace(settings, given_labels=tuple(sorted(answers.items())))

@@ -8,9 +8,11 @@ import click
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
+from tlcore.cli.options import INPUT
 from tlcore.cli.outputs import Outputs
-from tlcore.data.readers import Table, read_table
-from tlcore.data.readers.table import check_file_size
+from tlcore.cli.running import tell
+from tlcore.data.readers import read_table
+from tlcore.data.readers.table import file_content
 from tlcore.errors import InputError
 from tlcore.experiments.runner import kind_of
 from tlcore.experiments.settings import OWN, Data
@@ -39,7 +41,12 @@ from tlcore.progress import reporting
 @click.option("--jobs", type=int, default=1, show_default=True, metavar="N", help=JOBS.help)
 @click.option("--scheduler", metavar="ADDRESS", help="Send the cells to this Dask scheduler instead.")
 @click.option(
-    "--data", "files", multiple=True, metavar="FILE", help=f'A table for tasks with data = "{OWN}".'
+    "--data",
+    "files",
+    multiple=True,
+    type=INPUT,
+    metavar="FILE",
+    help=f'A table for tasks with data = "{OWN}".',
 )
 @click.option("--fresh", is_flag=True, help="Fit stored cells again.")
 @click.option("--out", type=Path, metavar="FILE", help="Write a row for each cell to this CSV file.")
@@ -63,7 +70,7 @@ def experiment(
     repeats: int | None,
     jobs: int,
     scheduler: str | None,
-    files: tuple[str, ...],
+    files: tuple[Path, ...],
     fresh: bool,
     out: Path | None,
     summaries: tuple[Path, ...],
@@ -115,9 +122,7 @@ def experiment(
         outputs.add(path, writer_for(path)(chosen.title, reports), "the tables")
     outputs.write()
     if failed:
-        click.echo(
-            "\n  ".join([f"{failed:,} of {work.total:,} cells failed, such as:", *failures(work)]), err=True
-        )
+        tell("\n  ".join([f"{failed:,} of {work.total:,} cells failed, such as:", *failures(work)]))
         raise SystemExit(1)
 
 
@@ -131,23 +136,14 @@ def _find(name: str | None) -> Experiment:
     return read_experiment(name)
 
 
-def _read_own(files: Sequence[str], sweep: Sweep) -> Data | None:
+def _read_own(files: Sequence[Path], sweep: Sweep) -> Data | None:
     if bool(files) != (OWN in sweep.datasets):
         raise InputError(f'--data and a task with data = "{OWN}" go together, and one is missing.', "data")
     if not files:
         return None
-    own = kind_of(sweep.methods[0]).read([_read_table(Path(file)) for file in files])
-    for note in own.notes:
-        click.echo(note, err=True)
+    own = kind_of(sweep.methods[0]).read([read_table(file_content(file), file.name) for file in files])
+    tell(*own.notes)
     return own
-
-
-def _read_table(path: Path) -> Table:
-    try:
-        check_file_size(path.name, path.stat().st_size)
-        return read_table(path.read_bytes(), path.name)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.", "data") from error
 
 
 def _execute(work: SweepWork) -> None:
@@ -164,6 +160,6 @@ def _execute(work: SweepWork) -> None:
             show("done")
         finally:
             if work.warning:  # after Ctrl-C too, which would otherwise seem to have kept the cells
-                click.echo(f"\n{work.warning}", err=True)
+                tell(f"\n{work.warning}")
     if work.reused:
-        click.echo(f"{work.reused:,} of {work.total:,} cells were stored; --fresh fits them again.", err=True)
+        tell(f"{work.reused:,} of {work.total:,} cells were stored; --fresh fits them again.")

@@ -9,7 +9,8 @@ from typing import Any
 import click
 
 from tlcore.data.readers import Table, TableOptions, read_table, read_tables
-from tlcore.data.readers.table import check_file_size
+from tlcore.data.readers.files import Reader
+from tlcore.data.readers.table import file_content
 from tlcore.errors import InputError
 from tlcore.features.schema import KINDS
 from tlcore.methods.lookup import known_methods
@@ -81,7 +82,7 @@ kind_option = click.option(
 
 
 def parameter_options(parameters: Mapping[str, Parameter]) -> Decorator:
-    """A flag for each. Those left out are None."""
+    """Make a flag for each parameter. One that is not given is None."""
 
     def option(name: str, parameter: Parameter) -> Decorator:
         flag = "--" + name.replace("_", "-")
@@ -108,7 +109,7 @@ def given_values(flags: Mapping[str, Any], parameters: Mapping[str, Parameter]) 
 
 
 def _value(text: str) -> Any:
-    """JSON, a plain word, or a mapping such as spam=0.2,ham=0.8."""
+    """Read a flag's value: JSON, a plain word, or a mapping such as spam=0.2,ham=0.8."""
     value = decode(text)
     if isinstance(value, str) and "=" in value:
         pairs = (part.rpartition("=") for part in value.split(","))
@@ -120,15 +121,13 @@ def read_file(path: Path, flags: Mapping[str, Any]) -> Table:
     return read_table(*_opened(path, path.name, flags))
 
 
-def read_files(
-    paths: Sequence[Path], flags: Mapping[str, Any], read: Callable[..., list[Table]] = read_tables
-) -> list[Table]:
-    """Every table, those in zips too."""
+def read_files(paths: Sequence[Path], flags: Mapping[str, Any], read: Reader = read_tables) -> list[Table]:
+    """Read every table, those in zips too."""
     return [table for path, name in file_names(paths).items() for table in read(*_opened(path, name, flags))]
 
 
 def file_names(paths: Sequence[Path]) -> dict[Path, str]:
-    """Files of one name keep their folders, which tell them apart."""
+    """Name the files. Those of one name keep their folders, which tell them apart."""
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("A file is given twice. Give each once.")
     if len({path.name.casefold() for path in paths}) == len(paths):
@@ -142,7 +141,7 @@ def roles_of(path: Path, flags: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _options_of(path: Path, flags: Mapping[str, Any]) -> dict[str, str]:
-    """What --file-option says of one file."""
+    """Collect what --file-option says of one file."""
     own = {}
     given = click.get_current_context().params.values()
     inputs = [
@@ -161,8 +160,7 @@ def _options_of(path: Path, flags: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _opened(path: Path, name: str, flags: Mapping[str, Any]) -> tuple[bytes, str, TableOptions]:
-    check_file_size(name, path.stat().st_size)
     given = {**flags, **_options_of(path, flags)}
     for switch in ("header", "quoting", "day_first"):
         given[switch] = click.BOOL(given[switch])
-    return path.read_bytes(), name, TableOptions(**{option: given[option] for option in FORMAT})
+    return file_content(path), name, TableOptions(**{option: given[option] for option in FORMAT})

@@ -10,10 +10,11 @@ from typing import Any
 import pandas as pd
 
 from tlcore.cli.running import tell
-from tlcore.data.export import check_csv_name, check_writable, to_csv, write_all
+from tlcore.data.domains import Roles
+from tlcore.data.export import Content, check_csv_name, check_writable, to_csv, write_all
 from tlcore.data.readers import Table, names
 from tlcore.data.readers.files import read_sheets
-from tlcore.data.readers.table import check_file_size
+from tlcore.data.readers.table import file_content
 from tlcore.data.review import is_review, row_keys
 from tlcore.errors import InputError
 from tlcore.notes import counted
@@ -23,12 +24,12 @@ Paths = Iterable[Path | None]  # None for an option that was not given
 
 
 class Outputs:
-    """Make it before the work, so that a bad path fails at once. Then `add` each result, and `write`."""
+    """A command's files. Name them before the work, so that a bad path fails at once; `add`; `write`."""
 
     def __init__(self, inputs: Paths, tables: Paths = (), models: Paths = ()) -> None:
         self._taken = [path.expanduser() for path in inputs if path]
         self._is_model: dict[Path, bool] = {}
-        self._contents: dict[Path, bytes | Iterable[bytes]] = {}
+        self._contents: dict[Path, Content] = {}
         self._done: dict[Path, str] = {}
         self.reserve(tables, check_csv_name)
         self.reserve(models, is_model=True)
@@ -48,28 +49,30 @@ class Outputs:
             self._taken.append(path)
             self._is_model[path] = is_model
 
-    def protect_labels(self, column: str, rows: pd.DataFrame) -> None:
-        """Once the input is read: no file to replace may have labels in `column` that its `rows` lack."""
-        unlabelled = rows[~_filled(rows, column)]
+    def protect_labels(self, roles: Roles | None, rows: pd.DataFrame) -> None:
+        """Refuse to replace a file that has labels which the input's `rows` lack."""
+        if roles is None:
+            return
+        column = roles.label
+        is_labelled = _filled(rows, column)
         for path in filter(Path.exists, self._is_model):
             if not _is_predictions(path):
                 if any(_filled(table.frame, column).any() for table in _tables(path)):
                     raise _holds_labels(path, column)
-            elif len(unlabelled) and column in _header(path):
-                for earlier in (table.frame[_filled(table.frame, column)] for table in _tables(path)):
-                    shared = [name for name in rows if name in earlier and name != column]
-                    typed_in = set(row_keys(earlier[shared])) - set(
-                        row_keys(rows.loc[_filled(rows, column), shared])
-                    )
-                    if typed_in.intersection(row_keys(unlabelled[shared])):
+            elif not is_labelled.all() and column in _header(path):
+                for table in _tables(path):
+                    shared = [name for name in rows if name in table.frame and name != column]
+                    earlier = set(row_keys(table.frame.loc[_filled(table.frame, column), shared]))
+                    typed_in = earlier.difference(row_keys(rows.loc[is_labelled, shared]))
+                    if typed_in.intersection(row_keys(rows.loc[~is_labelled, shared])):
                         raise _holds_labels(path, column)
 
-    def add(self, path: Path, content: bytes | Iterable[bytes], what: str) -> None:
+    def add(self, path: Path, content: Content, what: str) -> None:
         self._contents[path] = content
         self._done[path] = f"Wrote {what} to {path}."
 
     def add_table(self, path: Path, table: pd.DataFrame | Iterable[pd.DataFrame], what: str) -> None:
-        """A table in parts is made a part at a time as it is written, and so needs little memory."""
+        """Add a table, or its parts, which are made one at a time as they are written."""
 
         def parts() -> Iterator[bytes]:
             count = 0
@@ -82,18 +85,18 @@ class Outputs:
         self.add(path, parts(), what)
 
     def add_model(self, path: Path, model: Any) -> None:
-        """`model` is a stored part."""
+        """Add a model, which is a stored part."""
         self.add(path, to_bytes(model), "the model")
 
     def write(self) -> None:
         for path in map(Path.expanduser, self._contents):  # someone may have filled one in during the run
             _check_replaceable(path, self._is_model[path])
         write_all(self._contents)
-        tell(self._done.values())
+        tell(*self._done.values())
 
 
 def _is_same_file(one: Path, other: Path) -> bool:
-    """On Windows and macOS, two names of a file may also differ in case."""
+    """Compare two paths. On Windows and macOS, two names of a file may also differ in case."""
     return one.samefile(other) if one.exists() and other.exists() else one.resolve() == other.resolve()
 
 
@@ -131,7 +134,7 @@ def _is_predictions(path: Path) -> bool:
 
 
 def _header(path: Path) -> list[str]:
-    """Of a CSV file, without the cost of reading the rest."""
+    """Read a CSV file's header, without the cost of reading the rest."""
     try:
         with path.open("rb") as file:
             return read_sheets(file.readline() + b"-", path.name)[0].columns
@@ -141,8 +144,7 @@ def _header(path: Path) -> list[str]:
 
 def _tables(path: Path) -> list[Table]:
     try:
-        check_file_size(path.name, path.stat().st_size)
-        return read_sheets(path.read_bytes(), path.name)
+        return read_sheets(file_content(path), path.name)
     except (OSError, InputError) as error:
         if _mentions_labels(path) and not _is_predictions(path):  # a slip in one line must not cost the rest
             raise InputError(f"{path} may hold labels, which would be lost. Name another file.") from error

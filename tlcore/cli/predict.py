@@ -7,10 +7,9 @@ from tlcore.cli import options
 from tlcore.cli.outputs import Outputs
 from tlcore.cli.recommend import recommend_from_saved
 from tlcore.cli.running import progress_bar, tell
-from tlcore.data.new_rows import read_new_pictures
 from tlcore.errors import InputError
 from tlcore.pipeline.estimator import BasePipeline
-from tlcore.pipeline.labelling import label_rows, reader_for, rows_for, takes_pictures
+from tlcore.pipeline.labelling import label_rows, read_new_pictures, reader_for, rows_for, takes_pictures
 from tlcore.pipeline.loading import load
 
 
@@ -39,21 +38,15 @@ def predict(saved: Path, files: tuple[Path, ...], out: Path, trust: bool, **flag
         return
     model = pipeline.model()
     if takes_pictures(model):
-        new = read_new_pictures([(path.name, path if path.is_dir() else _content(path)) for path in files])
+        new = read_new_pictures([(path.name, path) for path in files])
     elif folders := [path for path in files if path.is_dir()]:
         raise InputError(f"This model takes tables, and {folders[0]} is a folder.")
     else:
         new = rows_for(model, options.read_files(files, flags, reader_for(model)))
-    if model.roles:
-        outputs.protect_labels(model.roles.label, new.rows)
-    tell(new.notes)
+    outputs.protect_labels(model.roles, new.rows)
+    tell(*new.notes)
     with progress_bar():
         notes, table = label_rows(model, new)
-    tell(notes)
+    tell(*notes)
     outputs.add_table(out, table, "predictions")
     outputs.write()
-
-
-def _content(path: Path) -> Path | bytes:
-    """A zip is read where it is."""
-    return path if path.suffix.lower() == ".zip" else path.read_bytes()

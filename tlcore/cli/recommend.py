@@ -86,18 +86,16 @@ def recommend(out: Path, picks: Path | None, history: Path | None, save: Path | 
         trial.task.labelled.empty if flags["exclude_clicked"] is None else flags["exclude_clicked"]
     )
     if flags["exclude_clicked"] is None and not exclude_clicked and trial.task.data.unlabeled is not None:
-        tell(
-            ["Items that a user has clicked may fill most of their list. --exclude-clicked leaves them out."]
-        )
+        tell("Items that a user has clicked may fill most of their list. --exclude-clicked leaves them out.")
     lists = recommendation_tables(trial, trial.model.users_, flags["top"], exclude_clicked)
     outputs.add_table(out, _with_progress(lists), "recommendations")
     outputs.write()
 
 
 def recommend_from_saved(model: Recommender, tables: list[Table]) -> Iterator[pd.DataFrame]:
-    """For `tlcore predict`: lists for the users that the tables name."""
+    """Make, for `tlcore predict`, the lists of the users that the tables name."""
     notes, lists = lists_for(model, tables, TOP)
-    tell(notes)
+    tell(*notes)
     return _with_progress((done, table.round({"score": 4})) for done, table in lists)
 
 
@@ -112,21 +110,21 @@ def _settings(flags: dict[str, Any]) -> RunSettings:
 
 
 def _read(paths: list[Any], flags: dict[str, Any]) -> RatingSet:
-    """The tables of text end with this call; they are several times the size of the ratings."""
+    """Read the ratings. The tables of text, which are several times their size, end with this call."""
     ratings, unlabeled, titles = (path and options.read_file(path, flags) for path in paths)
     given = RatingColumns(**{role.name: flags[role.name] for role in fields(RatingColumns)})
     columns = guess_rating_columns(ratings, unlabeled, titles, given)
     if named := [f"{role}: {name}" for role in ROLES if (name := getattr(columns, role))]:
-        tell([f"Columns: {'; '.join(named)}. Read as {columns.read_as or 'ratings'}; see --read-as."])
+        tell(f"Columns: {'; '.join(named)}. Read as {columns.read_as or 'ratings'}; see --read-as.")
     return read_ratings(ratings, unlabeled, titles, columns)
 
 
 def _summarise(trial: Recommendation) -> None:
     run = trial.run
-    own = trial.run.scores[trial.settings.method]
-    tell(choices_in_words(run.facts))
+    own = run.scores[trial.settings.method]
+    tell(*choices_in_words(run.facts))
     if not run.facts.test:
-        tell(["Nothing was held out. To measure the results beside the baselines, add --test-share 0.2."])
+        tell("Nothing was held out. To measure the results beside the baselines, add --test-share 0.2.")
     else:
         print_scores(trial, ("rmse", "mae", *LIST_MEASURES))
         click.echo(list_standard(run.facts))

@@ -41,12 +41,12 @@ def regress(method: str, out: Path | None, **flags: Any) -> None:
     outputs = Outputs(flags["files"], tables=[out, flags["history"]], models=[flags["save"]])
     sys.path.append(str(Path.cwd()))  # for a method in the user's own module
     trial = fit_on_files(REGRESSION, as_regressor_key(method), read_value_files, outputs, flags)
-    tell([intervals_in_words(trial.run)])
+    tell(intervals_in_words(trial.run))
     if trial.run.facts.has_truth:
-        tell(["The target's values were hidden from the fit, and score it:"])
+        tell("The target's values were hidden from the fit, and score it:")
     print_scores(trial, ("rmse", "mae", "r2") if trial.run.facts.has_truth else ("left_out_rmse",))
     if out:
         outputs.add_table(out, trial.predictions_table(), "predictions")
     outputs.write()
     if not out:
-        tell(["To get the predictions, add --out predictions.csv."])
+        tell("To get the predictions, add --out predictions.csv.")

@@ -1,6 +1,6 @@
 """A run on the command line: progress and notes on standard error, scores on standard output."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,7 +17,7 @@ from tlcore.notes import Note
 from tlcore.progress import reporting
 
 
-def tell(notes: Iterable[Note | str]) -> None:
+def tell(*notes: Note | str) -> None:
     for note in notes:
         click.echo(note, err=True)
 
@@ -37,14 +37,14 @@ def progress_bar() -> Iterator[None]:
 
 
 def run_with_progress(settings: RunSettings, data: Data) -> Trial[Any]:
-    tell(data.notes)
+    tell(*data.notes)
     with progress_bar():
         trial = run_trial(settings, data)
-    tell(trial.run.facts.notes[len(data.notes) :])
+    tell(*trial.run.facts.notes[len(data.notes) :])
     try:
         RunStore().save(trial.run)
     except StoreError as error:
-        tell([Note.warning("run-not-saved", f"The run is not saved. {error}")])
+        tell(Note.warning("run-not-saved", f"The run is not saved. {error}"))
     return trial
 
 

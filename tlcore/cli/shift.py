@@ -28,23 +28,23 @@ PRINTED_COLUMNS = 10
 )
 @click.option("--out", type=options.OUTPUT, help="Also write every column's shift to this CSV.")
 @domain_file_options
-def shift(files: tuple[Path, ...], out: Path | None, **flags: Any) -> None:
+def shift(out: Path | None, **flags: Any) -> None:
     """Show whether, where and how a target differs from the sources.
 
     FILES are as for classify, but need no labels. The target's are never read.
     """
-    outputs = Outputs(files, tables=[out])
-    data, target, sources = read_domain_files(files, flags, needs_classes=False)
-    if data.roles:
-        outputs.protect_labels(data.roles.label, data.rows)
+    outputs = Outputs(flags["files"], tables=[out])
+    data, target, sources = read_domain_files(flags, needs_classes=False)
+    outputs.protect_labels(data.roles, data.rows)
     settings = RunSettings(OWN, "", data_options=chosen_features(flags), seed=flags["seed"])
-    data, target = cast(DomainSet, load_data(settings, data)), target or default_target(data)
+    data = cast(DomainSet, load_data(settings, data))
+    target = target or default_target(data)
     others = [name for name in data.domain_names if name != target]
     sources = sources or tuple([name for name in labelled_domains(data) if name != target] or others)
-    tell([*data.notes, f"Comparing {target} with {', '.join(sources)}."])
+    tell(*data.notes, f"Comparing {target} with {', '.join(sources)}.")
     with progress_bar():
         report = report_on_set(data, target, sources, settings.seed)
-    tell(report.data_notes)
+    tell(*report.data_notes)
     _print(report)
     if out:
         outputs.add_table(out, report.columns, "columns")

@@ -89,7 +89,7 @@ DATASETS = DOMAIN_SETS | VALUE_SETS | RATING_SETS
 
 
 def load_dataset(key: str, *, seed: int = 0, **options: Any) -> DomainSet | RatingSet:
-    """Callers share the result, and must not change it."""
+    """Load a built-in set. Callers share the result, and must not change it."""
     if key not in DATASETS:
         raise InputError(f"There is no data set {key!r}. The sets are: {', '.join(DATASETS)}.", "data")
     dataset = DATASETS[key]

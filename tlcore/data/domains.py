@@ -98,13 +98,13 @@ class DomainSet:
         )
 
     def with_features(self, features: str | None = None, **settings: Any) -> "DomainSet":
-        """Back at the set's first kind of feature, it has that kind's settings again."""
+        """Copy it with other features. Back at its first kind, it has that kind's settings again."""
         first = self.first_features or self.features
         chosen = named_features(first if features else self.features, self.kind, features, **settings)
         return replace(self, features=chosen, first_features=first)
 
     def matrices(self, with_alternatives: bool) -> "DomainSet":
-        """Only what a fit reads. Texts and pictures are most of a set's size."""
+        """Copy only what a fit reads. Texts and pictures are most of a set's size."""
         light = replace(self, raw=None, rows=pd.DataFrame())
         vars(light)["featured"] = self.featured.matrices(with_alternatives)
         return light
@@ -112,7 +112,7 @@ class DomainSet:
 
 @dataclass(frozen=True, eq=False)
 class DomainTask:
-    """A fit may see `data`, in which the held-out labels are None. Only scoring may see `truth`."""
+    """Sources and a target. A fit may see `data`, whose held-out labels are None; only scoring `truth`."""
 
     data: DomainSet
     sources: tuple[str, ...]
@@ -132,7 +132,7 @@ class DomainTask:
         return self.data.MAKE_PROBLEM(self.data.X, self.data.labels, self.data.domains, self.target).size
 
     def contents(self) -> tuple[list[np.ndarray], list[Any]]:
-        """The arrays and the tables that tell it from any other task."""
+        """Give the arrays and the tables that tell it from any other task."""
         X = self.data.X
         arrays = (
             [X.data, X.indices.astype(np.int64), X.indptr.astype(np.int64)] if sparse.issparse(X) else [X]
@@ -152,7 +152,7 @@ def make_task(
     first_class_share: float | None = None,
     seed: int = 0,
 ) -> DomainTask:
-    """A fully labelled target has its labels held out, but for `labels_per_class` of each class.
+    """Make a task. A fully labelled target has its labels held out, but for `labels_per_class` a class.
 
     A partly labelled target keeps its labels. `first_class_share` skews the target by dropping rows.
     """
@@ -174,12 +174,14 @@ def make_task(
         labels[classed[~_few_of_each_class(labels[classed], labels_per_class, random)]] = None
         truth = np.where(pd.isna(labels), data.labels, np.array(None))[in_target]
     elif given := int(pd.notna(labels[classed]).sum()):
-        data = replace(data, notes=(*data.notes, partly_labelled(given, len(classed), "label")))
+        data = replace(data, notes=(*data.notes, _partly_labelled(given, len(classed), "label")))
     data = replace(data, labels=labels)
-    return DomainTask(replace(data, notes=data.notes + _notes(data, sources)), sources, target, truth)
+    return DomainTask(
+        replace(data, notes=data.notes + _lacking_classes(data, sources)), sources, target, truth
+    )
 
 
-def partly_labelled(given: int, rows: int, noun: str) -> Note:
+def _partly_labelled(given: int, rows: int, noun: str) -> Note:
     text = (
         f"The target is partly labelled: the fit learns from its {counted(given, noun)}, and "
         f"{counted(rows - given, 'row is', 'rows are')} left to predict, with no score. For a "
@@ -189,7 +191,7 @@ def partly_labelled(given: int, rows: int, noun: str) -> Note:
 
 
 def default_target(data: DomainSet) -> str:
-    """The least labelled domain; among equals, the last."""
+    """Pick the least labelled domain; among equals, the last."""
     labels = pd.Series(data.labels, dtype="str")
     is_marker = labels.isna() | labels.isin(list(filter(_is_marker, labels.dropna().unique())))
     only_markers = is_marker.groupby(data.domains, sort=False).all()
@@ -227,7 +229,7 @@ def checked_sources(data: DomainSet, target: str, sources: Sequence[str] | None)
 
 
 def no_label_markers(labels: np.ndarray, in_target: np.ndarray) -> list[Any]:
-    """The target's labels that stand for none, such as "?", unless they are a class of the sources."""
+    """Find the target's labels that stand for none, such as "?", unless they are a class of the sources."""
     own, known = (
         pd.Series(labels[rows], dtype=object).value_counts(normalize=True) for rows in (in_target, ~in_target)
     )
@@ -244,7 +246,7 @@ def _is_marker(label: Any) -> bool:
 
 
 def _without_foreign_labels(data: DomainSet, target: str) -> DomainSet:
-    """Labels that only the target has are a marker of no label, another spelling, or else a new class."""
+    """Sort the labels that only the target has into markers of no label, misspellings and new classes."""
     in_target = data.domains == target
     own, known = (set(data.labels[rows]) - {None} for rows in (in_target, ~in_target))
     markers = set(no_label_markers(data.labels, in_target))
@@ -299,7 +301,7 @@ def _few_of_each_class(labels: np.ndarray, count: int, random: np.random.Generat
     return given
 
 
-def _notes(data: DomainSet, sources: tuple[str, ...]) -> tuple[Note, ...]:
+def _lacking_classes(data: DomainSet, sources: tuple[str, ...]) -> tuple[Note, ...]:
     notes = []
     labelled = ~pd.isna(data.labels)
     classes = set(data.labels[labelled])
@@ -314,13 +316,13 @@ BANDS = 5
 
 
 def value_bands(values: np.ndarray) -> np.ndarray:
-    """Values as a few classes of equal size, by which the features judge a column. NaN stays."""
+    """Turn values into a few classes of equal size, by which the features judge a column. NaN stays."""
     return np.ceil(pd.Series(values).rank(pct=True).to_numpy() * BANDS)
 
 
 @dataclass(frozen=True, eq=False)
 class ValueSet(DomainSet):
-    """Its `labels` are floats, and NaN where missing."""
+    """Domains with a number to predict. The `labels` are floats, and NaN where missing."""
 
     MAKE_PROBLEM = staticmethod(make_value_problem)
     outcome: str = "value"  # their name
@@ -342,7 +344,7 @@ def make_value_task(
     target_values: int = 0,
     seed: int = 0,
 ) -> DomainTask:
-    """A target with all its values has them held out, but for `target_values`. One with some keeps them."""
+    """Make a task. A target with all its values has them held out, but for `target_values`."""
     target = default_target(data) if target is None else target
     sources = checked_sources(data, target, sources)
     data = data.take(np.flatnonzero(pd.Index(data.domains).isin([*sources, target])))
@@ -358,5 +360,5 @@ def make_value_task(
         truth[hidden] = values[rows[hidden]]
         values[rows[hidden]] = np.nan
     elif given:
-        data = replace(data, notes=(*data.notes, partly_labelled(given, len(rows), "value")))
+        data = replace(data, notes=(*data.notes, _partly_labelled(given, len(rows), "value")))
     return DomainTask(replace(data, labels=values), sources, target, truth)

@@ -80,11 +80,6 @@ def check_writable(path: str | Path) -> None:
         _draft(path, b"", cleanup)
 
 
-def write_whole(path: str | Path, content: Content) -> None:
-    """Write a file, which afterwards holds all of `content`, or is as it was."""
-    write_all({Path(path): content})
-
-
 def write_all(contents: Mapping[Path, Content]) -> None:
     """Write files, which afterwards all hold their whole content, or are all as they were."""
     with ExitStack() as cleanup:

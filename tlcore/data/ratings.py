@@ -27,7 +27,7 @@ class RatingSet:
 
 @dataclass(frozen=True, eq=False)
 class RatingTask:
-    """A fit may see `labelled` and `unlabeled`. Only scoring may see `hidden` and `test`."""
+    """Split ratings. A fit may see `labelled` and `unlabeled`. Only scoring may see `hidden` and `test`."""
 
     data: RatingSet
     labelled: pd.DataFrame

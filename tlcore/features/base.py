@@ -1,7 +1,6 @@
 """What every kind of feature shares, and raw rows with their fitted features."""
 
 from collections.abc import Mapping, Sequence
-from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -113,7 +112,10 @@ class AsGiven(Features):
 
 
 class Featured:
-    """`features` is any scikit-learn transformer, and stays unfitted. `labels` are what a fit may see."""
+    """Raw rows with their features, which are fitted when they are first asked for.
+
+    `features` is any scikit-learn transformer, and stays unfitted. `labels` are what a fit may see.
+    """
 
     def __init__(self, features: Any, raw: Any, labels: Any) -> None:
         self._features = features
@@ -125,11 +127,8 @@ class Featured:
         if self._fitted is None:
             report("computing the features")
             transformer = clone(self._features)
-            if isinstance(transformer, Features):
-                X = transformer.fit_transform(self._raw, self._labels)
-            else:  # other transformers know no missing labels
-                X = transformer.fit_transform(self._raw)
-            self._fitted = transformer, X
+            labels = self._labels if isinstance(transformer, Features) else None  # others know no blank ones
+            self._fitted = transformer, transformer.fit_transform(self._raw, labels)
         return self._fitted
 
     @property
@@ -151,10 +150,8 @@ class Featured:
 
     def matrices(self, with_alternatives: bool) -> "Featured":
         """Copy it without the raw rows and the transformers, which are most of the size."""
-        light = copy(self)
-        light._features = None
-        light._raw = None
-        light._fitted = (None, self.X)
-        others = self.alternatives if with_alternatives else {}
-        light.alternatives = {name: each.matrices(False) for name, each in others.items()}
+        light = Featured(None, None, None)
+        light._fitted = None, self.X
+        if with_alternatives:
+            light.alternatives = {name: each.matrices(False) for name, each in self.alternatives.items()}
         return light

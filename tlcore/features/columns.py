@@ -45,7 +45,7 @@ class Seen:
 
         numbers = table[schema.features(NUMBER)]
         ordered = pd.concat([numbers, *(in_days(table[name]) for name in schema.features(DATE))], axis=1)
-        usual = pd.concat(_sizes(rows, (0.05, 0.95)) for rows in (numbers, numbers[is_open]) if len(rows))
+        usual = pd.concat(_sizes(rows, [0.05, 0.95]) for rows in (numbers, numbers[is_open]))
         return cls(
             shares(_blanks(table, schema)),
             shares(_unseen(table, schema, known)),
@@ -86,7 +86,7 @@ class Seen:
             )
 
         numbers = table[list(self.sizes)]
-        medians = _sizes(numbers, (0.5,)).iloc[0]
+        medians = _sizes(numbers, 0.5)
         for name, values in zip(numbers, numbers.to_numpy().T, strict=True):
             low, high = self.ranges[name]
             small, large = self.sizes[name]
@@ -137,13 +137,11 @@ def _ranges(table: pd.DataFrame) -> dict[str, tuple[float, float]]:
     return dict(zip(table, zip(table.min(), table.max(), strict=True), strict=True))
 
 
-def _sizes(numbers: pd.DataFrame, quantiles: tuple[float, ...]) -> pd.DataFrame:
+def _sizes(numbers: pd.DataFrame, quantile: Any) -> Any:
     """Give each column's quantiles of the numbers that are not 0, without their sign. NaN if they are few."""
-    sizes = np.abs(numbers.to_numpy()[sampled(len(numbers))])
-    sizes = np.sort(np.where(sizes > 0, sizes, np.nan), axis=0)
-    counts = np.isfinite(sizes).sum(axis=0)
-    found = np.take_along_axis(sizes, np.outer(quantiles, counts).astype(int), axis=0)
-    return pd.DataFrame(np.where(counts < FEWEST_VALUES, np.nan, found), columns=numbers.columns)
+    sizes = numbers.iloc[sampled(len(numbers))].abs().replace(0, np.nan)
+    sizes.loc[:, sizes.count() < FEWEST_VALUES] = np.nan
+    return sizes.quantile(quantile, interpolation="higher")
 
 
 MIXED_UNITS = 10  # a ratio of standard deviations
@@ -181,7 +179,7 @@ class Numbers:
 @stored("category columns")
 @dataclass(frozen=True)
 class Categories:
-    values: dict[str, tuple[str, ...]]  # by column
+    values: Known
 
     @classmethod
     def of(cls, table: pd.DataFrame) -> "Categories":
@@ -203,7 +201,7 @@ class Categories:
 @stored("table")
 @dataclass(frozen=True)
 class Columns(Encoding):
-    """`numbers` and `categories` also hold the parts of dates, under the names that `part_name` gives."""
+    """The encoding of a table. `numbers` and `categories` also hold the parts of dates; see `part_name`."""
 
     given: tuple[str, ...]  # all that the fit was given, in order
     numbers: Numbers | None
@@ -222,12 +220,12 @@ class Columns(Encoding):
         return Schema({n: Column(kinds.get(n, TEXT), FEATURE if n in kinds else UNUSED) for n in self.given})
 
     @property
-    def known(self) -> dict[str, tuple[str, ...]]:
+    def known(self) -> Known:
         return self.categories.values if self.categories else {}
 
     @property
     def others(self) -> list[str]:
-        """The numbers and categories in use."""
+        """List the columns of numbers and categories that are in use."""
         return [*(self.numbers.columns if self.numbers else ()), *self.known]
 
     def transform(self, X: Any) -> Matrix:
@@ -260,13 +258,15 @@ class Columns(Encoding):
             blocks.append(Block(column, kind, tuple(features), values, part))
 
         for name, width in zip(self.texts, self.text_widths, strict=True):
-            add(name, TEXT, range(start, start := start + width))
+            add(name, TEXT, range(start, start + width))
+            start += width
         numeric = self.numbers.columns if self.numbers else ()
         end = start + len(numeric) * (2 if self.texts else 1)
         for position, name in enumerate(numeric):
             add(name, NUMBER, range(start + position, end, len(numeric)))
         for name, values in self.known.items():
-            add(name, CATEGORY, range(end, end := end + len(values)), values)
+            add(name, CATEGORY, range(end, end + len(values)), values)
+            end += len(values)
         return tuple(blocks)
 
     def join(self, table: pd.DataFrame, texts: list[Matrix]) -> Matrix:

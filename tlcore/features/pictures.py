@@ -30,7 +30,7 @@ def is_picture(value: Any) -> bool:
 
 
 def open_picture(source: Any, side: int = SMALL_SIDE) -> Image.Image:
-    """From a file's bytes or path, a Pillow image or an array. Its longer side is at most `side`."""
+    """Open a file's bytes or path, a Pillow image or an array. The longer side is at most `side`."""
     try:
         if isinstance(source, np.ndarray):
             source = Image.fromarray(_as_bytes(source))
@@ -57,7 +57,7 @@ def as_jpeg(picture: Image.Image, quality: int = 85) -> bytes:
 
 
 def _as_bytes(values: np.ndarray) -> np.ndarray:
-    """Scaled by their type, so that a dark picture stays darker than a bright one."""
+    """Scale values to 8 bits by their type, so that a dark picture stays darker than a bright one."""
     white = 1 if values.dtype.kind in "fb" else 65535 if values.dtype.itemsize == 2 else 255
     return (np.nan_to_num(values.astype(np.float32)) * (255 / white)).clip(0, 255).round().astype(np.uint8)
 
@@ -116,33 +116,12 @@ def _gabor_spectra() -> np.ndarray:
 
 
 def _edge_directions(grey: np.ndarray) -> np.ndarray:
-    """The share of pixels on an edge of each direction, then the share on no edge."""
+    """Give the share of pixels on an edge of each direction, then the share on no edge."""
     edges = feature.canny(grey, mode="nearest")
     bins = 360 // DIRECTION_STEP
     degrees = np.degrees(np.arctan2(ndimage.sobel(grey, 0)[edges], ndimage.sobel(grey, 1)[edges]))
     counts = np.bincount(np.rint(degrees / DIRECTION_STEP).astype(int) % bins, minlength=bins)
     return np.append(counts, (~edges).sum()) / grey.size
-
-
-PIXEL_NAMES = tuple(
-    f"row {row + 1}, column {column + 1}" for row, column in np.ndindex(PIXEL_SIDE, PIXEL_SIDE)
-)
-COLOUR_AND_TEXTURE_NAMES = (
-    *(
-        f"cell {row + 1}, {column + 1}: {channel} {moment}"
-        for row, column in np.ndindex(GRID, GRID)
-        for channel in ("lightness", "green-red", "blue-yellow")
-        for moment in ("mean", "spread", "skew")
-    ),
-    *(
-        f"texture {frequency} at {angle}°: {moment}"
-        for frequency in FREQUENCIES
-        for angle in ORIENTATIONS
-        for moment in ("mean", "spread")
-    ),
-    *(f"edges at {angle}°" for angle in range(0, 360, DIRECTION_STEP)),
-    "no edge",
-)
 
 
 Measure = Callable[[Image.Image], np.ndarray]
@@ -167,21 +146,18 @@ class GreyPixels(Features):
     def _encoding(self, X: Any) -> Encoding:
         return Pixels()
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        return np.array(PIXEL_NAMES, dtype=object)
-
 
 @stored("colour and texture")
 @dataclass(frozen=True)
 class Appearance(PictureEncoding):
     means: np.ndarray
-    spreads: np.ndarray
+    spreads: np.ndarray  # standard deviations
 
     def transform(self, X: Any) -> np.ndarray:
         return self.standardise(_measure_all(colour_and_texture, X))
 
     def standardise(self, values: np.ndarray) -> np.ndarray:
-        """The three kinds have different units, and colour would otherwise decide every distance."""
+        """Standardise the values, as colour would otherwise decide every distance."""
         return ((values - self.means) / self.spreads).astype(np.float32)
 
 
@@ -192,14 +168,11 @@ class ColourAndTexture(Features):
 
     def _fit_transform(self, X: Any, y: Any) -> np.ndarray:
         values = _measure_all(colour_and_texture, X)
-        spreads = values.std(axis=0, dtype=np.float64)
+        deviations = values.std(axis=0, dtype=np.float64)
         self.encoding_ = Appearance(
-            values.mean(axis=0, dtype=np.float64), np.where(spreads > 1e-6, spreads, 1)
+            values.mean(axis=0, dtype=np.float64), np.where(deviations > 1e-6, deviations, 1)
         )
         return self.encoding_.standardise(values)
-
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        return np.array(COLOUR_AND_TEXTURE_NAMES, dtype=object)
 
 
 def _measure_all(measure: Measure, pictures: Any) -> np.ndarray:

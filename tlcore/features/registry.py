@@ -110,7 +110,7 @@ def _chosen(X: Any, features: Any, kinds: Mapping[str, str]) -> Any:
         return named_features(ColourAndTexture(), PICTURES, features)
     table = as_table(X)
     if is_texts(X):
-        return named_features(TableFeatures(texts=tuple(table.columns)), TEXT, features)
+        return named_features(TableFeatures(kinds=dict.fromkeys(table, TEXT)), TEXT, features)
     if features == "auto":
         return TableFeatures()
     has_text = any((kinds.get(name) or kind_of(cells)) == TEXT for name, cells in table.items())

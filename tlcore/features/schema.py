@@ -148,8 +148,7 @@ def infer_schema(
             Note.remark(
                 "doubtful-kind",
                 f"Read as quantities, though {_OTHER_READINGS[kind]}: {listed(names, 10)}. If so, set the "
-                "kind "
-                f'on the Data page, or give --kind "{names[0]}={kind}" (in Python, kinds).',
+                f'kind on the Data page, or give --kind "{names[0]}={kind}" (in Python, kinds).',
             )
         )
     decimal = origin.decimal or guess_decimal(table[Schema(columns).features(NUMBER)])
@@ -193,7 +192,7 @@ def kind_of(cells: pd.Series, file_starts: Sequence[int] = ()) -> str:
 
 
 def _number_or_id(numbers: np.ndarray, file_starts: Sequence[int]) -> str:
-    """Row numbers may start again in each file."""
+    """Tell ids from numbers. Row numbers may start again in each file."""
     return ID if _are_ids(numbers) or all(map(_are_ids, np.split(numbers, file_starts))) else NUMBER
 
 

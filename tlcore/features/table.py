@@ -1,6 +1,6 @@
 """A table of numbers, categories, dates, blanks and text to features, without the columns that mislead."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import field
 from typing import Any
 
@@ -38,8 +38,9 @@ UNKNOWN = "they are blank on every row to predict"
 
 @with_settings
 class TableFeatures(Features):
-    """`schema` says what the columns are. Without it, kinds that `kinds` and `texts` do not set are inferred.
+    """The features of a table's columns.
 
+    `schema` says what the columns are. Without it, the kinds that `kinds` does not set are inferred.
     `text` makes the features of the texts. `drop_silent` leaves out the columns beside a text that say
     nothing of the label.
     """
@@ -47,7 +48,6 @@ class TableFeatures(Features):
     encoding_: Columns = field(init=False)
     schema: Schema | None = None
     kinds: Mapping[str, str] | None = None
-    texts: Sequence[str] | None = None
     text: Features | None = None
     drop_silent: bool = True
 
@@ -55,7 +55,7 @@ class TableFeatures(Features):
         given = as_table(X)
         schema = self.schema
         if schema is None:
-            kinds = {**dict.fromkeys(self.texts or (), TEXT), **(self.kinds or {})}
+            kinds = self.kinds or {}
             check_kinds(kinds, list(given))
             schema, self.notes_ = infer_schema(given, kinds)
         parsed = schema.parse(given)

@@ -74,7 +74,7 @@ class BasePipeline(BaseEstimator):
     def iter_fit_featured(
         self, featured: Featured, y: Any, domains: Any, roles: Roles | None = None
     ) -> Iterator[Step]:
-        """For several models on the same rows, which then share their features."""
+        """Fit on rows whose features are at hand, so that several models can share them."""
         self.method_ = self._build_method()
         self.loaded_ = None
         self._roles = roles
@@ -98,7 +98,7 @@ class BasePipeline(BaseEstimator):
         return self._profiled(self.method_.iter_fit(X, y, domains, self.inputs_.blocks()), X)
 
     def _profiled(self, steps: Iterator[Step], X: Matrix) -> Iterator[Step]:
-        """The method knows the target's rows from its first step on."""
+        """Pass the steps on, and profile the target's rows once the first step has found them."""
         first = next(steps)
         self._profile = Profile.of(X, self.method_.target_rows_)
         yield first
@@ -118,7 +118,7 @@ class BasePipeline(BaseEstimator):
         return list(map(str, self.notes()))
 
     def save(self, path: str | os.PathLike) -> None:
-        """`tlcore.load` opens the file."""
+        """Write the model to a file that `tlcore.load` opens."""
         save_part(self.model(), path)
 
     def input_names(self) -> np.ndarray:
@@ -142,7 +142,7 @@ class BasePipeline(BaseEstimator):
         return method.build(target=self.target, random_state=self.random_state)
 
     def __getattr__(self, name: str) -> Any:
-        """The fitted method's results."""
+        """Give the fitted method's results as the pipeline's own."""
         if name.startswith("_") or "method_" not in vars(self) or not name.endswith("_"):
             raise AttributeError(f"This {type(self).__name__} has no attribute {name!r}.")
         return getattr(self.method_, name)
@@ -196,7 +196,7 @@ class TransferPipeline(LabelledScoreMixin, ClassifierMixin, BasePipeline):
     loaded_: Model | None = None
 
     def _read_outcomes(self, y: Any, domains: Any) -> tuple[Any, Any, list[Note]]:
-        """A label of the target that says that there is none becomes None."""
+        """Turn the target's markers of no label, such as "?", into None."""
         target = self.target if self.target is not None else getattr(self.method, "target", None)
         if target is None or np.ndim(y) != 1 or np.shape(y) != np.shape(domains):
             return y, y, []  # the method says what is wrong, if anything
@@ -211,14 +211,14 @@ class TransferPipeline(LabelledScoreMixin, ClassifierMixin, BasePipeline):
         return labels, labels, [Note.remark("no-label-markers", text)]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Rows x classes, summing to 1. How far they are probabilities depends on the method."""
+        """Give rows x classes that sum to 1. How far they are probabilities depends on the method."""
         model = self.model()
         prediction = model.predict(X)
         warn_of(prediction.notes)
         return model.shares(prediction.spread)
 
     def to_review(self, n: int = 50) -> np.ndarray:
-        """Positions in the fit's X of the unlabelled target rows that are most worth a label."""
+        """Give the positions in the fit's X of the unlabelled target rows that are most worth a label."""
         REVIEW_COUNT.check("n", n)
         return np.asarray(self.model().queue)[:n]
 
@@ -237,12 +237,11 @@ class TransferPipeline(LabelledScoreMixin, ClassifierMixin, BasePipeline):
 
     def _model(self) -> Model:
         method = self.method_
-        sums_to_one = hasattr(method, "predict_proba")
         return Model(
             self.inputs_,
             method.scorer(),
             method.classes_,
-            sums_to_one,
+            hasattr(method, "predict_proba"),
             self._method_name(),
             method.target,
             self._roles,
@@ -298,15 +297,22 @@ class TransferRegressor(KnownValueScoreMixin, BasePipeline):
     OTHER_KIND = "is no scikit-learn regressor, nor one of ours. To predict classes, use TransferPipeline."
 
     def predict_interval(self, X: Any, level: float = LEVEL) -> np.ndarray:
-        """Rows x 2: a low and a high end, between which about that share of the true values should lie."""
+        """Give each row a low and a high end, between which about `level` of the true values should lie."""
         prediction = self.model().predict(X, level)
         warn_of(prediction.notes)
         return prediction.spread
 
     def _model(self) -> ValueModel:
         method = self.method_
-        parts = self.inputs_, method.predictor(), method.intervals_
-        return ValueModel(*parts, self._method_name(), method.target, self._roles, self._profile)
+        return ValueModel(
+            self.inputs_,
+            method.predictor(),
+            method.intervals_,
+            self._method_name(),
+            method.target,
+            self._roles,
+            self._profile,
+        )
 
     def _method_key(self) -> str:
         return as_regressor_key(self.method)

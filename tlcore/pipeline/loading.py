@@ -1,14 +1,23 @@
-"""From a model file to a pipeline or a recommender that is whole, and ready to predict."""
+"""From a model file to a pipeline or a recommender that is whole. Reading it runs no code."""
 
+import io
+import json
 import os
+import re
 import warnings
-from dataclasses import replace
+import zipfile
+from dataclasses import fields, replace
+from functools import cache
 from pathlib import Path
-from typing import Any
+from types import UnionType
+from typing import IO, Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 import pandas as pd
+import sklearn
+from scipy import sparse
 
+from tlcore.data.readers.table import MEGABYTE
 from tlcore.errors import InputError
 from tlcore.features.base import Unchanged
 from tlcore.features.columns import Columns
@@ -17,11 +26,18 @@ from tlcore.features.pretrained.embedding import Embedding
 from tlcore.features.pretrained.hub import Encoder, find_encoder
 from tlcore.features.words import Vocabulary
 from tlcore.methods.shared.problem import Matrix
+from tlcore.methods.shared.stored import PARTS, Scorer
 from tlcore.migration import upgrade_method
 from tlcore.pipeline.estimator import TransferPipeline, TransferRegressor
-from tlcore.pipeline.file import MAX_MEGABYTES, read_part
+from tlcore.pipeline.file import FORMAT, TREE, VERSION, VERSION_KEY, import_skops
 from tlcore.pipeline.model import AnyModel, Model, ValueModel
 from tlcore.pipeline.recommender import SavedRecommender
+
+MAX_MEGABYTES = 4000  # in memory
+# Beyond the first, a model may take that many times its file's size.
+SMALL_MEGABYTES = 1000
+MAX_GROWTH = 100
+JSON_GROWTH = 50  # as Python objects, at worst
 
 
 def load(path: str | os.PathLike, *, trust: bool = False, encoder: str | os.PathLike | None = None) -> Any:
@@ -66,7 +82,160 @@ def from_bytes(
     megabytes: int = MAX_MEGABYTES,
     encoder: Encoder | None = None,
 ) -> Any:
-    return read_part(content, name, _restore, trust, megabytes, encoder)
+    foreign = InputError(f"{name} is not a model saved by Transfer Lab.")
+    if not content.startswith(b"PK"):
+        raise foreign
+    reader = _Reader(trust, encoder)
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            _check_memory(archive, name, len(content), megabytes)
+            tree = json.loads(archive.read(TREE)) if TREE in archive.namelist() else None
+            if not isinstance(tree, dict) or tree.get("format") != FORMAT:
+                raise foreign
+            if tree["version"] > VERSION:
+                message = f"{name} has format {tree['version']}, and this tlcore reads up to {VERSION}."
+                raise InputError(f"{message} Upgrade tlcore to open it.")
+            model = _restore(reader.read_model(tree["model"], archive), tree["version"])
+    except InputError:
+        raise
+    except Exception as error:  # zipfile, zlib, JSON, NumPy and the parts each fail in their own way
+        if advice := "".join(map(_version_advice, reader.saved_with)):
+            raise InputError(f"The outside estimator in {name} cannot be opened.{advice}") from error
+        raise InputError(f"{name} is damaged, and cannot be opened. Save or copy the model again.") from error
+    if advice := "".join(map(_version_advice, reader.saved_with - {None})):
+        warnings.warn(f"The outside estimator in {name} may give other labels.{advice}", stacklevel=3)
+    return model
+
+
+def _version_advice(saved_with: str | None) -> str:
+    """Advise on the version of scikit-learn, unless this is the one that saved the model."""
+    if saved_with == sklearn.__version__:
+        return ""
+    if saved_with is None:
+        return f" It may need another scikit-learn than this one, {sklearn.__version__}."
+    return (
+        f" It was saved with scikit-learn {saved_with}, and this is {sklearn.__version__}. "
+        f"Fit it again, or run: pip install scikit-learn=={saved_with}"
+    )
+
+
+def _check_memory(archive: zipfile.ZipFile, name: str, size: int, megabytes: int) -> None:
+    """Refuse a model that is too large, by its members' stated sizes: zipfile never unpacks more."""
+    needed = sum(
+        each.file_size * (JSON_GROWTH if each.filename == TREE else 1) for each in archive.infolist()
+    )
+    allowed = min(megabytes, max(SMALL_MEGABYTES, MAX_GROWTH * size // MEGABYTE))
+    if (given := os.environ.get("TLCORE_MEMORY_MB", "")).isdecimal():
+        allowed = int(given)
+    if needed > allowed * MEGABYTE:
+        raise InputError(
+            f"{name} would take {needed / MEGABYTE:,.0f} MB of memory, more than the limit of {allowed:,} MB "
+            "for such a file. If you trust it, raise TLCORE_MEMORY_MB."
+        )
+
+
+class _Reader:
+    def __init__(self, trust: bool, encoder: Encoder | None) -> None:
+        self._trust = trust
+        self._encoder = encoder
+        self.saved_with: set[str | None] = set()  # the scikit-learn of the outside parts
+
+    def read_model(self, node: Any, archive: zipfile.ZipFile) -> Any:
+        """Each member is read once: twice would pass the limit of memory, and never means a lost field."""
+        self._archive = archive
+        self._unread = {name for name in archive.namelist() if re.fullmatch(r"\d+\.(npy|skops)", name)}
+        model = self._read(node)
+        if self._unread:
+            raise ValueError("no part names some of the arrays")
+        return model
+
+    def _read(self, node: Any) -> Any:
+        match node:
+            case list():
+                return tuple(map(self._read, node))
+            case {"pairs": pairs}:
+                return dict(self._read(pairs))
+            case {"sparse": arrays, "shape": shape}:
+                matrix = sparse.csr_array(self._read(arrays), shape=self._read(shape))
+                matrix.check_format()  # SciPy's products trust the indices
+                return matrix
+            case {"objects": items, "shape": shape}:
+                return np.fromiter(self._read(items), dtype=object).reshape(shape)
+            case {"array": name}:
+                with self._open(name) as file:
+                    array = np.lib.format.read_array(file, allow_pickle=False)
+                    if file.read(1):  # zipfile checks the CRC only at the end
+                        raise ValueError("an array is shorter than its member")
+                    return array
+            case {"part": tag, "fields": values}:
+                return self._part(tag, values)
+            case {"outside": name}:
+                self.saved_with.add(version := node.get(VERSION_KEY))
+                with self._open(name) as file:
+                    return _load_outside(file.read(), self._trust, version)
+            case dict():
+                raise ValueError("an unknown kind of node")
+        return node
+
+    def _open(self, name: str) -> IO[bytes]:
+        self._unread.remove(name)
+        return self._archive.open(name)
+
+    def _part(self, tag: str, values: dict[str, Any]) -> Any:
+        if tag not in PARTS or values.keys() - {each.name for each in fields(PARTS[tag])}:
+            raise InputError(
+                f"This model has a part {str(tag)[:40]!r} that this tlcore does not know in that form. "
+                "Upgrade tlcore, or import the code that defines it."
+            )
+        part = PARTS[tag](**{name: self._read(item) for name, item in values.items()})
+        _check_fields(part)
+        return part.moved_to(self._encoder) if self._encoder and isinstance(part, Embedding) else part
+
+
+def _load_outside(content: bytes, trust: bool, saved_with: str | None) -> Any:
+    if not trust:
+        raise InputError(
+            "This model holds an outside estimator, and opening it can run code. If you trust where the file "
+            "came from, open it with tlcore predict --trust, or with tlcore.load(path, trust=True)."
+        )
+    skops = import_skops()
+    try:
+        return skops.loads(content, trusted=skops.get_untrusted_types(data=content))
+    except (ImportError, AttributeError) as error:
+        message = f"The code of this model's outside estimator is not here: {error}."
+        raise InputError(message + _version_advice(saved_with)) from error
+
+
+def _check_fields(part: Any) -> None:
+    """Check a part's fields against their annotations. Those of a user's own part are not relied on."""
+    if type(part).__module__.startswith("tlcore."):
+        for field in fields(part):
+            if not _is_of_type(getattr(part, field.name), _annotations(type(part))[field.name]):
+                raise ValueError(f"{type(part).__name__}.{field.name} has the wrong type")
+
+
+_annotations: Any = cache(get_type_hints)
+
+
+def _is_of_type(value: Any, kind: Any) -> bool:
+    origin = get_origin(kind)
+    arguments = get_args(kind)
+    if kind is Any:
+        return True
+    if origin in (Union, UnionType):
+        return any(_is_of_type(value, each) for each in arguments)
+    if origin is tuple and isinstance(value, tuple):
+        kinds = arguments[:1] * len(value) if arguments[-1] is ... else arguments
+        return len(kinds) == len(value) and all(map(_is_of_type, value, kinds))
+    if origin is dict and isinstance(value, dict):
+        return all(_is_of_type(pair, tuple[arguments]) for pair in value.items())  # type: ignore[valid-type]
+    if kind is np.ndarray and isinstance(value, np.ndarray) and value.dtype.hasobject:
+        return not any(each is None for each in value.flat)
+    if kind is Scorer:
+        return hasattr(value, "scores")
+    if kind in (bool, int, float):  # a user may have given any of them for another
+        return isinstance(value, int | float)
+    return isinstance(value, origin or kind)
 
 
 def _restore(model: Any, version: int) -> Any:
@@ -82,7 +251,7 @@ def _restore(model: Any, version: int) -> Any:
 
 
 def _check_prediction(model: AnyModel) -> None:
-    """A blank row must get a score for each class, or a value with its interval."""
+    """Check that the parts fit together: a blank row must get a score for each class, or an interval."""
     if None in model.inputs.encodings:
         raise ValueError("an encoding is missing")
     for numbers in (part.numbers for part in model.inputs.parts() if isinstance(part, Columns)):
@@ -99,7 +268,7 @@ def _check_prediction(model: AnyModel) -> None:
 
 
 def _blank_features(model: AnyModel) -> Matrix | None:
-    """Without running a pretrained encoder, which takes seconds and may not be here."""
+    """Give a blank row's features, without running an encoder, which takes seconds and may not be here."""
     first = model.inputs.encodings[0]
     if not any(isinstance(part, Embedding) for part in model.inputs.parts()):
         if isinstance(first, Columns):

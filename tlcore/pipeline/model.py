@@ -44,18 +44,18 @@ class Profile:
             return None
         units = None if are_directions(X) else standard_deviations(X)
         return cls(
-            units, np.array([_mean(half) for half in _halves(X[target_rows], units)]), len(target_rows)
+            units, np.array([half.mean(axis=0) for half in _halves(X[target_rows], units)]), len(target_rows)
         )
 
     def drift(self, X: Matrix) -> list[Note]:
-        """One half of the rows finds the direction of the shift, and the other measures it."""
+        """Warn of rows that have drifted. One half of them finds the direction, and the other measures it."""
         if X.shape[0] < LEAST_ROWS:
             return []
         halves = _halves(X, self.units)
         shifts = []
         scatters = []
         for finding, measuring in ((0, 1), (1, 0)):
-            direction = _mean(halves[finding]) - self.means[finding]
+            direction = halves[finding].mean(axis=0) - self.means[finding]
             places = halves[measuring] @ direction
             shifts.append(places.mean() - self.means[measuring] @ direction)
             scatters.append(places.std(ddof=1))
@@ -66,14 +66,10 @@ class Profile:
 
 
 def _halves(X: Matrix, units: np.ndarray | None) -> list[Matrix]:
-    """At random, as files are often sorted."""
+    """Halve the scaled rows at random, as files are often sorted."""
     order = np.random.default_rng(0).permutation(X.shape[0])
     X = scale(X.astype(np.float64), units)
     return [X[order[::2]], X[order[1::2]]]
-
-
-def _mean(X: Matrix) -> np.ndarray:
-    return np.asarray(X.mean(axis=0)).ravel()
 
 
 AS_THEY_ARE = "as they are"
@@ -103,21 +99,18 @@ class Inputs:
             matrices.append(matrix)
             notes += found
         matrix = self.join(matrices).astype(np.float64, copy=False)
-        notes += self.doubts()
+        notes += [doubt for part in self.parts() for doubt in part.doubts()]
         if profile and not any(note.is_warning for note in notes):  # a named cause says more
             notes += profile.drift(matrix)
         return matrix, list(dict.fromkeys(notes))
 
     def blocks(self) -> tuple[Block, ...]:
-        """Which of the matrix's features come from which column of a table."""
+        """Tell which of the matrix's features come from which column of a table."""
         first = self.encodings[0]
         return first.blocks() if isinstance(first, Encoding) and self.signs != BOTH_PARTS else ()
 
     def parts(self) -> list[Encoding]:
         return [part for each in self.encodings if isinstance(each, Encoding) for part in each.parts()]
-
-    def doubts(self) -> list[Note]:
-        return list(dict.fromkeys(doubt for part in self.parts() for doubt in part.doubts()))
 
     def join(self, blocks: list[Matrix]) -> Matrix:
         X = (
@@ -156,7 +149,7 @@ class Model:
     def predict(self, X: Any) -> Prediction:
         """Label raw rows, with every check of them. Pages, commands and Python all predict here."""
         inputs, notes = self.inputs.checked_transform(X, self.profile)
-        scores = self.scores(inputs)
+        scores = self.scorer.scores(inputs)
         labels = self.classes[self.goal.decide(scores)]
         return Prediction(labels, scores, notes + one_class(labels))
 
@@ -180,10 +173,11 @@ class Model:
         return [Note.remark("estimate", f"On the rows that the model was fitted for: {self.estimate}")]
 
     def fits_width(self, row: Matrix) -> bool:
-        return self.scores(row).shape == (1, len(self.classes))
+        return self.scorer.scores(row).shape == (1, len(self.classes))
 
-    def scores(self, inputs: Matrix) -> np.ndarray:
-        return self.scorer.scores(inputs.astype(np.float64, copy=False))
+    def scores(self, X: Any) -> np.ndarray:
+        """Score raw rows, with no check of them."""
+        return self.scorer.scores(self.inputs.transform(X))
 
     def shares(self, scores: np.ndarray) -> np.ndarray:
         return scores if self.sums_to_one else softmax(scores, axis=1)

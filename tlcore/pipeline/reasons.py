@@ -1,6 +1,5 @@
 """Why a model predicts what it does, by changing one column or word at a time. It works for any method."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -31,9 +30,6 @@ BY_COLUMNS = (
 )
 BY_WORDS = "Reasons come from leaving out each word: they are those whose loss costs the prediction the most."
 
-# From changed rows, and the position of each among the unchanged ones, to a number for each.
-Measure = Callable[[pd.DataFrame, np.ndarray], np.ndarray]
-
 
 def columns_to_explain(inputs: Inputs) -> list[str]:
     encoding = inputs.encodings[0]
@@ -47,63 +43,55 @@ def columns_to_explain(inputs: Inputs) -> list[str]:
     return columns
 
 
-def column_effects(
-    rows: pd.DataFrame, columns: Sequence[str], target: pd.DataFrame, measure: Measure
-) -> pd.DataFrame:
-    """Rows x columns: how far the measure falls when the row's value gives way to those in `target`."""
-    swaps = {name: _typical(target[name]) for name in columns}
-    effects = np.empty((len(rows), len(columns)))
-    for batch in gen_batches(len(rows), BATCH_ROWS):
-        places = np.arange(len(rows))[batch]
-        unchanged = measure(rows.iloc[places], places)
-        for index, (name, (values, shares)) in enumerate(swaps.items()):
-            report(FINDING, (batch.start + len(places) * index / len(columns)) / len(rows))
-            repeated = np.tile(places, len(values))
-            changed = rows.iloc[repeated].reset_index(drop=True)
-            changed[name] = values.repeat(len(places)).reset_index(drop=True)
-            effects[batch, index] = unchanged - shares @ measure(changed, repeated).reshape(len(values), -1)
-    return pd.DataFrame(effects.round(9), columns=list(columns))
-
-
 def _typical(cells: pd.Series) -> tuple[pd.Series, np.ndarray]:
-    """The values at evenly spaced ranks, each once, and their shares. A random few would be noisier."""
+    """Take the values at evenly spaced ranks, each once, with their shares. A random few are noisier."""
     ranks = ((np.arange(SWAPS) + 0.5) * len(cells) / SWAPS).astype(int)
     values = cells.sort_values(kind="stable").iloc[ranks]
     return values.drop_duplicates(), np.bincount(pd.factorize(values, use_na_sentinel=False)[0]) / SWAPS
 
 
 def class_effects(model: Model, rows: pd.DataFrame, target: pd.DataFrame) -> pd.DataFrame:
-    """Each column's effect on the lead of the row's predicted class."""
+    """Measure how far the predicted class's lead falls when a cell gives way to the values in `target`."""
     columns = columns_to_explain(model.inputs)
     parse = model.inputs.encodings[0].schema.parse
     rows = parse(rows)
-    target = parse(target)
-    codes = model.goal.decide(model.scores(model.inputs.transform(rows)))
-    return column_effects(
-        rows, columns, target, lambda changed, places: _leads(model, changed, codes[places])
-    )
+    swaps = {name: _typical(cells) for name, cells in parse(target).items()}
+    effects = np.empty((len(rows), len(columns)))
+    for batch in gen_batches(len(rows), BATCH_ROWS):
+        own = rows.iloc[batch]
+        scores = model.scores(own)
+        codes = model.goal.decide(scores)
+        for index, (name, (values, shares)) in enumerate(swaps.items()):
+            report(FINDING, (batch.start + len(own) * index / len(columns)) / len(rows))
+            changed = pd.concat([own] * len(values), ignore_index=True)
+            changed[name] = values.repeat(len(own)).array
+            leads = _leads(model, model.scores(changed), np.tile(codes, len(values)))
+            effects[batch, index] = _leads(model, scores, codes) - shares @ leads.reshape(len(values), -1)
+    return pd.DataFrame(effects.round(9), columns=columns)
 
 
 def word_effects(model: Model, document: str) -> tuple[Any, pd.Series]:
-    """The prediction, and how far its lead falls without each word."""
+    """Give the prediction, and how far its lead falls without each word."""
     variants = dict(islice(without_each_word(document).items(), MOST_WORDS))
-    (code,) = model.goal.decide(model.scores(model.inputs.transform([document])))
-    leads = _leads(model, [document, *variants.values()], np.full(len(variants) + 1, code))
-    return model.classes[code], pd.Series(leads[0] - leads[1:], index=list(variants), dtype=float)
+    scores = model.scores([document, *variants.values()])
+    codes = model.goal.decide(scores[:1]).repeat(len(scores))
+    leads = _leads(model, scores, codes)
+    return model.classes[codes[0]], pd.Series(leads[0] - leads[1:], index=list(variants))
 
 
-def _leads(model: Model, rows: Any, codes: np.ndarray) -> np.ndarray:
-    scores = logarithms(model.shares(model.scores(model.inputs.transform(rows))))
-    is_own = codes[:, None] == np.arange(scores.shape[1])
-    return scores[is_own] - np.where(is_own, -np.inf, scores).max(axis=1)
+def _leads(model: Model, scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Give the log-odds of each row's class in `codes` against its closest rival."""
+    logs = logarithms(model.shares(scores))
+    is_own = codes[:, None] == np.arange(logs.shape[1])
+    return logs[is_own] - np.where(is_own, -np.inf, logs).max(axis=1)
 
 
 def reasons(model: Model, rows: pd.DataFrame) -> list[str]:
-    """For each row, the few columns or words that speak most for its prediction."""
+    """Name, for each row, the few columns or words that speak most for its prediction."""
     columns = columns_to_explain(model.inputs)
-    found = []
     if not takes_one_text(model.inputs):
         return top_reasons(rows, class_effects(model, rows, rows))
+    found = []
     for document in track(rows[columns[0]].fillna(""), FINDING):
         strongest = word_effects(model, document)[1].nlargest(REASONS)
         found.append("; ".join(strongest.index[strongest > 0]))
@@ -111,7 +99,7 @@ def reasons(model: Model, rows: pd.DataFrame) -> list[str]:
 
 
 def top_reasons(rows: pd.DataFrame, effects: pd.DataFrame) -> list[str]:
-    """The columns with the highest positive effects, each with the row's value."""
+    """Name the columns with the highest positive effects, each with the row's value."""
     cells = np.column_stack([rows[name].astype(object).map(partial(named_value, name)) for name in effects])
     order = np.argsort(-effects.to_numpy(), axis=1, kind="stable")[:, :REASONS]
     speaks_for = np.take_along_axis(effects.to_numpy(), order, axis=1) > 0

@@ -64,7 +64,7 @@ class Recommender(estimator.Recommender):
     """
 
     def save(self, path: str | os.PathLike) -> None:
-        """For `tlcore.load`. The file holds which items each user has rated or clicked."""
+        """Write a file for `tlcore.load`. It holds which items each user has rated or clicked."""
         save_part(saved(self), path)
 
 
@@ -108,7 +108,7 @@ Lists = Iterator[tuple[float, pd.DataFrame]]  # the share done, and the lists of
 
 
 def lists_for(model: Recommender, tables: Sequence[Table], n: int) -> tuple[list[Note], Lists]:
-    """Notes, and the lists. A new user's rows decide their list, and no one gets an item of their rows."""
+    """Give notes, and the lists. A new user's rows decide their list, and no one gets their own items."""
     users = pd.Index([user for table in tables for user in read_users(table)]).unique()
     notes = []
     history = pd.concat([read_history(table, model.items_) for table in tables], ignore_index=True)

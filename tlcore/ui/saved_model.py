@@ -5,7 +5,6 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from tlcore.data.new_rows import NewRows, read_new_pictures
 from tlcore.errors import InputError
 from tlcore.experiments.settings import method_title
 from tlcore.features.pictures import as_jpeg, open_picture
@@ -16,8 +15,10 @@ from tlcore.notes import joined
 from tlcore.pipeline.estimator import BasePipeline
 from tlcore.pipeline.labelling import (
     AnyModel,
+    NewRows,
     label_rows,
     needed_columns,
+    read_new_pictures,
     reader_for,
     rows_for,
     takes_pictures,

@@ -18,7 +18,7 @@ def download_folder() -> Path:
 
 
 def find_data(name: str) -> Path | None:
-    """The file or folder of that name in TLCORE_DATA, or else among the downloads."""
+    """Find the file or folder of that name in TLCORE_DATA, or else among the downloads."""
     given = [Path(folder).expanduser()] if (folder := os.environ.get("TLCORE_DATA")) else []
     return next((place / name for place in [*given, download_folder()] if (place / name).exists()), None)
 

@@ -83,7 +83,7 @@ def load_moons(**settings: Any) -> DomainSet:
 
 
 def sample_moons(is_upper: np.ndarray, noise: float, random: np.random.Generator) -> np.ndarray:
-    """As complex numbers, which turn by a product."""
+    """Draw points of the moons as complex numbers, which turn by a product."""
     arc = np.exp(1j * random.uniform(0, np.pi, len(is_upper))) - (0.5 + 0.25j)
     return np.where(is_upper, arc, -arc) + random.normal(0, noise, (len(is_upper), 2)) @ [1, 1j]
 

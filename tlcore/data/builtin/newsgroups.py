@@ -41,13 +41,13 @@ NEWSGROUPS_PARAMETERS = {
     ),
     "per_group": Parameter("Posts a group", "Drawn at random; the paper takes 200.", int, 10, 1000, 50),
 }
-FEATURES = TableFeatures(texts=("text",), text=Words(stop_words=True))
+FEATURES = TableFeatures(kinds={"text": TEXT}, text=Words(stop_words=True))
 
 Groups = Sequence[Sequence[str]]
 
 
 def paper_tasks() -> list[tuple[Groups, str]]:
-    """The 96 rec/sci tasks, as (groups, target): 24 pairings, with each domain as the target."""
+    """List the 96 rec/sci tasks, as (groups, target): 24 pairings, with each domain as the target."""
     pairings = [[list(REC), list(sci)] for sci in permutations(SCI)]
     return [(groups, target) for groups in pairings for target in domain_names(groups)]
 
@@ -115,7 +115,7 @@ def _sample(path: Path, groups: tuple[str, ...], per_group: int, seed: int) -> p
 
 @lru_cache(maxsize=1)
 def _read_posts(path: Path) -> dict[str, list[bytes]]:
-    """Each group's posts, without their headers, which give the group away."""
+    """Read each group's posts, without their headers, which give the group away."""
     posts = defaultdict(list)
     with tarfile.open(path) as archive:
         for member in archive:

@@ -34,28 +34,25 @@ SHOWN_WORDS = 40
 def load_sentiment(*, per_class: int = 200, seed: int = 0) -> DomainSet:
     path = SENTIMENT_FILE.path()
     random = np.random.default_rng(seed)
-    reviews = []
-    labels = []
-    domains = []
     with reading(path):
-        for product in PRODUCTS:
-            for label in LABELS:
-                lines = _read_lines(path)[product, label]
-                for index in random.permutation(len(lines))[:per_class]:
-                    reviews.append(_words(lines[index]))
-                    labels.append(label)
-                    domains.append(product)
+        drawn = [
+            (product, label, _words(lines[index]))
+            for (product, label), lines in _read_lines(path).items()
+            for index in random.permutation(len(lines))[:per_class]
+        ]
+    reviews = pd.DataFrame(drawn, columns=["domain", "label", "words"])
     # The set keeps no running text, so a review is shown by some of its words.
     shown = [
-        ", ".join([w for w in dict.fromkeys(review) if " " not in w][:SHOWN_WORDS]) for review in reviews
+        ", ".join([w for w in dict.fromkeys(review) if " " not in w][:SHOWN_WORDS])
+        for review in reviews["words"]
     ]
     return DomainSet(
         "Sentiment",
-        pd.DataFrame({"words": reviews}),
-        np.array(labels, dtype=object),
-        np.array(domains, dtype=object),
+        reviews[["words"]],
+        reviews["label"].to_numpy(object),
+        reviews["domain"].to_numpy(object),
         pd.DataFrame({"words": shown}),
-        TableFeatures(texts=("words",), text=Words(min_documents=5, word_pairs=True)),
+        TableFeatures(kinds={"words": TEXT}, text=Words(min_documents=5, word_pairs=True)),
         TEXT,
         "words",
     )

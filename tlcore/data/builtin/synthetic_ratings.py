@@ -46,9 +46,8 @@ def make_ratings(
 
     # Gumbel noise turns odds into a draw without replacement.
     appeal = np.log(WATCH_ODDS) * (taste > 0) + random.gumbel(size=taste.shape)
-    appeal += np.random.default_rng([seed, 1]).normal(
-        0, fame, len(films)
-    )  # apart, so the rest is drawn alike
+    # Fame has its own generator, so that the rest is drawn alike.
+    appeal += np.random.default_rng([seed, 1]).normal(0, fame, len(films))
     users = np.repeat(np.arange(n_users), per_user)
     items = np.argsort(-appeal, axis=1)[:, :per_user].ravel()
     biases = random.normal(0, 0.25, n_users)[users] + random.normal(0, 0.3, len(films))[items]

@@ -100,12 +100,12 @@ def make_text(
     labels = frame["label"].to_numpy(dtype=object)
     domains = frame["domain"].to_numpy(dtype=object)
     texts = frame[["text"]]
-    features = TableFeatures(texts=("text",), text=Words(min_documents=1))
+    features = TableFeatures(kinds={"text": TEXT}, text=Words(min_documents=1))
     return DomainSet("Synthetic text", texts, labels, domains, texts, features, TEXT, "text", synthetic=True)
 
 
 def planted_concept(word: str) -> str:
-    """The concept that a word was planted in."""
+    """Name the concept that a word was planted in."""
     concepts = {f"identical: {label}": words for label, words in IDENTICAL.items()}
     for domain, alike in ALIKE.items():
         concepts |= {
@@ -130,7 +130,7 @@ TEXTS: dict[str, Any] = {"shift": 0.9, "distraction": 0.4, "per_domain": 100}  #
 
 
 def make_learned_text(*, library: int = MOST_DOCUMENTS, seed: int = 0) -> DomainSet:
-    """A word's vector says how much more often than by chance it meets each other word."""
+    """Describe documents by word vectors: how much more often than by chance a word meets each other."""
     data, words, counts = _documents(seed)
     met = (counts[:library].T @ counts[:library]).toarray()
     np.fill_diagonal(met, 0)
@@ -149,7 +149,7 @@ def make_learned_text(*, library: int = MOST_DOCUMENTS, seed: int = 0) -> Domain
 
 @lru_cache(maxsize=4)
 def _documents(seed: int) -> tuple[DomainSet, CountVectorizer, Any]:
-    """The documents to classify, and the library's words and their counts, in random order."""
+    """Make the documents to classify, and the library's words and their counts, in random order."""
     library = make_text(**TEXTS | {"per_domain": MOST_DOCUMENTS // len(ALIKE)}, seed=seed + 1000)
     words = CountVectorizer(binary=True)
     counts = words.fit_transform(library.rows["text"].sample(frac=1, random_state=seed))

@@ -102,7 +102,7 @@ def _zip_files(archive: zipfile.ZipFile, version: Hashable) -> Iterator[File]:
 
 
 def _parts(name: str) -> tuple[str, ...]:
-    """Windows may write backslashes, and macOS writes an accent apart from its letter."""
+    """Split a path. Windows may write backslashes, and macOS writes an accent apart from its letter."""
     parts = unicodedata.normalize("NFC", name).replace("\\", "/").split("/")
     return tuple(part for part in parts if part not in ("", "."))
 

@@ -88,7 +88,7 @@ def _is_prose(sample: str, separator: str) -> bool:
 
 
 def _is_spaced_table(sample: str) -> bool:
-    """Documents differ in length, and few of their words are numbers."""
+    """Tell a table from documents, which differ in length, and few of whose words are numbers."""
     numbers = len(re.findall(r"(?<!\S)[-+]?[\d.][-+\d.eE]*(?!\S)", sample))
     return numbers > 0.3 * len(sample.split()) and _is_even(_sample_widths(_single_spaced(sample), " "))
 
@@ -188,7 +188,7 @@ def _requoted(text: str, quote: str, edge: str) -> str:
 
 
 def _check_spanning_cells(text: str, mark: str, name: str, lines: Sequence[int]) -> None:
-    """Two stray quotes can pair up by chance. Then each line between them is still a whole row."""
+    """Refuse two stray quotes that pair up by chance: each line between them is still a whole row."""
     if len(lines) and mark in text and len({line.count(mark) for line in text.split("\n") if line}) == 1:
         raise InputError(
             f"{name}, line {lines[0]} opens a quote that closes on a later line, yet each line looks like a "

@@ -174,7 +174,7 @@ def _domain(free: Profiles, unlabelled: np.ndarray, *, has_text: bool) -> str | 
 
 
 def _sets_apart(groups: np.ndarray, blank: np.ndarray) -> bool:
-    """Whether the blanks are those of a target: they fill some groups, and spare the others."""
+    """Tell whether the blanks are those of a target: they fill some groups, and spare the others."""
     if blank.all() or not blank.any():
         return False
     mostly_blank = pd.Series(blank).groupby(groups).transform("mean").to_numpy() > 0.5
@@ -247,7 +247,7 @@ def _by_place(table: Table, lead: Table, columns: DomainColumns) -> dict[str, st
 
 
 def _is_label(table: Table, own: str, lead: Table, label: str) -> bool:
-    """Any column of 0 and 1 in a target's file could pass for its answers, so a header must say so."""
+    """Tell whether a file's own column is the label. One of 0 and 1 needs a header that says so."""
     values, known = (set(t.sample().get(c, [])) - {""} for t, c in ((table, own), (lead, label)))
     in_words = any(value.isalpha() for value in values)
     is_called = names.mentions(own, names.LABEL) or len(names.named([own, label], names.SCORE)) == 2

@@ -120,7 +120,7 @@ def _comments(first: pd.Series, rows: np.ndarray) -> np.ndarray:
 
 
 def _title_length(grid: Grid, rows: np.ndarray, filled: np.ndarray, usual: int) -> int:
-    """With no header, a sparse first row may be unlabelled data. A title is set apart or marked."""
+    """Count a title's rows, which are set apart or marked. Another sparse row may be unlabelled data."""
     length = 0
     for position, row in enumerate(rows[: min(TITLE_ROWS, len(rows) // 2)]):
         marked = _REMARK.match(_first_text(grid, row))
@@ -132,7 +132,7 @@ def _title_length(grid: Grid, rows: np.ndarray, filled: np.ndarray, usual: int) 
 
 
 def _footer_length(grid: Grid, rows: np.ndarray, filled: np.ndarray, usual: int) -> int:
-    """A footer is a total, or a remark in the first column that is set apart or marked."""
+    """Count a footer's rows: a total, or a remark in the first column that is set apart or marked."""
     length = 0
     for count in range(1, min(FOOTER_ROWS, len(rows) // 2) + 1):
         row = rows[-count]
@@ -216,7 +216,7 @@ def _find_header(cells: pd.DataFrame, filled: np.ndarray, usual: int, asked: boo
 
 
 def _known_names(texts: np.ndarray, row: int) -> int:
-    """A name that recurs in its column, such as the domain "movie", is a value."""
+    """Count a row's familiar names. One that recurs in its column, such as "movie", is a value."""
     others = texts[(texts != texts[row]).any(axis=1)]
     if len(others) < (len(texts) - 1) / 2:  # the row itself recurs
         return 0
@@ -224,7 +224,7 @@ def _known_names(texts: np.ndarray, row: int) -> int:
 
 
 def _stands_out(texts: np.ndarray, numeric: np.ndarray, known: int) -> bool:
-    """Whether the first row differs in kind from the rows below it."""
+    """Tell whether the first row differs in kind from the rows below it."""
     if list(texts[0, :5]) == list("01234"):  # pandas numbers the columns of an array
         return True
     votes = known

@@ -22,7 +22,7 @@ _KNOWN -= {"no", "spam"}  # more often a value than a name
 
 @lru_cache(maxsize=2**15)
 def words(name: str) -> tuple[str, ...]:
-    """The same for "userId", "User IDs", "USERID" and "user_id"."""
+    """Split a name into words, the same for "userId", "User IDs", "USERID" and "user_id"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name[:80])).casefold()
     found: list[str] = []
     for word in re.findall(r"[^\W_]+", spaced):
@@ -37,7 +37,7 @@ def mentions(name: str, vocabulary: set[str]) -> bool:
 
 
 def named(columns: Iterable[str], vocabulary: set[str]) -> list[str]:
-    """The columns whose names hold such a word, the closest match first."""
+    """List the columns whose names hold such a word, the closest match first."""
     return sorted((c for c in columns if mentions(c, vocabulary)), key=lambda c: _other_words(c, vocabulary))
 
 
@@ -51,5 +51,5 @@ def _other_words(name: str, vocabulary: set[str]) -> int:
 
 
 def is_known(cell: str) -> bool:
-    """Whether a cell reads like the name of a column."""
+    """Tell whether a cell reads like the name of a column."""
     return bool(words(cell)) and _KNOWN.issuperset(words(cell))

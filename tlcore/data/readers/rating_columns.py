@@ -27,7 +27,7 @@ JUDGED_ROWS = 50_000  # the first ones: a sample from all over a large file has 
 
 @dataclass(frozen=True)
 class RatingColumns:
-    """None asks for a guess."""
+    """The column of each role. None asks for a guess."""
 
     user: str | None = None
     item: str | None = None
@@ -198,13 +198,13 @@ class _Picker:
         return self.roles
 
     def is_key(self, column: str) -> bool:
-        """Ids that never repeat name the rows, and so no user or item."""
+        """Tell whether a column's ids never repeat, and so name the rows, and no user or item."""
         profile = self.profiles[column]
         is_id = profile.kind != NUMBER or names.mentions(column, names.ID)
         return is_id and profile.distinct == profile.given > 3 and self.table.frame[column].is_unique
 
     def is_time(self, column: str) -> bool:
-        """Long numbers that mostly repeat are ids."""
+        """Tell whether a column holds times. Long numbers that mostly repeat are ids."""
         if names.mentions(column, names.TIME):
             return True
         cells = self.table.frame[column]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,12 @@ def check_file_size(name: str, size: int) -> None:
             f"{name} is larger than the limit of {MAX_FILE_BYTES // MEGABYTE} MB a file. "
             "Keep fewer rows or columns, or save it as Parquet."
         )
+
+
+def file_content(path: Path) -> bytes:
+    """Read a file, unless it is too large."""
+    check_file_size(path.name, path.stat().st_size)
+    return path.read_bytes()
 
 
 def check_unpacked_size(name: str, size: int, limit: int) -> None:
@@ -56,7 +63,7 @@ SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "::": "::
 
 @dataclass(frozen=True)
 class TableOptions:
-    """None asks for a guess. In a table that was read, None means that the option played no part."""
+    """How to read a file. None asks for a guess; in a table that was read, the option played no part."""
 
     separator: str | None = None  # the characters, or their name in SEPARATORS
     header: bool | None = None

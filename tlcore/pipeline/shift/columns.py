@@ -24,7 +24,7 @@ FIELDS = ["column", "effect", "p_value", "kind", "change"]
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`table` holds parsed numbers, dates and categories. `words` is rows x `word_names`, 0 if absent."""
+    """Both sides' rows: parsed numbers, dates and categories, and words as rows x `word_names`."""
 
     is_target: np.ndarray
     table: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -37,7 +37,7 @@ class Comparison:
         return Comparison(self.is_target[rows], table, words, self.word_names)
 
     def ranked(self) -> pd.DataFrame:
-        """The largest effect first. The p-values are corrected for the number of tests."""
+        """Rank the columns and words by their effect. The p-values are corrected for the number of tests."""
         rows = [self._compared(name, cells) for name, cells in self.table.items()]
         if self.words is not None:
             counts = self._word_counts(self.words)
@@ -50,7 +50,7 @@ class Comparison:
         return ranked.sort_values(["effect", "p_value"], ascending=[False, True], ignore_index=True)
 
     def histograms(self, column: str) -> pd.DataFrame:
-        """Bins x sides: the share of each side's rows."""
+        """Give the share of each side's rows in each bin, as bins x sides."""
         if column not in self.table and self.words is not None:
             counts = self._word_counts(self.words[:, [self.word_names.get_loc(column)]])[0]
             labels = ["with the word", "without it"]
@@ -85,14 +85,14 @@ class Comparison:
         return np.bincount(codes + n_bins * self.is_target, minlength=2 * n_bins).reshape(2, n_bins)
 
     def _word_counts(self, words: Matrix) -> np.ndarray:
-        """Words x sides x (with, without)."""
+        """Count the rows, as words x sides x (with, without)."""
         sides = np.column_stack([~self.is_target, self.is_target]).astype(float)
         containing = (words != 0).T @ sides
         return np.stack([containing, sides.sum(axis=0) - containing], axis=2)
 
 
 def effects(counts: np.ndarray) -> np.ndarray:
-    """The total variation distance of two histograms (... x sides x bins), adjusted for chance.
+    """Measure the total variation distance of two histograms (... x sides x bins), adjusted for chance.
 
     Without that adjustment, a column of many categories would seem shifted by its sampling noise alone.
     """
@@ -105,7 +105,7 @@ def effects(counts: np.ndarray) -> np.ndarray:
 
 
 def p_values(counts: np.ndarray) -> np.ndarray:
-    """The G-test that both sides have one histogram, with Williams's correction for small counts."""
+    """Run the G-test that both sides have one histogram, with Williams's correction for small counts."""
     sizes = counts.sum(axis=-1)
     bins = counts.sum(axis=-2)
     total = sizes.sum(axis=-1)
@@ -125,7 +125,7 @@ def holm(uncorrected: np.ndarray) -> np.ndarray:
 
 
 def _category_bins(cells: pd.Series, most: int) -> tuple[np.ndarray, list[str]]:
-    """The commonest categories, then the others together, then the blanks."""
+    """Bin the commonest categories, then the others together, then the blanks."""
     counts = cells.value_counts()
     kept = counts.index[counts > 0]
     others = [OTHERS] if len(kept) > most + 1 else []
@@ -136,13 +136,13 @@ def _category_bins(cells: pd.Series, most: int) -> tuple[np.ndarray, list[str]]:
 
 
 def _rank_bins(cells: pd.Series, count: int) -> tuple[np.ndarray, list[str]]:
-    """Equal values share a bin, so a column that is nearly all 0 still has two."""
+    """Bin by rank. Equal values share a bin, so a column that is nearly all 0 still has two."""
     places = (cells.rank() - 0.5) / max(cells.count(), 1)
     return (places * count).fillna(count).to_numpy().astype(int), [""] * count + [BLANK]
 
 
 def _drawn_bins(cells: pd.Series, is_target: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    """Numbers get bins of one width. The outermost also hold the outliers."""
+    """Bin a column for a chart. Numbers get bins of one width, and the outermost also hold the outliers."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return _category_bins(cells, DRAWN_BINS)
     values = pd.Index(cells.dropna().unique()).sort_values()

@@ -1,6 +1,6 @@
 """What the report found, and the same in plain sentences."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,8 @@ from tlcore.methods.shared.shares import counted_shares
 from tlcore.notes import Note, joined, shown
 from tlcore.pipeline.shift.columns import WORD, Comparison
 
-# Of the sources, and of the target.
-FITTED_ROWS = 6000
-SCORED_ROWS = 20_000
+FITTED_ROWS = 6000  # of the sources
+SCORED_ROWS = 20_000  # of the target
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Shares:
 def estimate_class_shares(
     X: Matrix, rows: np.ndarray, labels: np.ndarray, target: Matrix, random: np.random.RandomState
 ) -> Shares:
-    """`rows` are the positions in X of the sources' labelled rows, and `labels` theirs."""
+    """Estimate the target's class shares by EM, from the sources' labelled `rows` of X."""
     codes, classes = pd.factorize(labels, sort=True)
     first_of_each = np.unique(codes, return_index=True)[1]
     fitted = np.union1d(sample_rows(np.arange(len(codes)), FITTED_ROWS, random), first_of_each)
@@ -51,7 +50,7 @@ def estimate_class_shares(
 
 
 def _resampled(codes: np.ndarray, shares: np.ndarray, random: np.random.RandomState) -> np.ndarray:
-    """As many rows as can have those shares. None is repeated, as a classifier would learn it by heart."""
+    """Draw as many rows as can have those shares. A repeated one would be learned by heart."""
     counts = np.bincount(codes)
     total = (counts / shares.clip(1e-12)).min()
     return np.concatenate(
@@ -100,7 +99,7 @@ CONCEPT_SHIFT = "A change in what the labels mean cannot be seen without target 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ShiftReport:
-    """See `shift_report`."""
+    """The findings of `shift_report`."""
 
     test: DomainTest  # of all sources together
     coverage: float
@@ -111,8 +110,8 @@ class ShiftReport:
     shares: Shares | None
     shares_are_credible: bool  # whether sources resampled to those shares pass for the target
     is_text: bool  # whether the features are counts of words, so that `coverage` is of words
-    data_notes: list[Note] = field(default_factory=list)
-    is_quantity: bool = False  # whether the outcome is a number, and so needs a regressor
+    data_notes: list[Note]
+    is_quantity: bool  # whether the outcome is a number, and so needs a regressor
 
     @property
     def auc(self) -> float:
@@ -136,7 +135,7 @@ class ShiftReport:
 
     @property
     def kind(self) -> str:
-        """A key of ADVICE."""
+        """The kind of shift, as a key of ADVICE."""
         if not self.shifted:
             return "none"
         if self.shares and self.shares_are_credible and self.shares.moved >= LEAST_SHARE_MOVED:

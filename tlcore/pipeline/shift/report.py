@@ -29,6 +29,11 @@ from tlcore.progress import report, track
 
 MOST_NUMBERED_CLASSES = 100  # an outcome of more whole numbers than this is a quantity
 LEAST_TESTED_ROWS = 300  # of a side, however many sources share the time
+NO_SHARES = Note.remark(
+    "no-shares",
+    "There are no class shares, as the sources' outcome is missing, one class or a quantity. If its numbers "
+    "stand for classes, give them as text.",
+)
 
 
 def shift_report(
@@ -72,12 +77,13 @@ def shift_report(
 
 
 def report_on_set(data: DomainSet, target: str, sources: Sequence[str], seed: int = 0) -> ShiftReport:
-    """For pages and commands. `examples` are by position in `data`."""
+    """Report on a set of domains. Its `examples` are by position in `data`."""
     check_domain_names(data, target, sources)
     rows = np.flatnonzero(pd.Index(data.domains).isin([target, *sources]) & ~data.is_neutral)
     kept = data.take(rows)
-    rest = target, kept.features, seed, isinstance(data, ValueSet)
-    found = _report(kept.raw, kept.labels, kept.domains, *rest)
+    found = _report(
+        kept.raw, kept.labels, kept.domains, target, kept.features, seed, isinstance(data, ValueSet)
+    )
     return replace(found, examples=found.examples.set_axis(rows[found.examples.index]))
 
 
@@ -87,10 +93,10 @@ def _report(
     domains: Any,
     target: Any,
     features: Any,
-    random_state: Any = 0,
+    random_state: Any,
     is_quantity: bool = False,
 ) -> ShiftReport:
-    """`features` is a transformer that is not fitted."""
+    """Make the report. `features` is a transformer that is not fitted."""
     random = check_random_state(random_state)
     n_rows = raw.shape[0] if hasattr(raw, "shape") else len(raw)
     labels = per_row(np.full(n_rows, None) if y is None else y, "y", n_rows)
@@ -113,23 +119,20 @@ def _report(
     most_rows = max(TESTED_ROWS // len(source_names), LEAST_TESTED_ROWS)
     for name in track(source_names, "comparing each source"):
         rows = np.flatnonzero((names == name) & ~is_target)
-        of_sources.append({"source": name, "rows": len(rows)})
+        measures = (np.nan,) * 4
         if len(rows) >= FOLDS:
             is_alone = len(source_names) == 1
             own = test if is_alone else domain_test(marked[rows], marked[is_target], most_rows, random)
-            of_sources[-1] |= {
-                "auc": own.auc,
-                "proxy_a_distance": own.proxy_a_distance,
-                "p_value": own.p_value,
-            }
-            of_sources[-1]["coverage"] = covered if is_alone else coverage(X[rows], new)
+            own_coverage = covered if is_alone else coverage(X[rows], new)
+            measures = own.auc, own.proxy_a_distance, own.p_value, own_coverage
+        of_sources.append((name, len(rows), *measures))
     report("estimating the class shares")
 
     labelled = np.flatnonzero(~is_target & ~pd.isna(labels))
-    notes = [] if is_quantity else _why_no_shares(labels[labelled])
-    shares = (
-        None if notes or is_quantity else estimate_class_shares(X, labelled, labels[labelled], new, random)
-    )
+    known = labels[labelled]
+    is_quantity = is_quantity or _is_quantity(known)
+    has_classes = not is_quantity and len(pd.unique(known)) > 1 and len(known) >= FOLDS
+    shares = estimate_class_shares(X, labelled, known, new, random) if has_classes else None
     return ShiftReport(
         test,
         covered,
@@ -142,8 +145,8 @@ def _report(
         shares,
         shares is not None and _is_explained(shares.resampled, marked, comparison, random),
         are_word_counts(sources),
-        [*featured.notes, *notes],
-        is_quantity or _is_quantity(pd.unique(labels[labelled]), len(labelled)),
+        featured.notes if shares else [*featured.notes, NO_SHARES],
+        is_quantity,
     )
 
 
@@ -167,7 +170,7 @@ def _target_rows(names: np.ndarray, labels: np.ndarray, target: Any) -> np.ndarr
 
 
 def _comparison(raw: Any, transformer: Any, X: Matrix, is_target: np.ndarray) -> Comparison:
-    """What a person can name: a table's columns and words, or a matrix's columns; nothing of a picture."""
+    """Gather what a person can name: a table's columns and words, or a matrix's columns."""
     if isinstance(transformer, AsGiven):
         names = pd.Index(transformer.get_feature_names_out())
         if sparse.issparse(X) and X.shape[1] > MOST_DENSE_FEATURES:
@@ -190,7 +193,7 @@ def _comparison(raw: Any, transformer: Any, X: Matrix, is_target: np.ndarray) ->
 
 
 def _with_blanks_marked(X: Matrix, table: pd.DataFrame) -> Matrix:
-    """The features fill a blank number in, which would hide that one side has more of them."""
+    """Add a feature for each column's blanks. Filled in, they would hide that one side has more."""
     blanks = table.select_dtypes(exclude="category").isna()
     blanks = blanks.loc[:, blanks.any()]
     return side_by_side([X, blanks.to_numpy(float)]) if blanks.size else X
@@ -199,25 +202,17 @@ def _with_blanks_marked(X: Matrix, table: pd.DataFrame) -> Matrix:
 def _is_explained(
     resampled: np.ndarray, X: Matrix, comparison: Comparison, random: np.random.RandomState
 ) -> bool:
-    """Whether these source rows pass for the target, by the tests that decide `shifted`."""
+    """Tell whether these source rows pass for the target, by the tests that decide `shifted`."""
     target = np.flatnonzero(comparison.is_target)
     if len(resampled) < FOLDS or domain_test(X[resampled], X[target], random_state=random).p_value < LEVEL:
         return False
     return not (comparison.of_rows(np.r_[resampled, target]).ranked()["p_value"] < LEVEL).any()
 
 
-def _why_no_shares(labels: np.ndarray) -> list[Note]:
-    classes = pd.unique(labels)
-    if len(classes) < 2 or len(labels) < FOLDS:
-        return [Note.remark("no-shares", "Class shares need sources with labels of at least two classes.")]
-    if _is_quantity(classes, len(labels)):
-        text = "The outcome is a quantity, so there are no class shares. If it is a class, give it as text."
-        return [Note.remark("no-shares", text)]
-    return []
-
-
-def _is_quantity(values: np.ndarray, rows: int) -> bool:
-    if not all(isinstance(value, Real) for value in values.tolist()):
+def _is_quantity(labels: np.ndarray) -> bool:
+    """Tell whether the labels are numbers that have fractions, or too many values for classes."""
+    values = pd.unique(labels).tolist()
+    if not all(isinstance(value, Real) for value in values):
         return False
-    is_whole = all(float(value).is_integer() for value in values.tolist())
-    return len(values) > max(min(MOST_NUMBERED_CLASSES, rows // 10) if is_whole else 0, 2)
+    is_whole = all(value % 1 == 0 for value in values)
+    return len(values) > max(min(MOST_NUMBERED_CLASSES, len(labels) // 10) if is_whole else 0, 2)
