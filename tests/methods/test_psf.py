@@ -1,5 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import pytest
 from scipy import sparse
@@ -248,7 +246,7 @@ def test_follows_scikit_learns_conventions():
     assert sum(result["status"] == "passed" for result in results) > 40
 
 
-def test_the_papers_96_tasks(real_data):
+def test_every_fifth_of_the_papers_96_tasks(real_data):
     def score(task):
         models = PSFMSTL(target=task.target), PooledLogisticRegression(target=task.target)
         fits = [model.fit(task.data.X, task.data.labels, task.data.domains) for model in models]
@@ -256,14 +254,10 @@ def test_the_papers_96_tasks(real_data):
         return [(fit.transduction_[task.target_rows] == task.truth).mean() for fit in fits]
 
     real_data("20news-bydate.tar.gz")
-    load_newsgroups()  # read once, before the threads ask for it
-    with ThreadPoolExecutor(2) as pool:  # the suite's longest test; the kernels release the GIL
-        tasks = paper_tasks()
-        accuracies = [
-            *pool.map(lambda each: score(make_task(load_newsgroups(groups=each[0]), each[1])), tasks)
-        ]
+    tasks = paper_tasks()  # the benchmark `rivals` runs them all
+    accuracies = [score(make_task(load_newsgroups(groups=groups), target)) for groups, target in tasks[::5]]
     ours, baseline = np.mean(accuracies, axis=0)
     print(f"PSF-MSTL {ours:.2%}, pooled regression {baseline:.2%}")
-    assert len(accuracies) == 96
+    assert len(tasks) == 96
     assert ours >= 0.955
     assert 0.75 < baseline < 0.81

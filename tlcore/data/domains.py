@@ -36,7 +36,6 @@ NO_LABEL = {
 
 
 @stored("roles")
-@dataclass(frozen=True)
 class Roles:
     """The columns of a user's files, by which a file without a header is read later."""
 

@@ -64,12 +64,14 @@ class DomainTrial(Trial[DomainTask]):
             given[place] = label
         is_given = ~pd.isna(given)
         results = {"prediction": np.where(is_given, given, self.predictions)}
+        spread = self.pipeline.model().columns(self.predictions, self._spread())
+        results |= {name: spread[name] for name in ("low", "high") if name in spread}
         if is_given.any():
             results["labelled_by"] = np.where(is_given, "person", "model")
         results["baseline_prediction"] = np.where(is_given, given, self.baseline_predictions)
         if task.scored.any() and self.user_data is None:  # a user's own rows already hold them
             results[self.HELD_OUT] = task.truth
-        results |= self.pipeline.model().columns(self.predictions, self._spread())
+        results |= spread
         if "confidence" in results:
             results["confidence"][is_given] = 1.0
         return beside(task.data.rows.iloc[task.target_rows], results)

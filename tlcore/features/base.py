@@ -1,7 +1,6 @@
 """What every kind of feature shares, and raw rows with their fitted features."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -86,7 +85,6 @@ class Features(TransformerMixin, BaseEstimator):
 
 
 @stored("matrix")
-@dataclass(frozen=True)
 class Unchanged(Encoding):
     width: int
 

@@ -1,7 +1,6 @@
 """The fitted encodings of a table's columns, and whether new rows are like those of the fit."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -27,7 +26,6 @@ Known = dict[str, tuple[str, ...]]  # by column, the categories that have a feat
 
 
 @stored("seen columns")
-@dataclass(frozen=True)
 class Seen:
     """What the columns held at the fit. A share is that of all rows or of those to predict, the larger."""
 
@@ -151,7 +149,6 @@ SPARSE = 0.1  # the share of non-zero values below which the features are kept s
 
 
 @stored("number columns")
-@dataclass(frozen=True)
 class Numbers:
     columns: tuple[str, ...]
     fills: np.ndarray  # for blanks
@@ -177,7 +174,6 @@ class Numbers:
 
 
 @stored("category columns")
-@dataclass(frozen=True)
 class Categories:
     values: Known
 
@@ -199,7 +195,6 @@ class Categories:
 
 
 @stored("table")
-@dataclass(frozen=True)
 class Columns(Encoding):
     """The encoding of a table. `numbers` and `categories` also hold the parts of dates; see `part_name`."""
 

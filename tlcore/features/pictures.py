@@ -3,7 +3,6 @@
 import io
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
@@ -132,7 +131,6 @@ class PictureEncoding(Encoding):
 
 
 @stored("grey pixels")
-@dataclass(frozen=True)
 class Pixels(PictureEncoding):
     def transform(self, X: Any) -> np.ndarray:
         return _measure_all(grey_pixels, X)
@@ -148,7 +146,6 @@ class GreyPixels(Features):
 
 
 @stored("colour and texture")
-@dataclass(frozen=True)
 class Appearance(PictureEncoding):
     means: np.ndarray
     spreads: np.ndarray  # standard deviations

@@ -4,7 +4,7 @@ A schema is inferred once, from values alone, for a file and for a DataFrame ali
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -56,7 +56,6 @@ ONE_VALUE = "they hold one value"
 
 
 @stored("column")
-@dataclass(frozen=True)
 class Column:
     kind: str
     role: str = FEATURE
@@ -67,7 +66,6 @@ class Column:
 
 
 @stored("schema")
-@dataclass(frozen=True)
 class Schema:
     columns: dict[str, Column]  # in the table's order
     decimal: str | None = None  # the mark that settles 1.234 and 1,234, where new rows do not

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import lru_cache, partial
 from itertools import pairwise
 from typing import Any, ClassVar
@@ -48,7 +48,6 @@ _TOKEN = re.compile(
 
 
 @stored("text settings")
-@dataclass(frozen=True)
 class TextSettings:
     min_documents: int = 3
     max_words: int = 20_000
@@ -92,7 +91,6 @@ def documents_of(X: Any) -> list[Document]:
 
 
 @stored("vocabulary")
-@dataclass(frozen=True)
 class Vocabulary(Encoding):
     settings: TextSettings
     words: np.ndarray

@@ -30,7 +30,6 @@ DRIFT = (
 
 
 @stored("profile")
-@dataclass(frozen=True)
 class Profile:
     """The mean features of two halves of the target. It holds no row."""
 
@@ -78,7 +77,6 @@ BOTH_PARTS = "both parts"
 
 
 @stored("inputs")
-@dataclass(frozen=True)
 class Inputs:
     """From raw rows to the matrix that a method takes."""
 
@@ -132,7 +130,6 @@ class Prediction:
 
 
 @stored("pipeline")
-@dataclass(frozen=True)
 class Model:
     inputs: Inputs
     scorer: Scorer
@@ -184,7 +181,6 @@ class Model:
 
 
 @stored("regression pipeline")
-@dataclass(frozen=True)
 class ValueModel:
     """The same as a `Model`, where the outcome is a number."""
 

@@ -23,9 +23,7 @@ def python_for(run: Run, reading: str = "") -> str:
     if data == OWN:
         lines.insert(0, "# Run it in the folder that holds your files.")
     elif file := DATASETS[data].file:
-        lines.insert(
-            0, f"# Set TLCORE_DATA to the folder that holds {file.name}, unless the lab downloaded it."
-        )
+        lines.insert(0, f"# Set TLCORE_DATA to the folder that holds {file.name}, or download it.")
     call = f"tlcore.run({method!r}, data={'data' if data == OWN else repr(data)}, {arguments(given)})"
     return "\n".join([*lines, f"run = {call}", "print(run)"])
 

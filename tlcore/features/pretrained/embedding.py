@@ -88,7 +88,6 @@ class Embedding(Encoding):
 
 
 @stored("text embedding")
-@dataclass(frozen=True)
 class TextEmbedding(Embedding):
     recipe: Recipe | None = None  # as it was at the fit, whatever the folder says later
 
@@ -119,7 +118,6 @@ class TextEmbedding(Embedding):
 
 
 @stored("picture embedding")
-@dataclass(frozen=True)
 class PictureEmbedding(Embedding, PictureEncoding):
     def vectors(self, encoder: Encoder, X: Any) -> tuple[np.ndarray, list[Note]]:
         pictures = list(X)

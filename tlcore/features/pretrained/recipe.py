@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +34,6 @@ E5_DIGEST = "3cd7ddbc708a0beb"
 
 
 @stored("dense layer")
-@dataclass(frozen=True)
 class Dense:
     folder: str  # of its weights, within the encoder's
     activation: str
@@ -43,7 +41,6 @@ class Dense:
 
 
 @stored("text recipe")
-@dataclass(frozen=True)
 class Recipe:
     prefix: str = ""
     pooling: tuple[str, ...] = ("mean",)
