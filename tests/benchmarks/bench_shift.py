@@ -4,8 +4,11 @@ Two random columns are moved: a number by half a standard deviation, a category 
 Under label shift the sources are even and the target is 87:13. Times are the processor's, on one thread.
 """
 
+import os
 import time
+import tracemalloc
 from itertools import product
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -13,7 +16,8 @@ from threadpoolctl import threadpool_limits
 
 from tests.benchmarks.measure import best_time, report, table
 from tests.benchmarks.planted_shifts import TARGET, halves, label_shift, moved_columns, tables
-from tlcore import shift_report
+from tlcore import TransferPipeline, shift_report
+from tlcore.pipeline.reasons import reasons
 
 TRIALS = 6  # of each table
 SEED = 1  # the report was designed on another draw
@@ -35,9 +39,9 @@ def trial(name, random):
     return {
         "table": name,
         RANKED: 100.0 * (set(planted.columns["column"][: len(moved)]) == moved),
-        "then shares doubted, %": 100.0 * (not planted.shares_are_credible),
+        "then shares withheld, %": 100.0 * (not planted.shares_are_credible),
         FALSE_ALARM: 100.0 * unmoved.shifted,
-        SHARE_ERROR: 100 * (skewed.class_shares - true_shares).abs().max(),
+        SHARE_ERROR: 100 * (skewed.class_shares - true_shares).abs().max() if skewed.shares else np.nan,
         "called label shift, %": 100.0 * (skewed.kind == "label"),
     }
 
@@ -53,13 +57,43 @@ def seconds(rows, random):
     return best_time(lambda: shift_report(columns, labels, domains, target=TARGET), 2, time.process_time)
 
 
+def categories(rows, columns, random):
+    return (
+        pd.DataFrame(random.choice(list("abcde"), (rows, columns))).add_prefix("category ").astype("category")
+    )
+
+
+def megabytes_under(budget, random):
+    columns = categories(24_000, 200, random)
+    domains = np.resize(["a", TARGET], len(columns))
+    tracemalloc.start()
+    with patch.dict(os.environ, TLCORE_MEMORY_MB=str(budget)):
+        shift_report(columns, random.choice(["yes", "no"], len(columns)), domains, target=TARGET)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 2**20
+
+
+def seconds_for_reasons(width, random):
+    columns = categories(1000, width, random)
+    is_yes = columns["category 0"].isin(["a", "b"]) ^ (random.random(1000) < 0.2)
+    model = (
+        TransferPipeline()
+        .fit(columns, is_yes.map({True: "yes", False: "no"}).mask(columns.index >= 600))
+        .model()
+    )
+    return best_time(lambda: reasons(model, columns[600:]), 1, time.process_time)
+
+
 def main():
     random = np.random.default_rng(SEED)
     with threadpool_limits(1):
         trials = pd.DataFrame([trial(name, random) for name, _ in product(tables(), range(TRIALS))])
         small, large = seconds(20_000, random), seconds(200_000, random)
+        peak = megabytes_under(500, random)
+        narrow, wide = seconds_for_reasons(20, random), seconds_for_reasons(200, random)
     table(trials.groupby("table", sort=False).mean())
-    ranked, alarms, errors = trials[RANKED].mean(), trials[FALSE_ALARM].mean(), trials[SHARE_ERROR]
+    ranked, alarms, errors = trials[RANKED].mean(), trials[FALSE_ALARM].mean(), trials[SHARE_ERROR].dropna()
     report(
         f"The moved columns rank first, of {len(trials)} trials [90% or more]", f"{ranked:.0f}%", ranked >= 90
     )
@@ -73,3 +107,5 @@ def main():
     report("Largest error, points", f"{errors.max():.1f}")
     report("Seconds on 20,000 rows of 50 columns [under 3]", f"{small:.2f}", small < 3)
     report("Time on ten times the rows, over that [at most 10]", f"{large / small:.1f}", large <= 10 * small)
+    report("Peak on 24,000 rows of 200 categories, under a budget of 500 MB", f"{peak:.0f} MB", peak < 500)
+    report("Time for reasons on 200 categories, over that on 20", f"{wide / narrow:.0f}")

@@ -53,8 +53,6 @@ def test_ratings_with_a_click_log(tab, real_data, tmp_path):
     tab.open("data").page.get_by_role("radio", name="Ratings").click()
     tab.sees("Click log (optional)").upload(ratings).sees("What was read")
     tab.upload(clicks, uploader=1).sees("clicks.xlsx: ").idle().click("Recommend")
-    written = command(
-        "recommend", ratings, "--unlabeled", clicks, "--exclude-clicked", out=tmp_path / "out.csv"
-    )
+    written = command("recommend", ratings, "--unlabeled", clicks, out=tmp_path / "out.csv")
     pd.testing.assert_frame_equal(tab.download("Download 10 for each of 100"), written)
     expect(tab.page.get_by_text("Recommended", exact=True)).to_be_in_viewport()

@@ -34,10 +34,10 @@ def test_no_list_has_an_item_that_was_rated_anywhere_in_the_file(run, method, mo
 
 
 @pytest.mark.slow
-def test_clicked_items_can_be_left_out_and_are_where_there_are_only_clicks(run):
+def test_clicked_items_are_left_out_unless_asked_for(run):
     for line, has_clicked in {
-        "ratings.csv --unlabeled clicks.csv": True,
-        "ratings.csv --unlabeled clicks.csv --exclude-clicked": False,
+        "ratings.csv --unlabeled clicks.csv": False,
+        "ratings.csv --unlabeled clicks.csv --include-clicked": True,
         "clicks.csv --test-share 0.2": False,
         "clicks.csv --include-clicked": True,
     }.items():

@@ -67,3 +67,9 @@ def test_mistakes_are_named(shift, shops, flags, message):
     assert written is None
     assert message in said
     assert len(Path("shops.csv").read_text().splitlines()) == 301
+
+
+def test_a_column_of_few_values_is_compared_unless_it_is_called_a_label(shift, shops):
+    table = shops[["size", "takings"]].assign(tier=np.where(shops.index < 220, "gold", "new"))
+    written, _ = shift({"before.csv": table[:200], "after.csv": table[200:]})
+    assert written["column"][0] == "tier"

@@ -140,3 +140,9 @@ def test_a_log_whose_swapped_columns_match_in_part_gets_a_warning():
     )
     log = table(rated[["item", "user"]].set_axis(["user", "item"], axis=1))
     assert noted(read_ratings(table(rated), log), "log-swapped")
+
+
+def test_of_a_pair_rated_twice_the_latest_counts_wherever_it_stands():
+    rows = "ann,tea,1,2024-06-01\nbob,tea,3,2022-01-15\nann,tea,5,2020-03-20\nbob,jam,2,2021-01-15\n"
+    ratings = read_ratings(read_table(f"user,item,rating,date\n{rows}".encode(), "ratings.csv")).ratings
+    assert ratings["rating"].tolist() == [1, 3, 2]

@@ -94,12 +94,13 @@ def test_a_lists_score_is_the_predicted_rating(take_up):
 def test_what_a_list_leaves_out_whatever_the_blocks(model, monkeypatch):
     model.fit(RATINGS, CLICKS)
     whole, barred = model.recommend(model.users_, 99), CLICKS.iloc[:9]
-    assert len(whole) == 20 * 25 - len(RATINGS) and whole.merge(RATINGS).empty
+    assert len(whole) == 20 * 25 - len(RATINGS) - len(CLICKS)
+    assert whole.merge(RATINGS).empty and whole.merge(CLICKS).empty
     monkeypatch.setattr(base, "MOST_ROWS", 60)
     pd.testing.assert_frame_equal(model.recommend(model.users_, 99), whole)
     assert max(len(table) for _, table in model.iter_recommend(model.users_, 99)) <= 60
-    assert len(model.recommend(model.users_, 99, exclude_clicked=True)) == len(whole) - len(CLICKS)
-    assert len(model.recommend(model.users_, 99, exclude=barred)) == len(whole) - 9
+    assert len(model.recommend(model.users_, 99, exclude_clicked=False)) == len(whole) + len(CLICKS)
+    assert len(model.recommend(model.users_, 99, False, barred)) == len(whole) + len(CLICKS) - 9
     assert model.recommend([]).empty
 
 

@@ -196,7 +196,7 @@ def test_ids_stay_distinct_and_exact(ids):
     model = fitted(ratings, pd.DataFrame({"user": ids[2:], "item": ids[:1]}), r0=1.01)
     assert model.users_.tolist() == model.items_.tolist() == ids
     assert (np.diff(model.predict(ratings)) > 0).all()
-    assert model.recommend(ids[2])["item"].tolist() == [ids[1], ids[0]]
+    assert model.recommend(ids[2], exclude_clicked=False)["item"].tolist() == [ids[1], ids[0]]
     assert model.likely_positive_[PAIR].to_numpy(dtype=object).tolist() == [[ids[2], ids[0]]]
 
 
@@ -309,7 +309,7 @@ def test_recommends_the_best_unrated_items_in_order():
     unrated = model.score_pairs(EVERY_PAIR.merge(ratings, how="left").query("rating.isna()"))
     for n in (2, 100):
         best = unrated.sort_values(["user", "score"], ascending=[True, False]).groupby("user").head(n)
-        found = model.recommend(range(N_USERS), n=n)
+        found = model.recommend(range(N_USERS), n=n, exclude_clicked=False)
         pd.testing.assert_frame_equal(found, best[[*PAIR, "score"]].reset_index(drop=True), rtol=1e-5)
     assert model.recommend([]).empty and model.predict(EVERY_PAIR.iloc[:0]).shape == (0,)
     with pytest.raises(InputError, match="n must be"):

@@ -1,15 +1,17 @@
 import io
 import json
+import re
 import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import sklearn
 from sklearn.naive_bayes import GaussianNB
 
 from tests.released.model_samples import rows
-from tlcore import TransferPipeline
+from tlcore import TransferPipeline, TransferRegressor
 from tlcore.errors import InputError
 from tlcore.pipeline.file import to_bytes
 from tlcore.pipeline.loading import from_bytes
@@ -85,3 +87,22 @@ def test_an_outside_estimator_names_the_scikit_learn_that_saved_it(monkeypatch):
     monkeypatch.setattr(GaussianNB, "_joint_log_likelihood", lambda self, X: self.renamed_since_)
     with pytest.raises(InputError, match=f"cannot be opened.*scikit-learn=={version}"):
         from_bytes(content, "model", trust=True)
+
+
+@pytest.mark.parametrize(
+    ("field", "spoil"),
+    [
+        ("value", lambda values: np.append(values[:-1], np.nan)),
+        ("goes_left", lambda flags: flags * 10**9),
+        ("quantiles", np.negative),
+    ],
+)
+def test_impossible_numbers_are_refused(field, spoil):
+    X = pd.DataFrame({"size": np.arange(90.0) % 13, "town": np.resize(["a", "b", "c"], 90)})
+    y = (X["size"] % 5 + (X["town"] == "a")).mask(X.index >= 80)
+    content = to_bytes(TransferRegressor(method="regression-trees").fit(X, y).model())
+    member = re.search(rf'"{field}": {{"array": "(.*?)"', json.dumps(tree_of(content)))[1]
+    array = np.load(io.BytesIO(zipfile.ZipFile(io.BytesIO(content)).read(member)))
+    np.save(spoilt := io.BytesIO(), spoil(array))
+    with pytest.raises(InputError, match="damaged"):
+        from_bytes(with_members(content, {member: spoilt.getvalue()}), "model")

@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -29,7 +31,7 @@ def test_effects_rank_the_columns_and_do_not_depend_on_the_batch(table, monkeypa
     X, model = table
     effects = reasons.class_effects(model, X[:30], X)
     assert set(effects.abs().mean().nlargest(2).index) == {"hours", "team"}
-    monkeypatch.setattr(reasons, "BATCH_ROWS", 20)
+    monkeypatch.setattr(reasons, "BATCH_VALUES", 50)
     assert reasons.class_effects(model, X[:30], X).equals(effects)
 
 
@@ -41,3 +43,26 @@ def test_a_text_gives_its_words():
     rows = pd.DataFrame({model.inputs.encodings[0].given[0]: ["what a superb soup", "", None]})
     first, *blank = reasons.reasons(model, rows)
     assert first.startswith("superb") and blank == ["", ""]
+
+
+@pytest.mark.parametrize("method", ["pooled-lr", "psf", "auto"])
+@pytest.mark.parametrize("has_text", [False, True])
+def test_an_effect_is_what_swapping_the_raw_cell_gives(table, method, has_text):
+    X = table[0][:120].drop(columns="day")
+    if has_text:
+        X = X.assign(
+            text=[f"the {word} work of this long week" for word in np.resize(["hard", "dull", "fine"], 120)]
+        )
+    y = np.where(X["hours"] > 40, "leaves", "stays").astype(object)
+    y[90:] = None
+    with warnings.catch_warnings(action="ignore"):
+        model = TransferPipeline(method=method).fit(X, y).model()
+    effects = reasons.class_effects(model, X[:5], X)
+    codes = model.goal.decide(model.scores(X[:5]))
+    for name in effects:
+        values = reasons._typical(model.inputs.encodings[0].schema.parse(X))[name]
+        leads = [
+            reasons._leads(model, model.scores(X[:5].assign(**{name: value})), codes) for value in values
+        ]
+        fall = reasons._leads(model, model.scores(X[:5]), codes) - np.mean(leads, axis=0)
+        assert effects[name].to_numpy() == pytest.approx(fall, abs=1e-4)

@@ -33,7 +33,7 @@ def test_halves_of_one_table_have_not_shifted():
     found = report(customers(), customers(seed=1))
     assert not found.shifted
     assert 0.5 <= found.auc < 0.56
-    assert found.remedy == "pooled-lr"
+    assert found.remedy == "auto"
     assert "No shift" in found.summary
     assert "cannot be seen without target labels" in found.summary
 
@@ -48,14 +48,14 @@ def test_halves_of_one_table_have_not_shifted():
         ("joined", lambda cells: cells + pd.Timedelta(days=300), "around 2022-"),
     ],
 )
-def test_the_moved_column_is_named_and_the_shares_are_doubted(column, change, words):
+def test_the_moved_column_is_named_and_no_shares_are_given(column, change, words):
     table, labels = customers(seed=1)
     found = report(customers(), (table.assign(**{column: change(table[column])}), labels))
     assert found.shifted_columns["column"].tolist() == [column] == found.columns["column"].tolist()[:1]
     assert found.test.p_value < 0.01
     assert words in found.summary
-    assert "Do not believe" in found.summary
-    assert found.remedy == "importance-weighting"
+    assert found.class_shares is None
+    assert found.remedy == "auto"
     assert found.histograms(column).sum().tolist() == pytest.approx([1, 1])
 
 
@@ -145,3 +145,68 @@ def test_the_statistics():
     assert effects(np.array([[50, 0], [0, 20]])) == 1
     assert effects(np.array([[60_000, 40_000], [40_000, 60_000]])) == pytest.approx(0.2, abs=0.002)
     assert holm(np.array([0.04, 0.01, 0.03])) == pytest.approx([0.06, 0.03, 0.06])
+
+
+def with_column(source, target):
+    """Report on unshifted customers, with a further column."""
+    sides = [customers(len(cells), seed=seed) for seed, cells in enumerate((source, target))]
+    sides = [
+        (table.assign(more=cells), labels)
+        for (table, labels), cells in zip(sides, (source, target), strict=True)
+    ]
+    return report(*sides, kinds={"more": "category"} if isinstance(source[0], str) else None)
+
+
+def effect_of(found):
+    return found.columns.set_index("column")["effect"]["more"]
+
+
+def test_rare_categories_differ_only_if_the_sides_have_others():
+    codes = np.random.default_rng(0).integers(200, size=(2, 500))
+    assert effect_of(with_column([f"z{n}" for n in codes[0]], [f"z{n + 200}" for n in codes[1]])) > 0.9
+    assert not with_column(*([f"z{n}" for n in side] for side in codes)).shifted
+    assert effect_of(with_column(*([f"z{n}" for n in range(start, start + 200)] for start in (0, 200)))) == 0
+
+
+def test_a_column_of_mostly_zeros_is_compared_on_the_rest():
+    random = np.random.default_rng(0)
+    fees = random.lognormal(size=(2, 1000)) * (random.random((2, 1000)) < 0.07)
+    assert with_column(fees[0], 100 * fees[1]).shifted_columns["column"].tolist() == ["more"]
+    assert not with_column(*fees).shifted
+
+
+def test_two_spellings_of_yes_and_no_are_no_shift():
+    assert not with_column(np.resize(["Yes", "No"], 300), np.resize(["1", "0"], 300)).shifted
+
+
+def test_a_column_that_the_target_left_blank_is_to_be_filled_or_dropped():
+    assert "hardly any value for 'more'" in with_column(np.arange(300) % 17 / 3, np.full(300, np.nan)).advice
+
+
+@pytest.mark.parametrize("repeats", [[8], [1, 1, 12]])
+def test_repeated_rows_are_no_shift(repeats):
+    rows = np.repeat(np.arange(60), np.resize(repeats, 60))
+    assert not report(*((t.iloc[rows], y[rows]) for t, y in (customers(60), customers(60, seed=1)))).shifted
+
+
+def test_rows_that_agree_by_chance_all_count():
+    X = pd.DataFrame(
+        {"plan": [*np.resize(list("abcdefghijklmnop"), 320), *np.resize(list("abcdefghijklqrst"), 320)]}
+    )
+    assert shift_report(X, domains=np.repeat([0, 1], 320), target=1).columns["effect"][0] > 0.1
+
+
+def test_columns_that_say_nothing_of_the_label_leave_the_shares_as_they_are():
+    labels = np.resize(["yes", "yes", "yes", "no"], 400)
+    found = report((customers()[0], labels), (customers(seed=1)[0], labels))
+    assert found.class_shares.to_dict() == {"no": 0.25, "yes": 0.75}
+
+
+def test_a_table_too_large_for_the_budget_is_sampled(monkeypatch):
+    monkeypatch.setenv("TLCORE_MEMORY_MB", "8")
+    X = np.random.default_rng(0).normal(size=(6000, 40))
+    X[5800:, 3] += 1
+    found = shift_report(X, domains=np.arange(6000) >= 5800, target=True)
+    assert found.comparison.is_target.sum() == 200 < len(found.comparison.is_target) < 1000
+    assert found.shifted_columns["column"].tolist() == ["3"]
+    assert sorted(found.examples.index) == list(range(5800, 6000))

@@ -46,7 +46,7 @@ def test_a_sample_scores_as_it_did(name, tmp_path):
 def test_a_recommender_lists_what_it_listed():
     model = tlcore.load(FORMATS / "recommender-1.tlcore")
     history = pd.DataFrame({"item": [23, 17, 14], "rating": [2.0, 2.0, 5.0]})
-    listed, for_newcomer = model.recommend(0, 3), model.recommend_for(history, 3)
+    listed, for_newcomer = model.recommend(0, 3, exclude_clicked=False), model.recommend_for(history, 3)
     assert listed["item"].tolist() == [5, 7, 16]
     assert listed["score"].tolist() == pytest.approx([3.7754, 4.2891, 3.3795], abs=1e-3)
     assert for_newcomer["item"].tolist() == [13, 5, 1]
@@ -60,7 +60,8 @@ def test_a_model_predicts_as_it_did(release_2, name, request):
     if "pretrained" in name:
         request.getfixturevalue("encoders")
     released = RELEASE_2["models"][name]
-    command(f"predict {name}.tlcore {released['rows']} --out out.csv")
+    as_released = "--include-clicked" if name == "ratings-recommender" else ""
+    command(f"predict {name}.tlcore {released['rows']} --out out.csv {as_released}")
     for column, values in released["gives"].items():
         assert pd.read_csv("out.csv")[column].tail(8).tolist() == pytest.approx(values, abs=2e-3)
 

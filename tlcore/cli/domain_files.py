@@ -72,7 +72,9 @@ def read_domain_files(flags: dict[str, Any], needs_classes: bool = True) -> Read
     files = flags["files"]
     if not any(map(_holds_pictures, files)):
         cuts = flags["cuts"] and Cuts(flags["cuts"][0], flags["cuts"][1], flags["keep_neutral"])
-        return _read_tables(flags, partial(read_domains, cuts=cuts, needs_classes=needs_classes))
+        return _read_tables(
+            flags, partial(read_domains, cuts=cuts, needs_classes=needs_classes), needs_classes
+        )
     if len(files) > 1:
         raise InputError("Give one folder or zip of pictures, or else only tables.")
     return _with_domains(
@@ -96,7 +98,7 @@ def _holds_pictures(path: Path) -> bool:
     )
 
 
-def _read_tables(flags: dict[str, Any], read: Callable[..., DomainSet]) -> Reading:
+def _read_tables(flags: dict[str, Any], read: Callable[..., DomainSet], needs_label: bool = True) -> Reading:
     files = flags["files"]
     text = options.given_values(flags, TEXT_PARAMETERS)
     check_values(TEXT_PARAMETERS, text)
@@ -107,7 +109,9 @@ def _read_tables(flags: dict[str, Any], read: Callable[..., DomainSet]) -> Readi
     given = DomainColumns(
         flags["domain"], flags["label"], flags["text"], flags["features"], files=own, kinds=flags["kinds"]
     )
-    columns = guess_domain_columns(tables, given, [*filter(None, [flags["target"]]), *flags["sources"]])
+    columns = guess_domain_columns(
+        tables, given, [*filter(None, [flags["target"]]), *flags["sources"]], needs_label
+    )
     data = read(tables, columns, text=TextSettings(**text))
     features = [column for column in data.raw if column != data.text_column]
     roles = {role: getattr(columns, role) for role in ROLES}

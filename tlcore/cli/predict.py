@@ -5,7 +5,7 @@ import click
 
 from tlcore.cli import options
 from tlcore.cli.outputs import Outputs
-from tlcore.cli.recommend import recommend_from_saved
+from tlcore.cli.recommend import clicked_option, recommend_from_saved
 from tlcore.cli.running import progress_bar, tell
 from tlcore.errors import InputError
 from tlcore.pipeline.estimator import BasePipeline
@@ -21,6 +21,7 @@ from tlcore.pipeline.loading import load
 @click.option(
     "--encoder", metavar="FOLDER", help="Where the model's pretrained encoder is now, if it has moved."
 )
+@clicked_option
 @options.table_options
 def predict(saved: Path, files: tuple[Path, ...], out: Path, trust: bool, **flags: Any) -> None:
     """Predict new rows with a model from classify --save or regress --save.
@@ -32,7 +33,8 @@ def predict(saved: Path, files: tuple[Path, ...], out: Path, trust: bool, **flag
     outputs = Outputs([saved, *files], tables=[out])
     pipeline = load(saved, trust=trust, encoder=flags["encoder"])
     if not isinstance(pipeline, BasePipeline):
-        lists = recommend_from_saved(pipeline, [options.read_file(path, flags) for path in files])
+        tables = [options.read_file(path, flags) for path in files]
+        lists = recommend_from_saved(pipeline, tables, flags["exclude_clicked"])
         outputs.add_table(out, lists, "recommendations")
         outputs.write()
         return

@@ -35,6 +35,11 @@ PARAMETERS = {n: p for each in reversed(RECOMMENDERS.values()) for n, p in each.
 SPLIT = {name: each for name, each in RATING_SPLIT.items() if name != "top"}
 ROLES = [role.name for role in fields(RatingColumns) if role.name != "read_as"]
 TOP = 10
+clicked_option = click.option(
+    "--exclude-clicked/--include-clicked",
+    default=True,
+    help="Whether lists leave out what a user has clicked. By default they do.",
+)
 
 
 @click.command()
@@ -51,11 +56,7 @@ TOP = 10
     help="The default, auto, is the Recommender.",
 )
 @click.option("--top", default=TOP, show_default=True, type=click.IntRange(1), help="Recommendations a user.")
-@click.option(
-    "--exclude-clicked/--include-clicked",
-    default=None,
-    help="Whether to leave out what a user has clicked. By default only where there are no ratings.",
-)
+@clicked_option
 @click.option("--save", type=options.OUTPUT, help="Also write the Recommender to this file.")
 @click.option("--picks", type=options.OUTPUT, help="Also write the likely-positive items to this CSV.")
 @click.option("--history", type=options.OUTPUT, help="Also write the history to this CSV.")
@@ -82,19 +83,16 @@ def recommend(out: Path, picks: Path | None, history: Path | None, save: Path | 
         outputs.add_table(history, trial.run.history_table(), "steps")
     if save:
         outputs.add_model(save, saved(trial.model))
-    exclude_clicked = (
-        trial.task.labelled.empty if flags["exclude_clicked"] is None else flags["exclude_clicked"]
-    )
-    if flags["exclude_clicked"] is None and not exclude_clicked and trial.task.data.unlabeled is not None:
-        tell("Items that a user has clicked may fill most of their list. --exclude-clicked leaves them out.")
-    lists = recommendation_tables(trial, trial.model.users_, flags["top"], exclude_clicked)
+    lists = recommendation_tables(trial, trial.model.users_, flags["top"], flags["exclude_clicked"])
     outputs.add_table(out, _with_progress(lists), "recommendations")
     outputs.write()
 
 
-def recommend_from_saved(model: Recommender, tables: list[Table]) -> Iterator[pd.DataFrame]:
+def recommend_from_saved(
+    model: Recommender, tables: list[Table], exclude_clicked: bool
+) -> Iterator[pd.DataFrame]:
     """Make, for `tlcore predict`, the lists of the users that the tables name."""
-    notes, lists = lists_for(model, tables, TOP)
+    notes, lists = lists_for(model, tables, TOP, exclude_clicked)
     tell(*notes)
     return _with_progress((done, table.round({"score": 4})) for done, table in lists)
 

@@ -55,8 +55,9 @@ def _print(report: ShiftReport) -> None:
     click.echo("\n\n".join(textwrap.fill(paragraph, 100) for paragraph in report.paragraphs))
     tables = [report.sources, report.shifted_columns.head(PRINTED_COLUMNS)]
     if report.shares:
-        estimated = "Estimated in the target" + ("" if report.shares_are_credible else " (doubtful)")
-        shares = pd.DataFrame({"In the sources": report.shares.sources, estimated: report.shares.target})
+        shares = pd.DataFrame(
+            {"In the sources": report.shares.sources, "Estimated in the target": report.shares.target}
+        )
         tables.append(shares.rename_axis("Class").reset_index())
     for table in tables:
         if not table.empty:
@@ -64,5 +65,5 @@ def _print(report: ShiftReport) -> None:
                 index=False, na_rep="", float_format="{:.3f}".format
             )
             click.echo(f"\n{text}")
-    if report.shifted and report.shares:
-        click.echo(f"\nTo try the remedy, give tlcore classify the same files and --method {report.remedy}.")
+    if report.shifted and report.has_classes:
+        click.echo(f"\nTo try that method, give tlcore classify the same files and --method {report.remedy}.")

@@ -203,7 +203,7 @@ def list_scores(model: RecommenderBase, task: RatingTask, seed: int = 0) -> dict
     users = pd.Index(relevant["user"].unique())
     users = users[np.random.default_rng(seed).permutation(len(users))[:MOST_USERS]]
     relevant = relevant[relevant["user"].isin(users)]
-    tables = model.iter_recommend(users, task.top, exclude=task.unlabeled[task.unlabeled["user"].isin(users)])
+    tables = model.iter_recommend(users, task.top)
     listed = pd.concat([table for _, table in tables])
     catalogue = pd.Index(pd.concat([each["item"] for each in (task.labelled, task.unlabeled, test)]).unique())
 

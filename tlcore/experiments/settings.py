@@ -1,7 +1,6 @@
 """All that decides a run, as plain data; the data and estimator that it describes; and what it may cost."""
 
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, cast
@@ -12,6 +11,7 @@ from tlcore.data.ratings import RatingSet, RatingTask
 from tlcore.data.readers.table import MEGABYTE
 from tlcore.errors import InputError
 from tlcore.features.registry import FEATURES, feature_parameters
+from tlcore.home import MEMORY_MEGABYTES, memory_megabytes
 from tlcore.methods.lookup import find_method, is_method
 from tlcore.parameters import Parameter, check_names, check_values
 
@@ -119,10 +119,7 @@ class Budget:
 
     def check_memory(self, settings: RunSettings, task: Task, factor: float = 1) -> None:
         """With a `factor`, the task is a sample of one that has so many times its rows."""
-        given = os.environ.get("TLCORE_MEMORY_MB", "")
-        if given and not given.isdecimal():
-            raise InputError(f"TLCORE_MEMORY_MB must be a whole number of megabytes, not {given!r}.")
-        allowed = int(given) if given else self.memory_megabytes
+        allowed = memory_megabytes(self.memory_megabytes)
         model = build_model(settings)
         size = cast(Any, task.size())
         needed = model.memory_bytes(size if factor == 1 else size.times(factor))
@@ -133,4 +130,4 @@ class Budget:
             )
 
 
-ALONE = Budget(4000, 100_000)
+ALONE = Budget(MEMORY_MEGABYTES, 100_000)

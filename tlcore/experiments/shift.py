@@ -7,7 +7,7 @@ import pandas as pd
 
 from tlcore.data.domains import DomainTask
 from tlcore.experiments.classification import CLASSIFICATION, Classification
-from tlcore.experiments.settings import Data, RunSettings
+from tlcore.experiments.settings import ALONE, Budget, Data, RunSettings
 from tlcore.experiments.trial import Kind
 from tlcore.methods.shared.divergence import TESTED_ROWS, domain_test, mmd
 from tlcore.methods.shared.problem import Matrix
@@ -19,16 +19,23 @@ class ShiftStudy:
     """The work of a shift report, which leaves `task` and `report`. The settings' method plays no part."""
 
     def __init__(
-        self, settings: RunSettings, user_data: Data | None = None, kind: Kind = CLASSIFICATION
+        self,
+        settings: RunSettings,
+        user_data: Data | None = None,
+        kind: Kind = CLASSIFICATION,
+        budget: Budget = ALONE,
     ) -> None:
         self.settings = settings
         self.user_data = user_data
         self.kind = kind
+        self.budget = budget
         self.report: ShiftReport | None = None
 
     def execute(self) -> None:
         task = self.task = cast(DomainTask, self.kind.build_task(self.settings, self.user_data))
-        self.report = report_on_set(task.data, task.target, task.sources, self.settings.seed)
+        self.report = report_on_set(
+            task.data, task.target, task.sources, self.settings.seed, self.budget.memory_megabytes
+        )
 
 
 def shift_scores(trial: Classification) -> dict[str, float]:

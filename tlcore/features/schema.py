@@ -5,6 +5,7 @@ A schema is inferred once, from values alone, for a file and for a DataFrame ali
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -107,8 +108,9 @@ class Schema:
         if column.kind == TEXT:
             return cells
         values = read_categories(cells)
-        if column.yes_no and (pair := _yes_no(values)):
-            return values.rename_categories(dict(zip(pair, column.yes_no, strict=True)))
+        if column.yes_no and _yes_no(values):
+            spellings = {word: column.yes_no[pair.index(word)] for pair in YES_NO for word in pair}
+            return pd.Categorical(values.map(spellings, na_action="ignore"))
         return values
 
 
@@ -216,7 +218,12 @@ def _other_reading(cells: pd.Series) -> str | None:
 
 
 def _yes_no(values: pd.Categorical) -> tuple[str, str] | None:
-    return next((pair for pair in YES_NO if values.categories.isin(pair).all()), None)
+    """Give the spelling of a column that holds only yes and no. Its files may each have another."""
+    found = set(values.categories)
+    pairs = [pair for pair in YES_NO if found & set(pair)]
+    # Of two spellings, one must be whole: "f" and "n" alone may be anything.
+    is_yes_no = found <= set(chain(*pairs)) and (len(pairs) == 1 or any(set(pair) <= found for pair in pairs))
+    return pairs[0] if is_yes_no else None
 
 
 def left_out_notes(reasons: Mapping[str, str]) -> list[Note]:

@@ -125,14 +125,6 @@ METHODS = {
     "t-svm-t": Method("Transductive SVM on the target", TransductiveSVM),
     "t-svm-st": Method("Transductive SVM with the sources", TransductiveSourceSVM),
 }
-# What the shift report suggests for each kind of shift.
-REMEDY_FOR = {
-    "none": BASELINE,
-    "label": "label-shift",
-    "covariate": "importance-weighting",
-    "disjoint": "transport",
-    "vocabulary": "self-training",
-}
 
 DEFAULT_REGRESSOR = "blend"
 VALUE_BASELINE = "ridge"

@@ -25,6 +25,7 @@ from tlcore.features.pictures import PictureEncoding
 from tlcore.features.pretrained.embedding import Embedding
 from tlcore.features.pretrained.hub import Encoder, find_encoder
 from tlcore.features.words import Vocabulary
+from tlcore.home import MEMORY_MEGABYTES, memory_megabytes
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.stored import PARTS, Scorer
 from tlcore.migration import upgrade_method
@@ -33,7 +34,6 @@ from tlcore.pipeline.file import FORMAT, TREE, VERSION, VERSION_KEY, import_skop
 from tlcore.pipeline.model import AnyModel, Model, ValueModel
 from tlcore.pipeline.recommender import SavedRecommender
 
-MAX_MEGABYTES = 4000  # in memory
 # Beyond the first, a model may take that many times its file's size.
 SMALL_MEGABYTES = 1000
 MAX_GROWTH = 100
@@ -79,7 +79,7 @@ def from_bytes(
     name: str,
     *,
     trust: bool = False,
-    megabytes: int = MAX_MEGABYTES,
+    megabytes: int = MEMORY_MEGABYTES,
     encoder: Encoder | None = None,
 ) -> Any:
     foreign = InputError(f"{name} is not a model saved by Transfer Lab.")
@@ -124,9 +124,7 @@ def _check_memory(archive: zipfile.ZipFile, name: str, size: int, megabytes: int
     needed = sum(
         each.file_size * (JSON_GROWTH if each.filename == TREE else 1) for each in archive.infolist()
     )
-    allowed = min(megabytes, max(SMALL_MEGABYTES, MAX_GROWTH * size // MEGABYTE))
-    if (given := os.environ.get("TLCORE_MEMORY_MB", "")).isdecimal():
-        allowed = int(given)
+    allowed = memory_megabytes(min(megabytes, max(SMALL_MEGABYTES, MAX_GROWTH * size // MEGABYTE)))
     if needed > allowed * MEGABYTE:
         raise InputError(
             f"{name} would take {needed / MEGABYTE:,.0f} MB of memory, more than the limit of {allowed:,} MB "
@@ -166,7 +164,9 @@ class _Reader:
                     array = np.lib.format.read_array(file, allow_pickle=False)
                     if file.read(1):  # zipfile checks the CRC only at the end
                         raise ValueError("an array is shorter than its member")
-                    return array
+                if array.dtype.kind == "f" and np.isnan(array).any():
+                    raise ValueError("an array holds NaN")
+                return array
             case {"part": tag, "fields": values}:
                 return self._part(tag, values)
             case {"outside": name}:

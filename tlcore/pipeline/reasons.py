@@ -6,19 +6,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.utils import gen_batches
 
 from tlcore.errors import InputError
 from tlcore.features.columns import Columns
 from tlcore.features.pretrained.embedding import Embedding
 from tlcore.features.words import without_each_word
+from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.shares import logarithms
 from tlcore.pipeline.labelling import takes_one_text
 from tlcore.pipeline.model import Inputs, Model
 from tlcore.progress import report, track
 
 SWAPS = 12  # values of a column that stand for all of it
-BATCH_ROWS = 4000
+BATCH_VALUES = 200_000  # of the features at once. Each is held once for every swap
 MOST_COLUMNS = 200  # the work grows with their square
 MOST_WORDS = 200  # of a document
 REASONS = 3
@@ -43,31 +45,58 @@ def columns_to_explain(inputs: Inputs) -> list[str]:
     return columns
 
 
-def _typical(cells: pd.Series) -> tuple[pd.Series, np.ndarray]:
-    """Take the values at evenly spaced ranks, each once, with their shares. A random few are noisier."""
-    ranks = ((np.arange(SWAPS) + 0.5) * len(cells) / SWAPS).astype(int)
-    values = cells.sort_values(kind="stable").iloc[ranks]
-    return values.drop_duplicates(), np.bincount(pd.factorize(values, use_na_sentinel=False)[0]) / SWAPS
+def _typical(table: pd.DataFrame) -> pd.DataFrame:
+    """Take each column's values at evenly spaced ranks. A random few are noisier."""
+    ranks = ((np.arange(SWAPS) + 0.5) * len(table) / SWAPS).astype(int)
+    return pd.DataFrame(
+        {name: cells.sort_values(kind="stable").iloc[ranks].array for name, cells in table.items()}
+    )
 
 
 def class_effects(model: Model, rows: pd.DataFrame, target: pd.DataFrame) -> pd.DataFrame:
-    """Measure how far the predicted class's lead falls when a cell gives way to the values in `target`."""
+    """Measure how far the predicted class's lead falls when a cell gives way to the values in `target`.
+
+    The swaps are made among the features, so that no row is encoded twice.
+    """
     columns = columns_to_explain(model.inputs)
-    parse = model.inputs.encodings[0].schema.parse
-    rows = parse(rows)
-    swaps = {name: _typical(cells) for name, cells in parse(target).items()}
+    encodings = model.inputs.encodings
+    typical = _typical(encodings[0].schema.parse(target))
+    swaps = model.inputs.transform(typical)
+    owners = np.concatenate([_owners(each) for each in encodings])
+    owners = np.resize(owners, swaps.shape[1])  # positive and negative parts each repeat the features
+    width = swaps.nnz // SWAPS + 1 if sparse.issparse(swaps) else swaps.shape[1]
     effects = np.empty((len(rows), len(columns)))
-    for batch in gen_batches(len(rows), BATCH_ROWS):
-        own = rows.iloc[batch]
-        scores = model.scores(own)
+    for batch in gen_batches(len(rows), BATCH_VALUES // width + 1):
+        X = model.inputs.transform(rows.iloc[batch])
+        scores = model.scorer.scores(X)
         codes = model.goal.decide(scores)
-        for index, (name, (values, shares)) in enumerate(swaps.items()):
-            report(FINDING, (batch.start + len(own) * index / len(columns)) / len(rows))
-            changed = pd.concat([own] * len(values), ignore_index=True)
-            changed[name] = values.repeat(len(own)).array
-            leads = _leads(model, model.scores(changed), np.tile(codes, len(values)))
-            effects[batch, index] = _leads(model, scores, codes) - shares @ leads.reshape(len(values), -1)
+        for index, name in enumerate(columns):
+            report(FINDING, (batch.start + len(codes) * index / len(columns)) / len(rows))
+            _, firsts, counts = np.unique(
+                pd.factorize(typical[name])[0], return_index=True, return_counts=True
+            )
+            changed = _swapped(X, swaps[firsts], owners == name)
+            leads = _leads(model, model.scorer.scores(changed), np.tile(codes, len(firsts)))
+            effects[batch, index] = (
+                _leads(model, scores, codes) - counts @ leads.reshape(len(firsts), -1) / SWAPS
+            )
     return pd.DataFrame(effects.round(9), columns=columns)
+
+
+def _owners(encoding: Columns) -> list[str]:
+    """Name the column behind each feature."""
+    owners = {feature: block.column for block in encoding.blocks() for feature in block.features}
+    return [owners[feature] for feature in sorted(owners)]
+
+
+def _swapped(X: Matrix, swaps: Matrix, is_swapped: np.ndarray) -> Matrix:
+    """Repeat X for each row of `swaps`, which gives it the marked features."""
+    kept = X * ~is_swapped
+    given = swaps * is_swapped
+    if sparse.issparse(X):
+        rows, values = np.meshgrid(range(X.shape[0]), range(swaps.shape[0]))
+        return kept.tocsr()[rows.ravel()] + given.tocsr()[values.ravel()]
+    return (kept + given[:, None]).reshape(-1, X.shape[1])
 
 
 def word_effects(model: Model, document: str) -> tuple[Any, pd.Series]:

@@ -107,7 +107,9 @@ def _plain(ids: pd.Index) -> np.ndarray:
 Lists = Iterator[tuple[float, pd.DataFrame]]  # the share done, and the lists of the next few users
 
 
-def lists_for(model: Recommender, tables: Sequence[Table], n: int) -> tuple[list[Note], Lists]:
+def lists_for(
+    model: Recommender, tables: Sequence[Table], n: int, exclude_clicked: bool = True
+) -> tuple[list[Note], Lists]:
     """Give notes, and the lists. A new user's rows decide their list, and no one gets their own items."""
     users = pd.Index([user for table in tables for user in read_users(table)]).unique()
     notes = []
@@ -135,7 +137,7 @@ def lists_for(model: Recommender, tables: Sequence[Table], n: int) -> tuple[list
         newcomers = users[new & has_rows]
         others = users[~(new & has_rows)]
         skipped = history if len(history) else None
-        for done, table in model.iter_recommend(others, n, not model.predicts_ratings_, skipped):
+        for done, table in model.iter_recommend(others, n, exclude_clicked, skipped):
             yield done * len(others) / len(users), table
         rows = history.groupby("user").indices
         for done, user in enumerate(newcomers, start=len(others) + 1):

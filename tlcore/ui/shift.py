@@ -20,6 +20,7 @@ from tlcore.ui.controls.data import offer_download
 from tlcore.ui.controls.task import Sidebar, choose_outcome, choose_task
 from tlcore.ui.forms import Form
 from tlcore.ui.headings import show_title
+from tlcore.ui.limits import limits
 from tlcore.ui.literal import literal, show_notes
 from tlcore.ui.page_table import open_settings
 from tlcore.ui.running.progress import follow
@@ -56,7 +57,7 @@ def show() -> None:
         if task.problem:
             raise task.problem
         if not job or job.work.settings != task.settings or job.work.user_data is not data:
-            job = visitor.start(form.page, ShiftStudy(task.settings, data, kind))
+            job = visitor.start(form.page, ShiftStudy(task.settings, data, kind, limits().budget))
     except InputError as error:
         visitor.drop(form.page)
         form.complain(error)
@@ -146,8 +147,6 @@ def _show_shares(report: ShiftReport) -> None:
     if report.shares is None:
         return
     shares = _most_moved(pd.concat([report.shares.sources, report.shares.target], axis=1)).sort_index()
-    if not report.shares_are_credible:
-        st.warning("The features have moved too, so this estimate may be far off.", icon=":material/warning:")
     chart_grid({"shares": _side_by_side("Class shares: the target's are estimated", shares)})
 
 

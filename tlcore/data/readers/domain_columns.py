@@ -47,9 +47,15 @@ _OPEN = DomainColumns()
 
 
 def guess_domain_columns(
-    tables: Sequence[Table], given: DomainColumns = _OPEN, domain_names: Collection[str] = ()
+    tables: Sequence[Table],
+    given: DomainColumns = _OPEN,
+    domain_names: Collection[str] = (),
+    needs_label: bool = True,
 ) -> DomainColumns:
-    """Fill in the roles that `given` leaves None; "" means no such column. `domain_names` must occur."""
+    """Fill in the roles that `given` leaves None; "" means no such column. `domain_names` must occur.
+
+    Unless it `needs_label`, a column is taken for the label only by its name or by its blanks.
+    """
     domain, label, text = (_given(tables, given, role) for role in ROLES)
     lead = lead_table(tables, label)
     # A file without a header is matched by place later, so here it counts only if it is just as wide.
@@ -77,7 +83,7 @@ def guess_domain_columns(
         is_bare = lead.options.header is False and not needs_domain
         column = domain and lead.find(domain)
         domains = profiles[column].codes if column else frame.index.codes[0]
-        label = _label(free(), domains, needs_domain, bool(text), is_bare)
+        label = _label(free(), domains, needs_domain, bool(text), is_bare, needs_label or needs_domain)
     if needs_domain and label and (column := lead.find(label)):
         domain = _domain(free(), profiles[column].codes < 0, has_text=bool(text))
     features = given.features or (() if given.text else tuple(free()))
@@ -126,7 +132,7 @@ def _holding(frame: pd.DataFrame, columns: list[str], values: Collection[str]) -
 
 
 def _label(
-    free: Profiles, domains: np.ndarray, needs_domain: bool, has_text: bool, is_bare: bool
+    free: Profiles, domains: np.ndarray, needs_domain: bool, has_text: bool, is_bare: bool, needs_label: bool
 ) -> str | None:
     """Pick the label column, by its name or else by its values.
 
@@ -162,7 +168,7 @@ def _label(
     alone = [c for c in few if [c] == gappy and len(set(domains[free[c].codes < 0])) == 1]
     if is_bare and few and few[-1] == list(free)[-1] and few[0] != columns[0]:
         few = few[-1:]  # the label comes last by custom, but some files have it first
-    return _only(blanked) or _only(alone) or _only(few)
+    return _only(blanked) or _only(alone) or (_only(few) if needs_label else None)
 
 
 def _domain(free: Profiles, unlabelled: np.ndarray, *, has_text: bool) -> str | None:

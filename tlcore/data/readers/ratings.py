@@ -41,7 +41,8 @@ def read_ratings(
 ) -> RatingSet:
     """Read ratings, and perhaps a click log and the items' titles.
 
-    Of a pair that is rated twice the last row counts. A pair with a blank rating is unlabelled.
+    Of a pair that is rated twice the latest rating counts, or without times the last row.
+    A pair with a blank rating is unlabelled.
     """
     columns = guess_rating_columns(ratings, unlabeled, titles, columns)
     if columns.read_as == "matrix":
@@ -242,11 +243,12 @@ class _Reader:
         return log
 
     def without_repeats(self, rated: pd.DataFrame, clicks: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """Keep each pair once: its last rating, or else its first click."""
-        ratings = rated.drop_duplicates(PAIR, keep="last", ignore_index=True)
+        """Keep each pair once: its latest rating, or else its first click."""
+        by_time = rated.sort_values("time", kind="stable", na_position="first")
+        ratings = by_time.drop_duplicates(PAIR, keep="last").sort_index(ignore_index=True)
         if repeats := len(rated) - len(ratings):
             self.remark(
-                "rated-twice", f"Ratings dropped because a later row rates the same pair: {repeats:,}."
+                "rated-twice", f"Ratings dropped because the same pair was rated again later: {repeats:,}."
             )
         if clicks.empty:
             return ratings, clicks

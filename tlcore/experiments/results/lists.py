@@ -21,9 +21,8 @@ def recommendation_tables(
 ) -> Iterator[tuple[float, pd.DataFrame]]:
     """The share done, and the next users' lists. No list has an item that its user rated, held out or not."""
     task = trial.task
-    held = [task.hidden, task.unlabeled] if exclude_clicked else [task.hidden]
-    held += [task.test] if exclude_clicked or len(task.labelled) else []
-    for done, table in trial.model.iter_recommend(users, n, exclude=pd.concat(held)):
+    held = [task.hidden, task.test] if exclude_clicked or len(task.labelled) else [task.hidden]
+    for done, table in trial.model.iter_recommend(users, n, exclude_clicked, pd.concat(held)):
         yield done, with_titles(table.round({"score": 4}), trial)
 
 

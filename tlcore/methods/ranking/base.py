@@ -117,9 +117,9 @@ class RecommenderBase(SteppedEstimator):
         return self._predicted(users, items), (users != UNKNOWN) & (items != UNKNOWN)
 
     def recommend(
-        self, user: Any, n: int = 10, exclude_clicked: bool = False, exclude: pd.DataFrame | None = None
+        self, user: Any, n: int = 10, exclude_clicked: bool = True, exclude: pd.DataFrame | None = None
     ) -> pd.DataFrame:
-        """The best `n` items that a user, or each of a list of users, has not rated.
+        """The best `n` items that a user, or each of a list of users, has neither rated nor clicked.
 
         `exclude` is a table of further (user, item) pairs to leave out.
         """
@@ -132,7 +132,7 @@ class RecommenderBase(SteppedEstimator):
         return pd.concat([table for _, table in tables], ignore_index=True)
 
     def iter_recommend(
-        self, users: Any, n: int = 10, exclude_clicked: bool = False, exclude: pd.DataFrame | None = None
+        self, users: Any, n: int = 10, exclude_clicked: bool = True, exclude: pd.DataFrame | None = None
     ) -> Iterator[tuple[float, pd.DataFrame]]:
         """Recommend in bounded memory. Yields the share done, and the next few users' table."""
         COUNT.check("n", n)

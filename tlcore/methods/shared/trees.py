@@ -78,10 +78,16 @@ class Trees:
         nodes = np.arange(len(self.value))
         n_categories = len(self.codes.categories)
         shapes = {self.column.shape, self.threshold.shape, self.subset.shape, self.children[:, 1].shape}
-        if shapes != {nodes.shape} or not self.roots.size or not self.goes_left.shape[1]:
+        if (
+            shapes != {nodes.shape}
+            or not self.roots.size
+            or not self.goes_left.shape[1]
+            or self.goes_left.dtype != bool
+        ):
             raise ValueError(DAMAGED)
         is_split = self.children[:, 0] != 0
         limits = [
+            (self.goes_left.view(np.uint8), 0, 2),
             (self.roots, 0, len(nodes)),
             (self.children[is_split], nodes[is_split, None] + 1, len(nodes)),
             (self.column, 0, n_categories + len(self.codes.numbers)),
@@ -209,6 +215,6 @@ def _sum_leaves(
                         is_left = goes_left[subset[node], int(cell) if cell < unknown else unknown]
                     else:
                         is_left = cell <= threshold[node]
-                    node = children[node, 1 - is_left]
+                    node = children[node, 0 if is_left else 1]
                 sums[row, output] += value[node]
     return sums

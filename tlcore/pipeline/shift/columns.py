@@ -18,6 +18,7 @@ OTHERS = "(others)"
 TESTED_BINS = 10  # of a number, each with as many rows
 LEAST_EXPECTED = 5  # rows of the smaller side in a bin, for the test to hold
 DRAWN_BINS = 20
+SHUFFLES = 200
 SIDES = ["sources", "target"]
 FIELDS = ["column", "effect", "p_value", "kind", "change"]
 
@@ -61,24 +62,19 @@ class Comparison:
         return shares[(shares.index != BLANK) | shares.any(axis=1)]
 
     def _compared(self, name: str, cells: pd.Series) -> tuple[str, float, float, str, str]:
-        smaller_side = min(self.is_target.sum(), (~self.is_target).sum())
         if isinstance(cells.dtype, pd.CategoricalDtype):
-            kind = CATEGORY
-            least = LEAST_EXPECTED * len(cells) / smaller_side
-            # However few the rows, the commonest category is compared with the rest.
-            codes, labels = _category_bins(cells, max((cells.value_counts() >= least).sum(), 1))
-        else:
-            kind = DATE if cells.dtype.kind == "M" else NUMBER
-            codes, labels = _rank_bins(cells, np.clip(smaller_side // LEAST_EXPECTED, 2, TESTED_BINS))
+            codes, labels = _category_bins(cells, len(cells))
+            counts = self._counts(codes, len(labels))
+            return name, *_by_shuffling(counts), CATEGORY, _widest_gap(counts, labels)
+        smaller_side = min(self.is_target.sum(), (~self.is_target).sum())
+        codes, labels = _rank_bins(cells, np.clip(smaller_side // LEAST_EXPECTED, 2, TESTED_BINS))
         counts = self._counts(codes, len(labels))
-        shares = counts / counts.sum(axis=1, keepdims=True)
-        widest = np.abs(shares[0] - shares[1]).argmax()
-        if labels[widest] == BLANK or kind == CATEGORY:
-            value = {BLANK: "blank", OTHERS: "rare values"}.get(labels[widest], shown(labels[widest]))
-            change = f"{value} in {_both(*(f'{share:.0%}' for share in shares[:, widest]))}"
+        if labels[_gaps(counts).argmax()] == BLANK:
+            change = _widest_gap(counts, labels)
         else:
             source, target = (_typical(cells[side].dropna()) for side in (~self.is_target, self.is_target))
             change = f"{source} in the sources, {target} in the target"
+        kind = DATE if cells.dtype.kind == "M" else NUMBER
         return name, float(effects(counts)), float(p_values(counts)), kind, change
 
     def _counts(self, codes: np.ndarray, n_bins: int) -> np.ndarray:
@@ -92,16 +88,57 @@ class Comparison:
 
 
 def effects(counts: np.ndarray) -> np.ndarray:
-    """Measure the total variation distance of two histograms (... x sides x bins), adjusted for chance.
-
-    Without that adjustment, a column of many categories would seem shifted by its sampling noise alone.
-    """
+    """Measure the total variation distance of two histograms (... x sides x bins), adjusted for chance."""
     sizes = counts.sum(axis=-1, keepdims=True)
-    shares = counts / sizes
     pooled = counts.sum(axis=-2) / sizes.sum(axis=-2)
-    distance = np.abs(shares[..., 0, :] - shares[..., 1, :]).sum(axis=-1) / 2
     by_chance = np.sqrt(pooled * (1 - pooled) * (1 / sizes).sum(axis=-2) / (2 * np.pi)).sum(axis=-1)
-    return np.clip((distance - by_chance) / (1 - by_chance), 0, 1)
+    return _beyond_chance(_distances(counts), by_chance)
+
+
+def _gaps(counts: np.ndarray) -> np.ndarray:
+    shares = counts / counts.sum(axis=-1, keepdims=True)
+    return np.abs(shares[..., 0, :] - shares[..., 1, :])
+
+
+def _distances(counts: np.ndarray) -> np.ndarray:
+    return _gaps(counts).sum(axis=-1) / 2
+
+
+def _beyond_chance(distance: np.ndarray, by_chance: np.ndarray) -> np.ndarray:
+    """Discount the distance that sampling alone gives, which grows with the number of bins."""
+    return np.clip((distance - by_chance) / np.maximum(1 - by_chance, 1e-9), 0, 1)
+
+
+def _by_shuffling(counts: np.ndarray) -> tuple[float, float]:
+    """Give the effect and the p-value of categories, whose bins may be too small for the formulas.
+
+    The rows are dealt to the two sides at random, and a chi-squared curve is fitted to those G statistics.
+    """
+    bins = counts.sum(axis=0)
+    dealt = np.random.default_rng(0).multivariate_hypergeometric(bins, counts[0].sum(), SHUFFLES)
+    shuffled = np.stack([dealt, bins - dealt], axis=1)
+    statistics = _g_statistics(shuffled)
+    effect = float(_beyond_chance(_distances(counts), _distances(shuffled).mean()))
+    if statistics.std() < 1e-6:  # one category, or another in every row
+        return 0.0, 1.0
+    scale = statistics.var() / (2 * statistics.mean())
+    return effect, float(chdtrc(statistics.mean() / scale, _g_statistics(counts) / scale))
+
+
+def _g_statistics(counts: np.ndarray) -> np.ndarray:
+    sizes = counts.sum(axis=-1, keepdims=True)
+    expected = sizes * counts.sum(axis=-2, keepdims=True) / sizes.sum(axis=-2, keepdims=True)
+    return np.maximum(2 * (xlogy(counts, counts) - xlogy(counts, expected)).sum(axis=(-2, -1)), 0)
+
+
+def _widest_gap(counts: np.ndarray, labels: list[str]) -> str:
+    """Describe the bin that differs most, or all those that the sources lack if they hold more rows."""
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    widest = _gaps(counts).argmax()
+    if (new := shares[1, counts[0] == 0].sum()) > _gaps(counts)[widest]:
+        return f"{new:.0%} of the target's rows have a value that the sources lack"
+    value = "blank" if labels[widest] == BLANK else shown(labels[widest])
+    return f"{value} in {_both(*(f'{share:.0%}' for share in shares[:, widest]))}"
 
 
 def p_values(counts: np.ndarray) -> np.ndarray:
@@ -110,11 +147,9 @@ def p_values(counts: np.ndarray) -> np.ndarray:
     bins = counts.sum(axis=-2)
     total = sizes.sum(axis=-1)
     freedom = np.maximum((bins > 0).sum(axis=-1) - 1, 1)
-    expected = sizes[..., :, None] * bins[..., None, :] / total[..., None, None]
-    statistic = 2 * (xlogy(counts, counts) - xlogy(counts, expected)).sum(axis=(-2, -1))
     unevenness = [total * ((each > 0) / np.maximum(each, 1)).sum(axis=-1) - 1 for each in (sizes, bins)]
     correction = 1 + unevenness[0] * unevenness[1] / (6 * total * freedom)
-    return chdtrc(freedom, np.maximum(statistic, 0) / correction)
+    return chdtrc(freedom, _g_statistics(counts) / correction)
 
 
 def holm(uncorrected: np.ndarray) -> np.ndarray:
@@ -136,9 +171,11 @@ def _category_bins(cells: pd.Series, most: int) -> tuple[np.ndarray, list[str]]:
 
 
 def _rank_bins(cells: pd.Series, count: int) -> tuple[np.ndarray, list[str]]:
-    """Bin by rank. Equal values share a bin, so a column that is nearly all 0 still has two."""
-    places = (cells.rank() - 0.5) / max(cells.count(), 1)
-    return (places * count).fillna(count).to_numpy().astype(int), [""] * count + [BLANK]
+    """Bin by rank. The commonest value stands apart, so that a column of mostly 0 has bins for the rest."""
+    is_commonest = cells.isin(cells.mode()[:1]) & cells.duplicated(keep=False)
+    rest = cells.mask(is_commonest)
+    places = (count * (rest.rank() - 0.5) / max(rest.count(), 1)).fillna(count + 1).mask(is_commonest, count)
+    return places.to_numpy().astype(int), [""] * (count + 1) + [BLANK]
 
 
 def _drawn_bins(cells: pd.Series, is_target: np.ndarray) -> tuple[np.ndarray, list[str]]:

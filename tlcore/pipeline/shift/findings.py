@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tlcore.methods.registry import AS_REGRESSORS, DEFAULT_REGRESSOR, METHODS, REGRESSORS, REMEDY_FOR
+from tlcore.methods.lookup import find_method
+from tlcore.methods.registry import DEFAULT, DEFAULT_REGRESSOR
 from tlcore.methods.remedies.reweighting import em_shares, fit_calibrated
 from tlcore.methods.shared.divergence import DomainTest, curved_features
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.scaling import sample_rows, stack
 from tlcore.methods.shared.shares import counted_shares
-from tlcore.notes import Note, joined, shown
+from tlcore.notes import Note, joined, listed, shown
 from tlcore.pipeline.shift.columns import WORD, Comparison
 
 FITTED_ROWS = 6000  # of the sources
@@ -62,7 +63,7 @@ def _resampled(codes: np.ndarray, shares: np.ndarray, random: np.random.RandomSt
 
 
 LEVEL = 0.01  # of each test
-DISJOINT_AUC = 0.9  # above it, too few source rows are like the target's for weights to help
+DISJOINT_AUC = 0.9  # above it, few source rows are like the target's
 LEAST_SHARE_MOVED = 0.03  # less is within the estimate's own error
 GIVES_AWAY = 0.9  # the effect of a column that tells the domain by itself
 FEW_ROWS = 50
@@ -81,19 +82,12 @@ HEADINGS = {  # of the report's tables, for people
     "change": "Change",
 }
 ADVICE = {
-    "none": "No remedy is called for: start with {remedy}.",
-    "label": "This looks like label shift. Try {remedy}.",
-    "covariate": "This looks like covariate shift, with sources that overlap the target. Try {remedy}, but "
-    "expect a gain only if the classifier is too simple to fit all rows at once.",
-    "disjoint": "The domains are told apart too easily for weighting to help. If the target holds the same "
-    "kinds of thing, only measured differently, try {remedy}. If it holds other things, aligning does harm: "
-    "label some of its rows.",
-    "vocabulary": "The domains use different words. Try {remedy}, which learns the target's own.",
+    "none": "No remedy is called for.",
+    "label": "This looks like label shift.",
+    "covariate": "This looks like covariate shift, with sources that overlap the target.",
+    "disjoint": "The target has little in common with the sources, so label some of its rows.",
+    "vocabulary": "The domains use different words.",
 }
-FOR_FAR_VALUES = (
-    "The domains are told apart too easily for weighting to help. Try {remedy}, and give it the true values "
-    "of 20 or so of the target's rows."
-)
 CONCEPT_SHIFT = "A change in what the labels mean cannot be seen without target labels: check a few by hand."
 
 
@@ -107,8 +101,8 @@ class ShiftReport:
     columns: pd.DataFrame  # column, effect, p_value, kind, change
     examples: pd.Series  # by position in X: a target row's chance of being the target's, the lowest first
     comparison: Comparison
-    shares: Shares | None
-    shares_are_credible: bool  # whether sources resampled to those shares pass for the target
+    shares: Shares | None  # only if sources resampled to them pass for the target
+    has_classes: bool
     is_text: bool  # whether the features are counts of words, so that `coverage` is of words
     data_notes: list[Note]
     is_quantity: bool  # whether the outcome is a number, and so needs a regressor
@@ -134,11 +128,15 @@ class ShiftReport:
         return self.shares.target if self.shares else None
 
     @property
+    def shares_are_credible(self) -> bool:
+        return self.shares is not None
+
+    @property
     def kind(self) -> str:
         """The kind of shift, as a key of ADVICE."""
         if not self.shifted:
             return "none"
-        if self.shares and self.shares_are_credible and self.shares.moved >= LEAST_SHARE_MOVED:
+        if self.shares and self.shares.moved >= LEAST_SHARE_MOVED:
             return "label"
         if self.auc < DISJOINT_AUC:
             return "covariate"
@@ -146,18 +144,25 @@ class ShiftReport:
 
     @property
     def remedy(self) -> str:
-        """The key of the method to try."""
-        key = REMEDY_FOR[self.kind]
-        return AS_REGRESSORS.get(key, DEFAULT_REGRESSOR) if self.is_quantity else key
+        """The key of the method to try. The other standard remedies lose to no transfer too often."""
+        if self.is_quantity:
+            return DEFAULT_REGRESSOR
+        return "label-shift" if self.kind == "label" else DEFAULT
 
     def histograms(self, column: str) -> pd.DataFrame:
         return self.comparison.histograms(column)
 
     @property
     def advice(self) -> str:
-        is_beyond = self.is_quantity and REMEDY_FOR[self.kind] not in AS_REGRESSORS
-        advice = FOR_FAR_VALUES if is_beyond else ADVICE[self.kind]
-        return advice.format(remedy=f'the method "{(METHODS | REGRESSORS)[self.remedy].title}"')
+        is_target = self.comparison.is_target
+        lost = [
+            str(name)
+            for name, cells in self.comparison.table.items()
+            if cells[is_target].isna().mean() - cells[~is_target].isna().mean() > GIVES_AWAY
+        ]
+        if lost:
+            return f"The target has hardly any value for {listed(lost)}. Fill that in, or drop it everywhere."
+        return f'{ADVICE[self.kind]} Try the method "{find_method(self.remedy).title}".'
 
     @property
     def paragraphs(self) -> list[str]:
@@ -202,19 +207,16 @@ class ShiftReport:
             f"The {WORD if first['kind'] == WORD else noun} that moved most is {shown(first['column'])}"
         )
         others = f" Then come {joined(map(shown, moved['column'][1:]), NAMED)}." if len(moved) > 1 else ""
-        if first["effect"] > GIVES_AWAY and first["kind"] != WORD:
+        if first["effect"] > GIVES_AWAY and first["kind"] != WORD and "blank" not in first["change"]:
             others += f" If {shown(first['column'])} only says when or where a row was taken, leave it out."
         return f"{sentence}: {first['change']}.{others}"
 
     @property
     def of_shares(self) -> str:
-        if self.shares is None or not self.shifted:
+        if not (self.has_classes and self.shifted):
             return ""
-        if not self.shares_are_credible:
-            return (
-                "Do not believe the estimated class shares: the features have moved in ways that no change "
-                "of the shares explains."
-            )
+        if self.shares is None:
+            return "The class shares cannot be estimated: they do not explain how the features moved."
         if self.kind != "label":
             return "The class shares seem unchanged."
         name = (self.shares.target - self.shares.sources).idxmax()

@@ -10,25 +10,34 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.utils import check_random_state
+from sklearn.utils import _safe_indexing, check_random_state
 
 from tlcore.data.domains import DomainSet, ValueSet, check_domain_names
+from tlcore.data.readers.table import MEGABYTE
 from tlcore.errors import InputError
 from tlcore.features.base import AsGiven, Featured
 from tlcore.features.cells import as_table
 from tlcore.features.columns import Columns
 from tlcore.features.registry import features_for, inner_features
 from tlcore.features.words import Words
+from tlcore.home import MEMORY_MEGABYTES, memory_megabytes
 from tlcore.methods.shared.divergence import FOLDS, TESTED_ROWS, coverage, domain_test
 from tlcore.methods.shared.problem import TEXT, Matrix, check_stacked, per_row
-from tlcore.methods.shared.scaling import MOST_DENSE_FEATURES, are_word_counts, dense, side_by_side
+from tlcore.methods.shared.scaling import (
+    MOST_DENSE_FEATURES,
+    are_word_counts,
+    dense,
+    sample_rows,
+    side_by_side,
+)
 from tlcore.notes import Note, listed
 from tlcore.pipeline.shift.columns import Comparison
-from tlcore.pipeline.shift.findings import LEVEL, ShiftReport, estimate_class_shares
+from tlcore.pipeline.shift.findings import LEVEL, Shares, ShiftReport, estimate_class_shares
 from tlcore.progress import report, track
 
 MOST_NUMBERED_CLASSES = 100  # an outcome of more whole numbers than this is a quantity
 LEAST_TESTED_ROWS = 300  # of a side, however many sources share the time
+BYTES_A_VALUE = 160  # of the features, in all the copies that the tests make
 NO_SHARES = Note.remark(
     "no-shares",
     "There are no class shares, as the sources' outcome is missing, one class or a quantity. If its numbers "
@@ -76,13 +85,22 @@ def shift_report(
     return _report(X, y, domains, target, features_for(X, features, kinds), random_state)
 
 
-def report_on_set(data: DomainSet, target: str, sources: Sequence[str], seed: int = 0) -> ShiftReport:
+def report_on_set(
+    data: DomainSet, target: str, sources: Sequence[str], seed: int = 0, megabytes: int = MEMORY_MEGABYTES
+) -> ShiftReport:
     """Report on a set of domains. Its `examples` are by position in `data`."""
     check_domain_names(data, target, sources)
     rows = np.flatnonzero(pd.Index(data.domains).isin([target, *sources]) & ~data.is_neutral)
     kept = data.take(rows)
     found = _report(
-        kept.raw, kept.labels, kept.domains, target, kept.features, seed, isinstance(data, ValueSet)
+        kept.raw,
+        kept.labels,
+        kept.domains,
+        target,
+        kept.features,
+        seed,
+        isinstance(data, ValueSet),
+        megabytes,
     )
     return replace(found, examples=found.examples.set_axis(rows[found.examples.index]))
 
@@ -95,6 +113,7 @@ def _report(
     features: Any,
     random_state: Any,
     is_quantity: bool = False,
+    megabytes: int = MEMORY_MEGABYTES,
 ) -> ShiftReport:
     """Make the report. `features` is a transformer that is not fitted."""
     random = check_random_state(random_state)
@@ -102,11 +121,25 @@ def _report(
     labels = per_row(np.full(n_rows, None) if y is None else y, "y", n_rows)
     names = per_row(np.full(n_rows, "sources") if domains is None else domains, "domains", n_rows)
     is_target = _target_rows(names, labels, target)
+    notes = []
+    kept = _within_budget(raw, features, is_target, memory_megabytes(megabytes), random)
+    if len(kept) < n_rows:
+        raw = _safe_indexing(raw, kept)
+        notes.append(
+            Note.remark("sampled", f"To fit the memory budget, {len(kept):,} random rows are compared.")
+        )
     # Without labels no column is dropped for saying nothing of them: it may still have shifted.
     featured = Featured(features, raw, None)
     transformer, X = featured.fit()
     X = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X)
-    comparison = _comparison(raw, transformer, X, is_target)
+    comparison = _comparison(raw, transformer, X, is_target[kept])
+    if (is_copy := _copies(X, is_target[kept])).any():
+        originals = np.flatnonzero(~is_copy)
+        X = X[originals]
+        comparison = comparison.of_rows(originals)
+        kept = kept[originals]
+        notes.append(Note.remark("copies", f"Repeated rows count once, which leaves out {is_copy.sum():,}."))
+    labels, names, is_target = (each[kept] for each in (labels, names, is_target))
     sources = X[~is_target]
     new = X[is_target]
     report("comparing the domains")
@@ -132,22 +165,63 @@ def _report(
     known = labels[labelled]
     is_quantity = is_quantity or _is_quantity(known)
     has_classes = not is_quantity and len(pd.unique(known)) > 1 and len(known) >= FOLDS
-    shares = estimate_class_shares(X, labelled, known, new, random) if has_classes else None
-    return ShiftReport(
+    found = ShiftReport(
         test,
         covered,
         pd.DataFrame(
             of_sources, columns=["source", "rows", "auc", "proxy_a_distance", "p_value", "coverage"]
         ),
         comparison.ranked(),
-        pd.Series(test.target_chances, np.flatnonzero(is_target)[test.target_rows]).sort_values(),
+        pd.Series(test.target_chances, kept[is_target][test.target_rows]).sort_values(),
         comparison,
-        shares,
-        shares is not None and _is_explained(shares.resampled, marked, comparison, random),
+        None,
+        has_classes,
         are_word_counts(sources),
-        featured.notes if shares else [*featured.notes, NO_SHARES],
+        featured.notes + notes + ([] if has_classes else [NO_SHARES]),
         is_quantity,
     )
+    if not has_classes:
+        return found
+    if not found.shifted:  # other shares would have moved the features, unless those say nothing of the class
+        shares = pd.Series(known).value_counts(normalize=True).sort_index()
+        return replace(found, shares=Shares(shares.rename("target"), shares.rename("sources"), labelled))
+    estimate = estimate_class_shares(X, labelled, known, new, random)
+    return (
+        replace(found, shares=estimate)
+        if _is_explained(estimate.resampled, marked, comparison, random)
+        else found
+    )
+
+
+def _within_budget(
+    raw: Any, features: Any, is_target: np.ndarray, megabytes: int, random: np.random.RandomState
+) -> np.ndarray:
+    """Pick as many rows as the memory allows, and at most half of them from either side."""
+    rows = np.arange(len(is_target))
+    if len(rows) <= 2 * TESTED_ROWS:
+        return rows
+    X = Featured(features, _safe_indexing(raw, rows[:: len(rows) // LEAST_TESTED_ROWS]), None).fit()[1]
+    is_wide = sparse.issparse(X) and X.shape[1] > MOST_DENSE_FEATURES
+    most = max(
+        int(megabytes * MEGABYTE / (BYTES_A_VALUE * (X.nnz / X.shape[0] if is_wide else X.shape[1]))),
+        2 * LEAST_TESTED_ROWS,
+    )
+    if len(rows) <= most:
+        return rows
+    return np.union1d(*(sample_rows(rows[side], most // 2, random) for side in (is_target, ~is_target)))
+
+
+def _copies(X: Matrix, is_target: np.ndarray) -> np.ndarray:
+    """Mark the rows that repeat an earlier one. They are no further evidence, and a classifier learns them.
+
+    Where rows agree by chance, as with a few categories, most also occur on the other side, and all count.
+    So does a row that fills a tenth of its side: that is a value of its own, such as all blanks.
+    """
+    rows = pd.Series((X @ np.random.default_rng(0).random(X.shape[1])).round(9))
+    is_one_sided = pd.Series(is_target).groupby(rows).transform("nunique") == 1
+    side = np.where(is_target, is_target.sum(), (~is_target).sum())
+    is_rare = rows.map(rows.value_counts()) < side / 10
+    return (rows.duplicated() & is_one_sided & is_rare).to_numpy() & (is_one_sided.mean() > 0.5)
 
 
 def _target_rows(names: np.ndarray, labels: np.ndarray, target: Any) -> np.ndarray:
