@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 from tests.benchmarks.measure import report, table
 from tests.benchmarks.safety_tasks import at_most, bands
-from tests.benchmarks.table_tasks import read, stacked
+from tests.benchmarks.table_tasks import read, segments, stacked
 from tlcore import TransferRegressor
 from tlcore.data.domains import ValueSet, make_value_task
 from tlcore.methods.regression.base import rmse
@@ -50,6 +50,11 @@ def adults():
     return split(frame, 12, 0)
 
 
+def image_segments():
+    data = segments()
+    return split(data.raw.assign(place=data.domains), "saturation-mean", "place")
+
+
 DESIGNED_ON = {
     "California housing: price by nearness to the sea": lambda: split(
         read("california-housing"), "median_house_value", "ocean_proximity"
@@ -63,12 +68,19 @@ DESIGNED_ON = {
     "penguins: mass by island": lambda: split(read("penguins"), "body_mass_g", "island"),
     "telco: tenure by internet service": customers,
     "diabetes: progress by age": patients,
+    "image segments: saturation by place": image_segments,
 }
 SET_ASIDE = {
     "employees: satisfaction by salary (set aside)": lambda: split(
         read("employees"), "satisfaction_level", "salary"
     ),
     "Adult: weekly hours by age (set aside)": adults,
+    "fuel economy: miles a gallon by year (set aside)": lambda: split(
+        read("fuel-economy"), "comb_mpg", "model_year"
+    ),
+    "cluster jobs: log of compounds by protocol (set aside)": lambda: split(
+        read("cluster-jobs").eval("compounds = log(compounds)"), "compounds", "protocol"
+    ),
 }
 
 
@@ -76,6 +88,18 @@ def fitted(task, method="auto"):
     data, model = task.data, TransferRegressor(method=method, target=task.target)
     list(model.iter_fit_featured(data.featured, data.labels, data.domains))
     return model
+
+
+def coverage(values, margins, truth, intervals):
+    """In %, of the rows that have an interval."""
+    low, high = intervals.around(values, margins).T
+    covered = 100 * pd.Series((low <= truth) & (truth <= high), dtype=float).mask(np.isnan(margins))
+    return {
+        "coverage": covered.mean(),
+        "highest fifth": covered[values >= np.quantile(values, 0.8)].mean(),
+        "highest true fifth": covered[truth >= np.quantile(truth, 0.8)].mean(),
+        "withheld": 100 * covered.isna().mean(),
+    }
 
 
 def scores(task, all_rivals=True):
@@ -90,9 +114,10 @@ def scores(task, all_rivals=True):
         predictions["importance weights"] = fitted(task, "importance-weighting").transduction_[rows]
         predictions["tuned ridge"] = fitted(task, tuned).transduction_[rows]
     ridge = rmse(fit_ridge(problem).values(X) - truth)
-    covered = np.abs(predictions["blend"] - truth) <= model.target_margins_[task.scored]
     shares = {name: rmse(values - truth) / ridge for name, values in predictions.items()}
-    return shares | {"coverage": 100 * covered.mean(), "warned": bool(model.notes())}
+    return shares | coverage(
+        predictions["blend"], model.target_margins_[task.scored], truth, model.intervals_
+    )
 
 
 def all_scores(tables):
@@ -103,7 +128,14 @@ def all_scores(tables):
             if size >= LEAST_TARGET_ROWS:
                 helped = scores(make_value_task(data, target, target_values=GIVEN), all_rivals=False)
                 given = {"given": helped["blend"], "given coverage": helped["coverage"]}
-                rows.append({"table": name, **scores(make_value_task(data, target)), **given})
+                rows.append(
+                    {
+                        "table": name,
+                        "sources": len(data.domain_names) - 1,
+                        **scores(make_value_task(data, target)),
+                        **given,
+                    }
+                )
     return pd.DataFrame(rows)
 
 
@@ -117,8 +149,12 @@ def accuracy(found):
         f"domain. In the last column, the blend and ridge both see {GIVEN} of the target's values."
     )
     table(by_table.rename(columns={"given": f"blend, {GIVEN} values"}), 2)
-    print("The share of the true values within the blend's 90% intervals, in %, as a mean of the tasks.")
+    print(
+        "The share of the true values within the blend's 90% intervals, in %, as a mean of the tasks. The "
+        "highest fifth is that of the predictions. Withheld is the share of rows that get no interval."
+    )
     covered = groups["coverage"].agg(["mean", "min"]).set_axis(["coverage", "lowest task"], axis=1)
+    covered = covered.join(groups[["highest fifth", "withheld"]].mean())
     table(covered.assign(**{f"with {GIVEN} values": groups["given coverage"].mean()}))
     mean, worst, inside = found["blend"].mean(), found["blend"].max(), covered["coverage"].between(85, 95)
     report(
@@ -128,9 +164,24 @@ def accuracy(found):
     report(
         "Tables with a coverage of 85 to 95% [all]", f"{inside.sum()} of {len(inside)}", bool(inside.all())
     )
-    low = found["coverage"] < 80
-    report("Tasks under 80%, and those of them with a warning", f"{low.sum()}, {found['warned'][low].sum()}")
-    report("Other tasks with a warning", f"{found['warned'][~low].sum()} of {(~low).sum()}")
+    for name, column, least in [
+        ("Mean coverage", "coverage", 87),
+        ("In the highest fifth", "highest fifth", 85),
+    ]:
+        report(
+            f"{name}, % [{least} at least]",
+            f"{found[column].mean():.1f}",
+            bool(found[column].mean() >= least),
+        )
+    report("In the fifth with the highest true values, %", f"{found['highest true fifth'].mean():.1f}")
+    several = found["withheld"][found["sources"] > 1]
+    report(
+        "Rows withheld with two or more sources, % [10 at most]",
+        f"{several.mean():.1f}",
+        bool(several.mean() <= 10),
+    )
+    report("Those tasks in which most rows are", f"{(several > 50).sum()} of {len(several)}")
+    report("Rows withheld with one source, %", f"{found['withheld'][found['sources'] == 1].mean():.1f}")
 
 
 def fit_and_predict(rows):

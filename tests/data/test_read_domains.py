@@ -50,10 +50,11 @@ def test_spellings_of_a_label_or_a_domain_are_merged_with_a_note():
     assert noted(data, "spellings-merged", "' DVD'")
 
 
-def test_a_label_with_a_stray_full_stop_gets_a_warning():
+def test_a_label_with_a_stray_full_stop_is_the_same_class():
     frame = reviews()
     frame.loc[0, "label"] = "good."
-    assert noted(read_domains([table(frame)]), "stray-full-stop", "'good.'")
+    data = read_domains([table(frame)])
+    assert data.labels[0] == "good" and noted(data, "spellings-merged", "'good.'")
 
 
 def test_the_targets_labels_play_no_part_in_choosing_columns():

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from tests.data.saving import noted, table
+from tests.data.saving import table
 from tlcore import TransferPipeline
 from tlcore.data.readers import DomainColumns, guess_domain_columns, read_domains
 from tlcore.errors import InputError
@@ -99,7 +99,7 @@ def test_dates_are_read_however_they_are_written(written):
     assert found[:-1].tolist() == dates.tolist() and pd.isna(found.iloc[-1]) and not notes
 
 
-@pytest.mark.parametrize("cells", [["May", "June"], ["1-2", "3-4"], ["10:30", "11:45"], ["1.2.3", "2.0.1"]])
+@pytest.mark.parametrize("cells", [["May", "June"], ["1-2", "3-4"], ["2:1", "0:3"], ["1.2.3", "2.0.1"]])
 def test_what_only_resembles_a_date_is_a_category(cells):
     assert parsed(cells * 5)[0].dtype == "category"
 
@@ -110,10 +110,12 @@ def test_row_numbers_are_ids_however_they_are_written(written):
     assert infer_schema(frame, {})[0].columns["x"].kind == "id"
 
 
-def test_dates_that_fit_both_orders_get_a_warning_and_a_stray_one_is_named():
+def test_dates_that_fit_both_orders_are_asked_about_and_a_stray_one_is_named():
     frame = pd.DataFrame({"day": ["01/02/2024", "01/03/2024"] * 4, "domain": list("aabb") * 2})
     frame["label"] = list("xy") * 4
-    assert noted(read_domains([table(frame)]), "day-or-month", "'01/02/2024'")
+    with pytest.raises(InputError, match="line 2: '01/02/2024'") as raised:
+        read_domains([table(frame)])
+    assert raised.value.setting == "day_first"
     data = read_domains([table(frame, day_first=False)])
     assert data.raw["day"][0] == pd.Timestamp("2024-01-02") and not data.notes
     with pytest.raises(InputError, match="Row 21: '12/31/2024' in the column 'x' is no date"):
@@ -151,3 +153,16 @@ def test_a_person_sets_any_columns_kind():
     for wrong, message in [({"shop": "colour"}, "must be one of"), ({"store": "id"}, "no column 'store'")]:
         with pytest.raises(InputError, match=message):
             TransferPipeline(kinds=wrong).fit(frame, label)
+
+
+@pytest.mark.parametrize("form", ["03/25/{}", "25.3.{}", "25-Mar-{}", "March 25, {}", "25/03/{} 00:00"])
+def test_a_year_of_two_digits_is_never_in_the_future(form):
+    years = list(range(pd.Timestamp.now().year - 99, pd.Timestamp.now().year + 1))
+    assert list(parsed([form.format(str(year)[2:]) for year in years])[0]) == [
+        pd.Timestamp(y, 3, 25) for y in years
+    ]
+
+
+def test_clock_times_and_durations_are_hours():
+    cells = ["09:45", "1:07:30", "12:30 AM", "9:15pm", "26:00", ""]
+    assert list(parsed(cells)[0]) == pytest.approx([9.75, 1.125, 0.5, 21.25, 26, np.nan], nan_ok=True)

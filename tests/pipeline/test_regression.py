@@ -131,14 +131,8 @@ def test_a_level_must_be_a_share(blend):
         blend.predict_interval(HOMES.data.raw[:1], level=90)
 
 
-def test_domains_of_five_rows_get_values_and_a_warning():
+def test_domains_of_five_rows_get_values_and_no_intervals():
     task = make_value_task(make_homes().take(np.r_[0:5, 750:755]))
     with pytest.warns(UserWarning, match="only 5 rows"):
-        assert np.isfinite(fit(task).transduction_).all()
-
-
-def test_a_category_that_only_the_target_has_is_named():
-    data = HOMES.data
-    rows = data.raw.assign(type=data.raw["type"].mask(data.domains == "west", "houseboat"))
-    with pytest.warns(UserWarning, match="100% of the target's rows have 'houseboat' in 'type'"):
-        TransferRegressor(method="ridge", target="west").fit(rows, data.labels, data.domains)
+        model = fit(task)
+    assert np.isfinite(model.transduction_).all() and np.isnan(model.target_margins_).all()

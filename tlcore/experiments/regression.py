@@ -14,7 +14,6 @@ from tlcore.experiments.settings import VALUE_SPLIT, RunSettings
 from tlcore.experiments.trial import Kind
 from tlcore.methods.registry import VALUE_BASELINE
 from tlcore.methods.regression.base import DomainRegressor, rmse
-from tlcore.methods.regression.intervals import intervals_around
 from tlcore.methods.steps import Step
 from tlcore.notes import amount
 from tlcore.parameters import defaults_of
@@ -27,7 +26,7 @@ class RegressionTrial(DomainTrial):
     HELD_OUT = "held_out_value"
 
     def _spread(self) -> np.ndarray:
-        return intervals_around(self.predictions, self.model.target_margins_)
+        return self.model.intervals_.around(self.predictions, self.model.target_margins_)
 
     def _prepare(self) -> None:
         super()._prepare()
@@ -48,18 +47,21 @@ class RegressionTrial(DomainTrial):
         model = self.fitted[method].method_
         predictions = self.last_steps[method].predictions
         scores = self._errors(predictions) | {"left_out_rmse": model.left_out_rmse_}
-        if self.run.facts.has_truth:
-            is_inside = np.abs(self.task.truth - predictions) <= model.target_margins_
-            scores["interval_coverage"] = float(is_inside[self.task.scored].mean())
-        return scores | {"interval_width": 2 * float(model.target_margins_[self.unlabelled_rows].mean())}
+        low, high = model.intervals_.around(predictions, model.target_margins_).T
+        truth = self.task.truth
+        if len(rows := self.unlabelled_rows[~np.isnan(low[self.unlabelled_rows])]):
+            scores["interval_width"] = float((high - low)[rows].mean())
+            if self.run.facts.has_truth:
+                scores["interval_coverage"] = float(((low <= truth) & (truth <= high))[rows].mean())
+        return scores
 
 
 def intervals_in_words(run: Run) -> str:
     scores = run.scores[run.settings.method]
+    if "interval_width" not in scores:
+        return "No prediction has an interval."
     held = f" They hold {scores['interval_coverage']:.0%} of the true values." if run.facts.has_truth else ""
-    return (
-        f"Each prediction has a 90% interval, of ± {amount(scores['interval_width'] / 2)} on average.{held}"
-    )
+    return f"The 90% intervals are {amount(scores['interval_width'])} wide on average.{held}"
 
 
 def _task(data: ValueSet, settings: RunSettings, **split: Any) -> DomainTask:

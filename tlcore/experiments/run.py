@@ -86,7 +86,7 @@ class ValueFacts(DomainFacts):
     # Of the sample of the target's rows whose predictions the history holds.
     true_values: list[float | None] = field(default_factory=list)
     baseline_values: list[float] = field(default_factory=list)
-    margins: list[float] = field(default_factory=list)  # half the width of each one's interval
+    margins: list[float | None] = field(default_factory=list)  # how far each one's interval reaches
 
 
 @dataclass(frozen=True)

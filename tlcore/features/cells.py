@@ -1,5 +1,6 @@
 """Raw rows as a table of cells, and those cells read as people write categories, numbers and dates."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tlcore.errors import InputError
-from tlcore.notes import Note, shown
+from tlcore.notes import shown
 
 BLANKS = ("", "?", "na", "n/a", "#n/a", "nan", "null", "none")  # in any letter case
 SAMPLE_ROWS = 2000
@@ -91,6 +92,7 @@ _USUAL_BLANKS = pa.array([*BLANKS, *map(str.upper, BLANKS)])
 _EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
 _WITH_POINT = rf"[-+]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[, '][0-9]{{3}})+)(?:\.[0-9]*)?|\.[0-9]+){_EXPONENT}"
 _WITH_COMMA = rf"[-+]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[. '][0-9]{{3}})+)(?:,[0-9]+)?|,[0-9]+){_EXPONENT}"
+_TIME = r" *([0-9]+):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))? ?(?:([apAP])[mM])? *"
 _SPELLINGS = {
     "[\u2212\u2013]": "-",
     "\u2019": "'",
@@ -108,7 +110,19 @@ def _readings(cells: pd.Series) -> tuple[np.ndarray, np.ndarray]:
         texts = pc.replace_substring_regex(texts, written, plain)
     point = pc.replace_substring_regex(_matching(texts, _WITH_POINT), "[, '+]", "")
     comma = pc.replace_substring_regex(_matching(texts, _WITH_COMMA), "[. '+]", "")
-    return _floats(point), _floats(pc.replace_substring(comma, ",", "."))
+    hours = _hours(cells)
+    return np.fmax(_floats(point), hours), np.fmax(_floats(pc.replace_substring(comma, ",", ".")), hours)
+
+
+def _hours(cells: pd.Series) -> np.ndarray:
+    """Read times of day and durations, such as 9:41 pm and 1:05:30. NaN for any other cell."""
+    is_time = cells.str.fullmatch(_TIME).to_numpy(bool)
+    parts = cells[is_time].str.lower().str.extract(_TIME)
+    hour, minute, second = parts[[0, 1, 2]].astype(float).fillna(0).to_numpy().T
+    hours = np.full(len(cells), np.nan)
+    hours[is_time] = np.where(parts[3].isna(), hour, hour % 12 + 12 * (parts[3] == "p"))
+    hours[is_time] += minute / 60 + second / 3600
+    return hours
 
 
 def _matching(texts: pa.Array, pattern: str) -> pa.Array:
@@ -194,9 +208,9 @@ _ZONE = r" ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)"
 _YEAR_LAST = r"(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d\d)\b"
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
-_IN_WORDS = rf"(?:[a-z]{{3,9}},? )?(?:{_DAY}[- ]{_MONTH}|{_MONTH} {_DAY}),?[- ](?:\d{{4}}|\d\d)"
+_WORDED_DAY = rf"(?:[a-z]{{3,9}},? )?(?:{_DAY}[- ]{_MONTH}|{_MONTH} {_DAY}),?[- ]"
 _YEAR_FIRST = r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|(?:19|20)\d\d-[01]\d"
-_DATE = rf"(?i)(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_IN_WORDS}){_CLOCK}(?:{_ZONE})?"
+_DATE = rf"(?i)(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_WORDED_DAY}(?:\d{{4}}|\d\d)){_CLOCK}(?:{_ZONE})?"
 
 
 def guess_day_first(texts: pd.Series) -> bool | None:
@@ -218,32 +232,41 @@ def loose_dates(texts: pd.Series, day_first: bool | None, *, local: bool = True)
     texts = texts.where(texts.str.fullmatch(_DATE))
     if local:
         texts = texts.str.replace(rf"(:\d\d[\d.,]*){_ZONE}$", r"\1", regex=True)
+    short_year = rf"(?i)^(\d\d?[-/.] ?\d\d?[-/.] ?|{_WORDED_DAY})(\d\d)\b"
+    if (is_short := texts.str.match(short_year)).any():
+        texts[is_short] = texts[is_short].str.replace(short_year, _with_century, regex=True)
     # With the year first, pandas reads a whole column at once, and never swaps a day with a month.
     texts = texts.str.replace(
         f"^{_YEAR_LAST}", r"\3-\1-\2" if day_first is False else r"\3-\2-\1", regex=True
     )
-    texts = texts.str.replace(r"^([0-6]\d-\d+-)", r"20\1", regex=True)
-    texts = texts.str.replace(r"^(\d\d-\d+-)", r"19\1", regex=True)
     dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
     if (worded := dates.isna() & texts.str.contains("[A-Za-z]")).any():
         dates[worded] = pd.to_datetime(texts[worded], format="mixed", errors="coerce", utc=True)
     return dates.dt.tz_localize(None)
 
 
-def date_order(cells: pd.Series, origin: Origin) -> tuple[bool | None, list[Note]]:
-    """Tell whether a column has the day first, with a warning if both orders fit and give other dates."""
+def _with_century(date: re.Match) -> str:
+    """Take a year of two digits for the latest that has begun."""
+    now = pd.Timestamp.now().year
+    return f"{date[1]}{now - (now - int(date[2])) % 100}"
+
+
+def date_order(cells: pd.Series, origin: Origin, known: bool | None = None) -> bool | None:
+    """Tell whether the day comes first: by the origin, the dates, or else what is `known`. Or ask."""
     if origin.day_first is not None:
-        return origin.day_first, []
-    texts = distinct_texts(cells)[1].dropna()
-    places = _places(texts)
-    if (places[0] == places[1]).all() or (places[[0, 1]] > 12).any(axis=None):
-        return guess_day_first(texts), []
-    doubt = (
-        f"No date in the column {cells.name!r} shows whether the day or the month comes first, so "
-        f"{shown(texts.iloc[0])} is read day first. Say which is right under Format on the Data page, or "
-        "with --day-first or --month-first (in Python, give datetimes)."
-    )
-    return None, [Note.warning("day-or-month", doubt)]
+        return origin.day_first
+    codes, texts = distinct_texts(cells)
+    places = _places(texts.dropna())
+    if (places[[0, 1]] > 12).any(axis=None):
+        own = guess_day_first(texts.dropna())
+        return known if own is None else own
+    if known is None and len(unclear := places.index[places[0] != places[1]]):
+        raise InputError(
+            f"{origin.first_of(cells, codes == unclear[0])} may have the day or the month first. Choose "
+            "under Format on the Data page, or give --day-first or --month-first (in Python, datetimes).",
+            "day_first",
+        )
+    return known
 
 
 def read_dates(cells: pd.Series, origin: Origin, day_first: bool | None) -> np.ndarray:
@@ -254,8 +277,7 @@ def read_dates(cells: pd.Series, origin: Origin, day_first: bool | None) -> np.n
     if (numbers := plain_numbers(texts)) is not None:
         dates = _from_numbers(pd.Series(numbers))
     else:
-        own_order, _ = date_order(cells, origin)
-        dates = loose_dates(texts, day_first if own_order is None else own_order)
+        dates = loose_dates(texts, date_order(cells, origin, day_first))
     if (faults := (dates.isna() & texts.notna()).to_numpy()).any():
         raise InputError(
             f"{origin.first_of(cells, faults[codes])} is no date, or has its day and month in another order "
@@ -277,7 +299,7 @@ def _from_numbers(numbers: pd.Series) -> pd.Series:
 
 
 def in_days(dates: pd.Series) -> pd.Series:
-    return (dates - pd.Timestamp(0)) / pd.Timedelta(days=1)
+    return (dates - np.datetime64(0, "s")) / np.timedelta64(1, "D")  # nanoseconds would end in 2262
 
 
 def date_parts(dates: pd.Series) -> dict[str, pd.Series]:

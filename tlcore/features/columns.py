@@ -13,7 +13,7 @@ from tlcore.features.base import Encoding
 from tlcore.features.cells import PARTS, TIME, as_table, date_parts, in_days, is_texts, sampled
 from tlcore.features.schema import CATEGORY, DATE, FEATURE, NUMBER, TEXT, UNUSED, Column, Schema
 from tlcore.methods.shared.problem import Block, Matrix
-from tlcore.methods.shared.scaling import are_histograms, standard_deviations
+from tlcore.methods.shared.scaling import are_histograms, standard_deviations, tamed, usual_range
 from tlcore.methods.shared.stored import stored
 from tlcore.notes import Note, counted, listed
 
@@ -30,12 +30,12 @@ class Seen:
     """What the columns held at the fit. A share is that of all rows or of those to predict, the larger."""
 
     blank: dict[str, float]
-    unseen: dict[str, float]  # of a column of categories: the share of those too rare for a feature
-    ranges: dict[str, tuple[float, float]]  # of numbers, and of dates in days
+    unseen: dict[str, float]  # of a column of categories: the share of those that occur once
+    ranges: dict[str, tuple[float, float]]  # of numbers, and of dates in days, without the wild ones
     sizes: dict[str, tuple[float, float]]  # the usual range of the numbers that are not 0, without their sign
 
     @classmethod
-    def of(cls, table: pd.DataFrame, schema: Schema, known: Known, is_open: np.ndarray) -> "Seen":
+    def of(cls, table: pd.DataFrame, schema: Schema, is_open: np.ndarray) -> "Seen":
         """Describe a parsed table. `is_open` marks its rows to predict."""
 
         def shares(marks: pd.DataFrame) -> dict[str, float]:
@@ -46,8 +46,8 @@ class Seen:
         usual = pd.concat(_sizes(rows, [0.05, 0.95]) for rows in (numbers, numbers[is_open]))
         return cls(
             shares(_blanks(table, schema)),
-            shares(_unseen(table, schema, known)),
-            _ranges(ordered),
+            {name: (~table[name].duplicated(keep=False)).mean() for name in schema.features(CATEGORY)},
+            {str(name): usual_range(cells.to_numpy()) for name, cells in ordered.items()},
             _ranges(usual),
         )
 
@@ -143,7 +143,6 @@ def _sizes(numbers: pd.DataFrame, quantile: Any) -> Any:
 
 
 MIXED_UNITS = 10  # a ratio of standard deviations
-MOST_CATEGORIES = 100  # of a column; the rarer ones count as unseen
 BLANK = "(blank)"
 SPARSE = 0.1  # the share of non-zero values below which the features are kept sparse
 
@@ -154,22 +153,26 @@ class Numbers:
     fills: np.ndarray  # for blanks
     centres: np.ndarray
     units: np.ndarray
+    usual: np.ndarray | None = None  # each column's low and high end, by which wild values are tamed
 
     @classmethod
     def of(cls, table: pd.DataFrame, is_alone: bool) -> "Numbers":
         """Alone, numbers keep their scale unless one would drown the others. Else they are standardised."""
         fills = table.median().fillna(0).to_numpy()
-        values = np.where(table.isna(), fills, table)
+        usual = np.nan_to_num(np.apply_along_axis(usual_range, 0, table.to_numpy()))
+        values = tamed(np.where(table.isna(), fills, table), *usual)
         centres = values.mean(axis=0)
         units = standard_deviations(values)
         if is_alone:
             centres = np.zeros_like(units)
             if units.max() < MIXED_UNITS * np.quantile(units, 0.25, method="lower") or are_histograms(values):
                 units = np.ones_like(units)
-        return cls(tuple(table.columns), fills, centres, units)
+        return cls(tuple(table.columns), fills, centres, units, usual)
 
     def transform(self, table: pd.DataFrame) -> np.ndarray:
         values = table[list(self.columns)].to_numpy()
+        if self.usual is not None:
+            values = tamed(values, *self.usual)
         return (np.where(np.isnan(values), self.fills, values) - self.centres) / self.units
 
 
@@ -179,8 +182,8 @@ class Categories:
 
     @classmethod
     def of(cls, table: pd.DataFrame) -> "Categories":
-        counts = {name: cells.astype("str").fillna(BLANK).value_counts() for name, cells in table.items()}
-        return cls({str(name): tuple(sorted(each.index[:MOST_CATEGORIES])) for name, each in counts.items()})
+        texts = table.astype("str").fillna(BLANK)
+        return cls({str(name): tuple(sorted(cells.unique())) for name, cells in texts.items()})
 
     def transform(self, table: pd.DataFrame) -> Matrix:
         blocks = []
@@ -276,10 +279,8 @@ class Columns(Encoding):
         if len(blocks) == 1 and not self.categories:
             return blocks[0]
         joined = sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr")
-        is_sparse = len(self.texts) + len(self.others) < SPARSE * joined.shape[1] and not any(
-            isinstance(t, np.ndarray) for t in texts
-        )
-        return joined if is_sparse else joined.toarray()
+        filled = len(self.others) + sum(1 if sparse.issparse(text) else text.shape[1] for text in texts)
+        return joined if filled < SPARSE * joined.shape[1] else joined.toarray()
 
     def _table(self, X: Any) -> pd.DataFrame:
         table = as_table(X)

@@ -15,7 +15,6 @@ from tlcore.errors import InputError
 from tlcore.features.cells import (
     LARGEST,
     Origin,
-    date_order,
     distinct_texts,
     guess_day_first,
     guess_decimal,
@@ -137,9 +136,8 @@ def infer_schema(
             if len(values.unique()) == 1:
                 column = replace(column, role=UNUSED, reason=ONE_VALUE)
         elif column.kind == DATE and cells.dtype.kind != "M":
-            day_first, doubts = date_order(cells, origin)
-            column = replace(column, day_first=day_first)
-            notes += doubts
+            own = guess_day_first(distinct_texts(cells)[1].dropna())
+            column = replace(column, day_first=own if origin.day_first is None else origin.day_first)
         elif column.kind == NUMBER and not column.is_chosen and (other := _other_reading(cells)):
             doubtful.setdefault(other, []).append(name)
         columns[name] = column

@@ -11,9 +11,8 @@ from sklearn.base import clone
 
 from tlcore.errors import InputError
 from tlcore.features.base import Features
-from tlcore.features.cells import PARTS, SAMPLE_ROWS, as_table
+from tlcore.features.cells import PARTS, SAMPLE_ROWS, as_table, in_days
 from tlcore.features.columns import (
-    MOST_CATEGORIES,
     Categories,
     Columns,
     Numbers,
@@ -25,8 +24,9 @@ from tlcore.features.columns import (
 from tlcore.features.schema import DATE, ONE_VALUE, TEXT, Schema, check_kinds, infer_schema, left_out_notes
 from tlcore.features.words import Words
 from tlcore.methods.shared.problem import Matrix
+from tlcore.methods.shared.scaling import LEAST_ROWS, are_wild, wild_notes
 from tlcore.methods.steps import with_settings
-from tlcore.notes import Note, joined, listed
+from tlcore.notes import Note, joined
 
 BY_CHANCE = 0.001  # how rarely a column that says nothing of the label may pass for one that does
 GIVEN_AWAY = 0.1  # of the changes of class that chance would give. Two wrong labels in 100 stay under it
@@ -34,6 +34,7 @@ FEWEST_CHANGES = 8  # by chance. With fewer, any column could pass
 
 SILENT = "they add nothing to the text"
 UNKNOWN = "they are blank on every row to predict"
+ABSENT = "they give the label away, and hold one value on the rows to predict"
 
 
 @with_settings
@@ -74,13 +75,15 @@ class TableFeatures(Features):
         numeric = table.select_dtypes("number")
         categorical = table.select_dtypes("category")
         categories = None if categorical.empty else Categories.of(categorical)
+        seen = Seen.of(parsed, schema, codes < 0)
+        self.notes_ += _wild_cells(parsed, seen)
         self.encoding_ = Columns(
             tuple(given.columns),
             None if numeric.empty else Numbers.of(numeric, is_alone=not (texts or categories)),
             categories,
             {name: text.encoding_ for name, text in self._texts.items()},
             schema,
-            Seen.of(parsed, schema, categories.values if categories else {}, codes < 0),
+            seen,
             tuple(block.shape[1] for block in blocks),
         )
         self._note_changes(numeric, categorical)
@@ -96,6 +99,7 @@ class TableFeatures(Features):
         column_of = {name: name for name in table} | {part_name(n, part): n for n in dates for part in PARTS}
         is_unknown = table[codes < 0].isna().all() & (codes < 0).any()
         must_tell = texts and self.drop_silent and (codes >= 0).any()
+        leaks = give_away_label(table, codes)
         dropped = {}
         for name in table:
             column = schema.columns[column_of[name]]
@@ -103,6 +107,8 @@ class TableFeatures(Features):
                 dropped[name] = UNKNOWN
             elif column.kind == DATE and table[name].nunique() == 1:
                 dropped[name] = ONE_VALUE
+            elif name in leaks and (codes < 0).sum() >= LEAST_ROWS and table[name][codes < 0].nunique() == 1:
+                dropped[name] = ABSENT
             elif must_tell and not column.is_chosen and not tells_of_label(table[name], codes):
                 dropped[name] = SILENT
         table = table.drop(columns=list(dropped))
@@ -116,7 +122,7 @@ class TableFeatures(Features):
             raise InputError(
                 " ".join(["No column is left to learn from.", *map(str, self.notes_)]), "features"
             )
-        for name in list(dict.fromkeys(column_of[name] for name in give_away_label(table, codes)))[:5]:
+        for name in list(dict.fromkeys(column_of[name] for name in leaks if name in table))[:5]:
             leak = (
                 f"The column {name!r} alone all but tells the label of every labelled row. If it is the "
                 "label in another form, or is known only once the label is, leave it out."
@@ -132,13 +138,6 @@ class TableFeatures(Features):
         for what, table in blanks.items():
             if filled := [f"{count:,} in {name!r}" for name, count in table.isna().sum().items() if count]:
                 self.notes_.append(Note.remark("blanks-filled", f"{what}: {joined(filled)}."))
-        if many := [name for name, cells in categorical.items() if cells.nunique() > MOST_CATEGORIES]:
-            self.notes_.append(
-                Note.remark(
-                    "many-categories",
-                    f"Only the {MOST_CATEGORIES} commonest categories count in: {listed(many, 10)}.",
-                )
-            )
         if (fitted := self.encoding_.numbers) and not fitted.centres.any() and (fitted.units != 1).any():
             self.notes_.append(
                 Note.remark(
@@ -158,6 +157,16 @@ class TableFeatures(Features):
             names += signed_names(fitted.numbers.columns) if fitted.texts else fitted.numbers.columns
         names += [f"{name} = {value}" for name, values in fitted.known.items() for value in values]
         return np.array(names, dtype=object)
+
+
+def _wild_cells(parsed: pd.DataFrame, seen: Seen) -> list[Note]:
+    found = []
+    for name, usual in seen.ranges.items():
+        cells = parsed[name]
+        values = in_days(cells) if cells.dtype.kind == "M" else cells
+        wild = cells[are_wild(values.to_numpy(), *usual)].astype("str")
+        found += [f"{cell} in {name!r} (row {row + 1})" for row, cell in wild.items()]
+    return wild_notes(found)
 
 
 def give_away_label(table: pd.DataFrame, codes: np.ndarray) -> list[str]:

@@ -10,13 +10,15 @@ import pandas as pd
 from sklearn.base import clone
 
 from tlcore.methods.classifier import DomainClassifier
-from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem
-from tlcore.methods.shared.scaling import DOMAIN_ROWS, LEAST_ROWS, sample_rows
+from tlcore.methods.shared.problem import NUMBER, UNLABELLED, Matrix, Problem
+from tlcore.methods.shared.scaling import DOMAIN_ROWS, LEAST_ROWS, dense, sample_rows
 
 CLASS_ROWS = 15
 MOST_FOLDS = 4
 VALUE_ROWS = 3000  # of a source in a regressor's fold
 TELLING_VALUES = 10  # with so many given values, the target's own folds count as much as the sources'
+
+Split = tuple[list[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class FoldBuilder:
             groups = _halves(rows, outcomes[rows])
         return cls([sample_rows(rows, most_rows, random) for rows in groups], is_halved)
 
-    def splits(self) -> Iterator[tuple[list[np.ndarray], np.ndarray]]:
+    def splits(self) -> Iterator[Split]:
         """The groups to train on and the one left out, for each of the MOST_FOLDS largest."""
         for index in np.argsort([-len(rows) for rows in self.groups], kind="stable")[:MOST_FOLDS]:
             yield self.groups[:index] + self.groups[index + 1 :], self.groups[index]
@@ -123,6 +125,7 @@ def value_folds(problem: Problem, random: np.random.Generator) -> list[Fold]:
     given = problem.given_rows
     splits = list(builder.splits())
     splits = [split for split in splits if len(split[1]) >= LEAST_ROWS] or splits
+    splits = _with_units_apart(problem, splits)
     own_weight = len(given) / (len(given) + TELLING_VALUES) if len(given) >= LEAST_ROWS else 0.0
     folds = []
     for sources, rows in splits:
@@ -134,6 +137,25 @@ def value_folds(problem: Problem, random: np.random.Generator) -> list[Fold]:
             Fold.of(problem, builder.groups, rows, half, own_weight / 2) for half in np.array_split(rows, 2)
         ]
     return folds
+
+
+def _with_units_apart(problem: Problem, splits: list[Split]) -> list[Split]:
+    """Keep a unit, such as a machine with many rows, on one side of each split, if the target's are new.
+
+    A number tells of units if the splits share most of its values, and the target lacks them.
+    """
+    for block in (block for block in problem.blocks if block.kind == NUMBER):
+        distinct, units = np.unique(dense(problem.X[:, block.features]).sum(axis=1), return_inverse=True)
+        shared = np.mean([np.isin(units[rows], units[np.concatenate(rest)]).mean() for rest, rows in splits])
+        if shared - np.isin(units[problem.target_rows], units[problem.known_rows]).mean() > 0.5:
+            side = np.random.default_rng(0).permutation(len(distinct))[units] % 2
+            apart = [
+                ([each[side[each] != turn % 2] for each in rest], rows[side[rows] == turn % 2])
+                for turn, (rest, rows) in enumerate(splits)
+            ]
+            if all(len(np.unique(units[each])) > 2 for rest, rows in apart for each in (*rest, rows)):
+                return apart
+    return splits
 
 
 def sample_sources(problem: Problem, random: np.random.Generator) -> dict[Any, np.ndarray]:

@@ -1,6 +1,7 @@
 """Features and a method as one estimator, from raw rows to labels or numbers."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import field
@@ -9,6 +10,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.model_selection import check_cv
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -23,7 +25,7 @@ from tlcore.methods.lookup import as_method_key, as_regressor_key, find_method
 from tlcore.methods.registry import DEFAULT
 from tlcore.methods.regression.base import DomainRegressor, KnownValueScoreMixin
 from tlcore.methods.regression.intervals import LEVEL
-from tlcore.methods.shared.problem import Matrix, as_values, check_stacked
+from tlcore.methods.shared.problem import CROSS_VALIDATING, Matrix, as_values, check_stacked
 from tlcore.methods.steps import Step, with_settings
 from tlcore.notes import Note, listed, warn_of
 from tlcore.pipeline.file import save_part
@@ -147,6 +149,19 @@ class BasePipeline(BaseEstimator):
             raise AttributeError(f"This {type(self).__name__} has no attribute {name!r}.")
         return getattr(self.method_, name)
 
+    def __sklearn_clone__(self) -> Self:
+        """Stop a search whose folds cannot be scored. It would turn any later error into a score of NaN."""
+        caller = sys._getframe(2).f_locals  # of `clone`
+        y = caller.get("y", 0)
+        if np.ndim(y) == 1 and isinstance(cv := getattr(caller.get("self"), "cv", ""), int | None):
+            is_open = np.asarray(pd.isna(pd.Series(y)))
+            for train, test in check_cv(cv).split(is_open):
+                if is_open[test].all() or (self.target is not None and is_open.any() > is_open[train].any()):
+                    raise InputError(
+                        f"One of these folds takes the target's rows for its test. {CROSS_VALIDATING}"
+                    )
+        return super().__sklearn_clone__()
+
     def __sklearn_is_fitted__(self) -> bool:
         return bool(self.loaded_) or ("method_" in vars(self) and self.method_.__sklearn_is_fitted__())
 
@@ -181,7 +196,7 @@ class TransferPipeline(LabelledScoreMixin, ClassifierMixin, BasePipeline):
     --------
     >>> import pandas as pd
     >>> from tlcore import TransferPipeline
-    >>> X = pd.DataFrame({"area": [30.5, 45.0, 60.5, 80.0, 95.5, 120.0] * 15})
+    >>> X = pd.DataFrame({"area": [30.5, 45.0, 60.5, 60.5, 95.5, 120.0] * 15})
     >>> towns = ["north"] * 30 + ["south"] * 30 + ["west"] * 30
     >>> y = (["flat"] * 3 + ["house"] * 3) * 10 + [None] * 30
     >>> model = TransferPipeline(target="west").fit(X, y, domains=towns)
@@ -287,7 +302,7 @@ class TransferRegressor(KnownValueScoreMixin, BasePipeline):
     >>> from tlcore import TransferRegressor
     >>> X = pd.DataFrame({"area": [30.5, 45.0, 60.5, 80.0, 95.5, 120.0] * 15})
     >>> towns = ["north"] * 30 + ["south"] * 30 + ["west"] * 30
-    >>> prices = (2 * X["area"]).where(X.index < 60)
+    >>> prices = (2 * X["area"] + X.index % 5 * 20 - 40).where(X.index < 60)
     >>> model = TransferRegressor(target="west").fit(X, prices, domains=towns)
     >>> model.predict(pd.DataFrame({"area": [60.5]})).round(-1).tolist()
     [120.0]

@@ -14,7 +14,7 @@ from tlcore.features.base import Encoding
 from tlcore.features.columns import signed_parts
 from tlcore.methods.classifier import Estimate
 from tlcore.methods.regression.base import Predictor
-from tlcore.methods.regression.intervals import LEVEL, Intervals, intervals_around
+from tlcore.methods.regression.intervals import LEVEL, Intervals
 from tlcore.methods.shared.divergence import one_class
 from tlcore.methods.shared.goals import HIGHEST_WINS, Goal
 from tlcore.methods.shared.problem import Block, Matrix
@@ -194,8 +194,9 @@ class ValueModel:
 
     def predict(self, X: Any, level: float = LEVEL) -> Prediction:
         inputs, notes = self.inputs.checked_transform(X, self.profile)
-        values = self.predictor.values(inputs)
-        return Prediction(values, intervals_around(values, self.intervals.margins(inputs, level)), notes)
+        values = self.intervals.floored(self.predictor.values(inputs))
+        ends = self.intervals.around(values, self.intervals.margins(inputs, values, level))
+        return Prediction(values, ends, notes + self.intervals.notes(inputs))
 
     def columns(self, values: np.ndarray, intervals: np.ndarray) -> dict[str, np.ndarray]:
         return {"low": intervals[:, 0], "high": intervals[:, 1]}
@@ -204,7 +205,7 @@ class ValueModel:
         return []
 
     def fits_width(self, row: Matrix) -> bool:
-        return self.predictor.values(row).shape == self.intervals.margins(row).shape == (1,)
+        return self.predictor.values(row).shape == self.intervals.margins(row, np.zeros(1)).shape == (1,)
 
 
 AnyModel = Model | ValueModel

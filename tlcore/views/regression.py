@@ -37,6 +37,7 @@ SHOWN_ROWS = 400
 NO_DIFFERENCE = 0.01  # of ridge's error
 INSIDE = "Within its 90% interval"
 OUTSIDE = "Outside it"
+BLANK = "No interval"
 RMSE_IS = "The root of the mean squared error, in the unit of the values. Large errors count most."
 R2_IS = "The share of the variance explained: 1 is perfect, and 0 no better than the target's mean."
 LEFT_OUT_IS = "The error on rows with a known value, when they were left out of the fit."
@@ -55,7 +56,7 @@ class ValueRecorder(Recorder):
             return {}
         if not self.trial.run.history:
             self.facts.baseline_values = plain(self.trial.baseline_predictions[self._rows])
-            self.facts.margins = plain(self.trial.model.target_margins_[self._rows])
+        self.facts.margins = plain(self.trial.model.target_margins_[self._rows])
         return {"shown": step.predictions[self._rows]}
 
 
@@ -124,8 +125,11 @@ def _predicted_chart(frame: Frame) -> Figure:
     if facts.has_truth:
         title = "Predicted against true"
         x_title = f"True {facts.outcome}"
-        groups = np.where(np.ptp(points, axis=1) <= facts.margins, INSIDE, OUTSIDE).tolist()
-        colours = {INSIDE: METHOD, OUTSIDE: HARM}
+        margins = np.array(facts.margins, float)
+        groups = np.select(
+            [np.isnan(margins), np.ptp(points, axis=1) <= margins], [BLANK, INSIDE], OUTSIDE
+        ).tolist()
+        colours = {INSIDE: METHOD, OUTSIDE: HARM} | ({BLANK: BASELINE} if BLANK in groups else {})
     else:
         title = "Predicted against ridge"
         x_title = "Ridge's prediction"

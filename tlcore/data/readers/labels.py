@@ -27,13 +27,6 @@ def merge_spellings(cells: pd.Series, what: str) -> tuple[np.ndarray, list[Note]
     notes = []
     if merged := [f"{listed(g)} into the {what} {shown(chosen[g[0]])}" for g in groups.values() if g[1:]]:
         notes.append(Note.remark("spellings-merged", f"Merged {joined(merged, 5)}."))
-    if dotted := [group[0] for key, group in groups.items() if key.endswith(".") and key[:-1] in groups]:
-        notes.append(
-            Note.warning(
-                "stray-full-stop",
-                f"A full stop makes a separate {what} of {listed(dotted)}. Check the spelling.",
-            )
-        )
     return cells.map(chosen).to_numpy(dtype=object, na_value=None), notes
 
 
@@ -44,9 +37,8 @@ def _tidy(cell: str) -> str:
 
 def spelling_key(cell: str) -> str:
     """Give the same key for all spellings of one value."""
-    return re.sub(
-        r"^\+(?=\d)", "", _tidy(unicodedata.normalize("NFKC", cell)).casefold().replace("\u2212", "-")
-    )
+    key = _tidy(unicodedata.normalize("NFKC", cell)).casefold().replace("\u2212", "-")
+    return re.sub(r"^\+(?=\d)|(?<=\w)\.$", "", key)
 
 
 @dataclass(frozen=True)

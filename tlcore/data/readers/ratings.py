@@ -206,9 +206,7 @@ class _Reader:
         if kind_of(cells.iloc[sampled(len(cells))]) != DATE:
             return pd.Series(loose_numbers(cells))
         codes, texts = distinct_texts(cells)
-        day_first, doubts = date_order(cells, table.origin)
-        self.notes += doubts
-        dates = loose_dates(texts, day_first, local=False)
+        dates = loose_dates(texts, date_order(cells, table.origin), local=False)
         return pd.Series((dates - dates.min()).dt.total_seconds().to_numpy()[codes])
 
     def click_log(self, table: Table, rated: pd.DataFrame) -> pd.DataFrame:

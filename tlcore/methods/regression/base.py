@@ -11,7 +11,7 @@ from sklearn.metrics import r2_score
 from tlcore.errors import InputError
 from tlcore.methods.estimator import DomainEstimator
 from tlcore.methods.folds import Fold, value_folds
-from tlcore.methods.regression.intervals import LEVEL, Intervals, doubts_about, intervals_around
+from tlcore.methods.regression.intervals import LEVEL, Intervals
 from tlcore.methods.shared.problem import (
     CROSS_VALIDATING,
     Matrix,
@@ -19,8 +19,10 @@ from tlcore.methods.shared.problem import (
     as_values,
     make_value_problem,
 )
+from tlcore.methods.shared.scaling import tamed, usual_range, wild_notes
 from tlcore.methods.shared.stored import stored
 from tlcore.methods.steps import TRAIN, Step
+from tlcore.notes import warn_of
 from tlcore.progress import report, track
 
 VALIDATING = "leaving out each source"
@@ -54,7 +56,7 @@ class DomainRegressor(KnownValueScoreMixin, DomainEstimator):
     With `_predictor` in place of `_values`, its models can also be saved in tlcore's own format.
 
     Fitted, each has `history_`, `transduction_` (a value for each row of X, given values kept),
-    `target_margins_` (half the width of each target row's 90% interval) and `left_out_rmse_`.
+    `target_margins_` (how far each target row's 90% interval reaches, or NaN) and `left_out_rmse_`.
     """
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
@@ -92,25 +94,42 @@ class DomainRegressor(KnownValueScoreMixin, DomainEstimator):
     def _predicting_steps(self, problem: Problem) -> Iterator[Step]:
         """The folds come first, so that each training step has intervals."""
         yield Step(phase=VALIDATING)
+        problem = self._without_wild_values(problem)
         folds = value_folds(problem, np.random.default_rng(self._seed()))
         errors = self._left_out_errors(folds)
         self.intervals_ = Intervals.of(problem, folds, errors)
         self.left_out_rmse_ = float(sum(f.weight * rmse(e) for f, e in zip(folds, errors, strict=True)))
-        self._notes += doubts_about(problem, self.intervals_)
+        self._notes += self.intervals_.notes(problem.X[problem.open_rows]) if len(problem.open_rows) else []
         X = problem.target_X
-        self.target_margins_ = np.where(problem.is_known[problem.target_rows], 0, self.intervals_.margins(X))
+        is_given = problem.is_known[problem.target_rows]
         for step in self._steps(problem):
-            lacks_predictions = step.phase == TRAIN and step.predictions is None
-            yield replace(step, predictions=self._values(X)) if lacks_predictions else step
+            if step.phase == TRAIN:
+                values = self.intervals_.floored(
+                    self._values(X) if step.predictions is None else step.predictions
+                )
+                self.target_margins_ = np.where(is_given, 0, self.intervals_.margins(X, values))
+                step = replace(step, predictions=values)
+            yield step
+
+    def _without_wild_values(self, problem: Problem) -> Problem:
+        values = tamed(problem.values, *usual_range(problem.values))
+        is_wild = problem.is_known & (values != problem.values)
+        if is_wild[problem.given_rows].sum() > max(1, len(problem.given_rows) / 2):
+            return problem  # the target has another level
+        self._notes += wild_notes(
+            [f"{problem.values[at]:.15g} (row {at + 1})" for at in np.flatnonzero(is_wild)]
+        )
+        return replace(problem, y=values)
 
     def _predict(self, X: Matrix) -> np.ndarray:
-        return self._values(X)
+        return self.intervals_.floored(self._values(X))
 
     def predict_interval(self, X: Any, level: float = LEVEL) -> np.ndarray:
         """Rows x 2: a low and a high end, between which about that share of the true values should lie."""
-        return intervals_around(
-            self.predict(X), self.intervals_.margins(self._validate(X, reset=False), level)
-        )
+        values = self.predict(X)
+        X = self._validate(X, reset=False)
+        warn_of(self.intervals_.notes(X))
+        return self.intervals_.around(values, self.intervals_.margins(X, values, level))
 
 
 @stored("whole regressor")

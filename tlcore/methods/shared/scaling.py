@@ -10,6 +10,7 @@ from sklearn.utils.extmath import row_norms
 
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.stored import Scorer, stored
+from tlcore.notes import Note, joined
 
 FEWEST_BINS = 32  # of a histogram that is not mostly zeros
 PARALLEL = 0.95  # a mean cosine between rows, at which an offset or one large column hides the rest
@@ -19,6 +20,8 @@ MOST_DENSE_FEATURES = 1024  # wider sparse rows are never made dense
 DOMAIN_ROWS = 500  # of a source in a quick sample, or CLASS_ROWS for each class if that is more
 
 LEAST_ROWS = 10  # of a fold's target
+
+WILD = 10  # times the width of the other values' range: how far beyond it a wild value lies
 
 
 def are_histograms(X: Matrix) -> bool:
@@ -45,6 +48,36 @@ def are_directions(X: Matrix) -> bool:
 def standard_deviations(X: Matrix) -> np.ndarray:
     """Each feature's standard deviation, or 1 if it is constant."""
     return StandardScaler(with_mean=False).fit(X).scale_
+
+
+def usual_range(values: np.ndarray) -> tuple[float, float]:
+    """Give the range without the wild values, which a wide gap sets apart, and are a tenth at most."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if not len(distinct):
+        return np.nan, np.nan
+    outwards = np.argsort(np.abs(distinct - np.median(distinct)))
+    lows = np.minimum.accumulate(distinct[outwards])
+    highs = np.maximum.accumulate(distinct[outwards])
+    is_most = counts[outwards].cumsum() >= 0.9 * counts.sum()
+    is_last = is_most & np.append(are_wild(distinct[outwards][1:], lows[:-1], highs[:-1]), True)
+    return lows[is_last][0], highs[is_last][0]
+
+
+def are_wild(values: np.ndarray, low: Any, high: Any) -> np.ndarray:
+    return (high > low) & (np.abs(values - values.clip(low, high)) > WILD * (high - low))
+
+
+def tamed(values: np.ndarray, low: Any, high: Any) -> np.ndarray:
+    """Move the wild values to the nearer end of the usual range."""
+    return np.where(are_wild(values, low, high), values.clip(low, high), values)
+
+
+def wild_notes(found: list[str]) -> list[Note]:
+    text = (
+        f"Far beyond all other values, and so taken as the nearest of those: {joined(found)}. "
+        "Correct any slip, and empty any placeholder."
+    )
+    return [Note.warning("wild-values", text)] if found else []
 
 
 def units_of(X: Matrix, rows: Any = slice(None)) -> np.ndarray | None:

@@ -23,6 +23,7 @@ LEARNING_RATE = 0.06
 LEAVES = 12
 STAGES = 20  # of the rounds, after which a fit reports its scores
 MOST_NUMBERS = 300  # features that trees split on. They need a dense matrix, which all words would not fit
+MOST_CODES = 255  # scikit-learn's limit. The features of a column with more categories count as numbers
 DAMAGED = "These arrays do not form trees."
 
 
@@ -35,7 +36,7 @@ class CategoryCodes:
 
     @classmethod
     def of(cls, n_features: int, blocks: Sequence[Block]) -> "CategoryCodes":
-        categories = tuple(block.features for block in blocks if block.kind == CATEGORY)
+        categories = tuple(b.features for b in blocks if b.kind == CATEGORY and len(b.features) <= MOST_CODES)
         return cls(
             categories, np.setdiff1d(np.arange(n_features), [at for each in categories for at in each])
         )
