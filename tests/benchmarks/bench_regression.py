@@ -3,6 +3,7 @@
 import time
 import tracemalloc
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -105,7 +106,8 @@ def coverage(values, margins, truth, intervals):
 def scores(task, all_rivals=True):
     """Errors as shares of ridge's."""
     model, data, rows = fitted(task), task.data, task.target_rows[task.scored]
-    problem = make_value_problem(data.X, data.labels, data.domains, task.target, model.inputs_.blocks())
+    problem = make_value_problem(data.X, data.labels, data.domains, task.target)
+    problem = replace(problem, blocks=model.inputs_.blocks())
     truth, X = task.truth[task.scored], data.X[rows]
     predictions = {"blend": model.transduction_[rows]}
     if all_rivals:
