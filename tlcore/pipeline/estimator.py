@@ -153,7 +153,7 @@ class BasePipeline(BaseEstimator):
         """Stop a search whose folds cannot be scored. It would turn any later error into a score of NaN."""
         caller = sys._getframe(2).f_locals  # of `clone`
         y = caller.get("y", 0)
-        if np.ndim(y) == 1 and isinstance(cv := getattr(caller.get("self"), "cv", ""), int | None):
+        if isinstance(cv := getattr(caller.get("self"), "cv", ""), int | None) and np.ndim(y) == 1:
             is_open = np.asarray(pd.isna(pd.Series(y)))
             for train, test in check_cv(cv).split(is_open):
                 if is_open[test].all() or (self.target is not None and is_open.any() > is_open[train].any()):
