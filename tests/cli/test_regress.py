@@ -94,3 +94,8 @@ def test_a_sweep_takes_the_column_called_y(run):
     assert "Call it 'y'" in run(line)[1]
     cells, _ = run(line, HOMES.rename(columns={"price": "y", "town": "domain"}))
     assert cells["r2"].item() > 0.7
+
+
+def test_rows_of_a_new_category_get_a_prediction_and_a_blank_interval(run):
+    written, _ = run(REGRESS, HOMES.assign(type=HOMES["type"].mask(IS_WEST, "houseboat")))
+    assert written["prediction"].notna().all() and written[["low", "high"]].isna().all(axis=None)

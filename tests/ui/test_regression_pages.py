@@ -26,7 +26,7 @@ def test_the_method_page_shows_errors_beside_ridge_and_the_run_can_be_reopened(c
     assert list(table.columns[:3]) == ["prediction", "low", "high"]
     assert (table["labelled_by"] == "person").sum() == 10
     exec(python_for(run), {})
-    assert f"Test RMSE: {run.scores['blend']['rmse']:.4f}" in capsys.readouterr().out
+    assert f"Test RMSE {run.scores['blend']['rmse']:.3f}" in capsys.readouterr().out
     assert tab.visitor.store.load(tab.visitor.stages["method"].saved_as) == run
 
 
@@ -34,7 +34,7 @@ def test_experiments_compare_regressors_and_shift_suggests_one():
     tab = Tab("experiments", outcome="number", methods=["ridge", "weighted-ridge"], seeds=1).run()
     table = tab.visitor.jobs["experiments"].work.table()
     assert table["error"].isna().all() and table["rmse"][0] == table["baseline_rmse"][1] != table["rmse"][1]
-    tab.go("shift", outcome="number").finish().click("Run Importance-weighted ridge").finish()
+    tab.go("shift", outcome="number").finish().click("Run Blend of ridge and trees").finish()
     assert tab.playback.run.facts.kind == "Regression"
 
 
