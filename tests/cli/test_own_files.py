@@ -73,7 +73,7 @@ def test_the_domain_column_is_the_one_with_the_target(classify):
     assert written is None and "'mood' (" in said and "'aisle' (" in said
 
 
-@pytest.mark.parametrize("marks", [["cat.", "hen."], ["?", "?"], ["later", "later"]])
+@pytest.mark.parametrize("marks", [["chat", "poule"], ["?", "?"], ["later", "later"]])
 def test_a_target_whose_labels_match_no_sources_gets_a_warning_and_no_score(classify, marks):
     files = {"a.csv": animals(1), "b.csv": animals(2).assign(kind=marks * 20)}
     written, said = classify(files, "--label-column", "kind")
