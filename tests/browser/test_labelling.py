@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.browser.lab import Server, Tab
 from tests.user_files import csv, documents
 
 
@@ -15,3 +16,17 @@ def test_a_double_click_labels_one_row(tab, tmp_path):
             tab.page.wait_for_timeout(pause)
         tab.sees("You have given").page.wait_for_timeout(800)
         expect(tab.idle().page.get_by_text("You have given")).to_contain_text(f"given {count} new")
+
+
+def test_a_classroom_asks_before_a_reload_erases_labels(browser, tmp_path):
+    (tmp_path / "rows.csv").write_bytes(csv(documents()))
+    with Server(tmp_path, "--classroom") as server, Tab(browser, server) as tab:
+        tab.open("data").upload(tmp_path / "rows.csv").click("Predict with AutoTransfer")
+        tab.view("Label rows").sees("Random rows").idle()
+        assert not tab.page.evaluate("!!window.onbeforeunload")
+        tab.click("sport").sees("You have given").go("Data")
+        with tab.page.expect_event("dialog") as asked:
+            tab.page.evaluate("setTimeout(() => location.reload())")
+        asked.value.dismiss()
+        assert asked.value.type == "beforeunload"
+        tab.sees("Remove rows.csv")

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.user_files import animals, csv
+from tests.user_files import animals, csv, ratings_and_clicks
 from tlcore.cli import main
 
 
@@ -56,3 +56,16 @@ def test_ratings_with_a_click_log(tab, real_data, tmp_path):
     written = command("recommend", ratings, "--unlabeled", clicks, out=tmp_path / "out.csv")
     pd.testing.assert_frame_equal(tab.download("Download 10 for each of 100"), written)
     expect(tab.page.get_by_text("Recommended", exact=True)).to_be_in_viewport()
+
+
+def test_a_file_that_is_still_uploading_arrives_after_another_box_got_one(tab, tmp_path):
+    for name, table in zip(("ratings.csv", "clicks.csv"), ratings_and_clicks(), strict=True):
+        (tmp_path / name).write_bytes(csv(table))
+    tab.open("data").page.get_by_role("radio", name="Ratings").click()
+    held = []
+    tab.page.route("**/upload_file/**", lambda route: held.append(route), times=1)
+    with tab.page.expect_request("**/upload_file/**"):
+        tab.sees("Click log (optional)").idle().upload(tmp_path / "ratings.csv")
+    tab.upload(tmp_path / "clicks.csv", uploader=1).sees("Remove clicks.csv").idle()
+    held[0].continue_()
+    tab.sees("What was read").sees("Remove ratings.csv")

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from tests.user_files import csv, documents, picture_zip, ratings_and_clicks
+from tlcore import home
 from tlcore.cli import main
 from tlcore.experiments.store import RunStore
 
@@ -137,3 +138,20 @@ def test_a_classroom_beyond_loopback_must_name_its_hosts(tlcore, served):
     tlcore("app --classroom --address 0.0.0.0 --host lab.example")
     assert {"--server.allowedHosts=lab.example", "--server.maxUploadSize=10"} <= set(served)
     assert os.environ["TLCORE_CLASSROOM"] == "1"
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_classroom"),
+    [
+        ("", False),
+        ("--host localhost", False),
+        ("--host lab.example", True),
+        ("--address 0.0.0.0 --host lab.example", True),
+        ("--host lab.example --no-classroom", False),
+    ],
+)
+def test_beyond_loopback_visitors_are_kept_apart_unless_that_is_turned_off(
+    tlcore, served, flags, is_classroom
+):
+    tlcore(f"app {flags}")
+    assert home.is_classroom() == ("--server.maxUploadSize=10" in served) == is_classroom

@@ -92,3 +92,14 @@ def test_each_ratings_file_has_its_own_options_and_keeps_its_columns():
     press(tab, "Remove c.csv").upload({"c.json": clicks.to_json(orient="records").encode()}, uploader=1)
     data = tab.visitor.uploads[RatingSet].data
     assert data.ratings["rating"].max() == ratings["rating"].max() + 1 and len(data.unlabeled) == len(clicks)
+
+
+def test_wrong_files_in_a_ratings_box_leave_the_good_one():
+    ratings, _ = ratings_and_clicks()
+    tab = Tab("data")
+    tab.app.segmented_control[0].set_value("Ratings")
+    tab.refresh().upload({"old.csv": csv(ratings[:300])}).upload({"good.csv": csv(ratings)})
+    assert tab.upload({"one.csv": b"%PDF-1.4"}).upload({"two.csv": b""}).app.error
+    assert len(tab.visitor.uploads[RatingSet].data.ratings) == len(ratings)
+    assert not press(tab, "Remove two.csv").app.error
+    assert not press(tab, "Remove good.csv").visitor.uploads

@@ -1,6 +1,8 @@
 from tests.ui.tab import Tab
 from tests.user_files import csv, documents, mixed_table, staff_table
+from tlcore.data.export import to_csv
 from tlcore.experiments.results.labelling import review_order, sample_order, with_sample
+from tlcore.experiments.store.labels import LabelStore
 from tlcore.features.pretrained import hub
 from tlcore.pipeline.file import to_bytes
 
@@ -84,10 +86,14 @@ def test_random_rows_measure_the_fit_and_least_sure_ones_only_teach():
 
 
 def test_a_goal_and_the_reasons():
-    tab = Tab("data").upload({"staff.csv": csv(staff_table())})
+    tab = Tab("data").upload({"staff.csv": csv(staff_table().assign(id=[f"p{n}" for n in range(360)]))})
     tab = tab.go("predict", target="sales", goal="f1", positive=">=1 left", run=1).finish()
     assert "The goal, F1, is" in tab.text() and "f1" in tab.playback.run.scores["trees"]
     assert "hours = " in tab.view("Reasons").finish().view("Reasons").text()
+    tab.control("Find a row").set_value("p250")
+    assert "Row 11 of sales · id: p250" in tab.view("Reasons").text("caption")
+    tab.control("Find a row").set_value("p1")
+    assert tab.view("Reasons").app.info and not tab.charts
 
 
 def test_a_page_offers_a_missing_encoder_with_its_terms(monkeypatch):
@@ -108,3 +114,52 @@ def test_concepts_of_pretrained_features_are_shown_by_their_nearest_rows(encoder
     tab = Tab("power_set", **SMALL, features="pretrained", run=1).finish()
     texts = tab.playback.trial.task.data.rows["text"].str[:200]
     assert tab.view("Concepts").tables[-1]["Target: example 1"].isin(texts[-20:]).all()
+
+
+def labelling(*more):
+    tab = Tab("data").upload({"rows.csv": csv(documents()), **dict(more)})
+    return tab.go("predict", method="pooled-lr", run=1, view="Label rows").finish()
+
+
+def answers_in(tab):
+    return tab.visitor.answers_for(tab.visitor.stages["predict"])
+
+
+def test_labels_outlive_a_reload_until_they_are_deleted_and_their_file_restores_them():
+    tab = labelling()
+    asked = tab.text("caption")
+    for button in ("Skip", "Undo"):
+        tab.control(button).click()
+        assert (tab.view("Label rows").text("caption") == asked) == (button == "Undo")
+    tab.control("sport").click()
+    given = answers_in(tab.view("Label rows")).all()
+    file = to_csv(answers_in(tab).table())
+
+    tab = labelling()
+    assert answers_in(tab).of_sample(True) == given != {}
+    tab.control("Delete your 1 label").click()
+    assert answers_in(tab.view("Label rows")).all() == {} and LabelStore().load() == []
+
+    tab = labelling(("labels.csv", file))
+    assert answers_in(tab).of_sample(True) == given and tab.playback.run.facts.rows == len(documents())
+    assert Tab("data").upload({"labels.csv": file}).app.error
+
+    tab.control("Refit with my labels").click()
+    assert tab.view("Label rows").finish().app.success
+    tab.go("predict", method="svm-s", run=1).finish()
+    assert tab.app.info and not tab.app.success
+
+
+def test_a_classroom_keeps_labels_off_the_disk(monkeypatch):
+    monkeypatch.setenv("TLCORE_CLASSROOM", "1")
+    tab = labelling()
+    tab.control("sport").click()
+    assert answers_in(tab.view("Label rows")).all() and not LabelStore().path.exists()
+
+
+def test_an_uploads_target_is_the_same_on_every_page():
+    tab = Tab("data").upload({"staff.csv": csv(staff_table(30))}).set("Target", "it")
+    assert tab.go("shift").control("Target").value == tab.go("predict").control("Target").value == "it"
+    assert tab.set("Target", "legal").go("data").control("Target").value == "legal"
+    assert tab.set("Target", "sales").go("predict").control("Target").value == "sales"
+    assert tab.go("shift", target="it").go("data").control("Target").value == "it"

@@ -1,6 +1,7 @@
 """Predicting a number on each page."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.ui.tab import Tab
@@ -42,16 +43,31 @@ def test_from_an_upload_to_numbers_and_back_to_classes():
     data = make_homes().take(np.arange(0, 1000, 5))
     table = data.rows.assign(domain=data.domains, y=np.where(data.domains == "west", np.nan, data.labels))
     tab = Tab("data").upload({"homes.csv": csv(table)})
-    assert "predict the number itself" in tab.text("error")
-    tab.set("Predict the number itself", True).click("Predict the numbers").finish()
+    tab.click("Predict the numbers").finish()
     trial = tab.playback.trial
     assert "50 rows of west" in tab.text()
     assert tab.tables[0]["prediction"].tolist() == trial.predictions.tolist()
     assert "Predicted against ridge" in tab.go("method", method="ridge").run().charts
 
-    tab.go("data").set("Predict the number itself", False).set("Cut these scores", True)
+    tab.go("data").set("Predict the number itself", False)
     assert list(tab.visitor.uploads) == [DomainSet] and not tab.visitor.stages
 
     tab.go("predict", mode="saved").upload({"model.tlcore": to_bytes(trial.pipeline.model())})
     tab.upload({"new.csv": csv(data.rows[-50:])}, uploader=1).finish()
     assert tab.tables[0]["prediction"].tolist() == pytest.approx(trial.predictions)
+
+
+@pytest.mark.parametrize("beside", [[], ["rooms"]])
+def test_a_table_of_prices_meets_no_error_and_its_values_are_not_saved(beside):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {"city": np.repeat(["Hull", "York", "Leeds"], 40), "area": random.integers(40, 200, 120)}
+    )
+    table[beside] = random.integers(1, 6, (120, len(beside)))
+    table["price"] = (1500 * table["area"] + random.integers(0, 9000, 120)).mask(table["city"] == "Hull")
+    tab = Tab("data").upload({"homes.csv": csv(table)})
+    assert not tab.app.error and tab.control("Target").value == "Hull"
+    assert "To give true values" in tab.go("shift").finish().text()
+    run = tab.go("predict", method="ridge", run=1).finish().playback.run
+    assert run.facts.baseline_values and not tab.visitor.store.load(1).facts.baseline_values
+    assert tab.go("runs", runs=[1]).charts and not tab.app.error

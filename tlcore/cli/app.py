@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from tlcore.home import APP_FOLDER
+from tlcore.home import APP_FOLDER, is_classroom
 from tlcore.ui.running.warm_up import warm_up
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -15,7 +15,9 @@ LOOPBACK = ("localhost", "127.0.0.1", "::1")
     "--data-dir", type=click.Path(exists=True, file_okay=False), help="A folder of data sets, as TLCORE_DATA."
 )
 @click.option(
-    "--classroom", is_flag=True, help="For many visitors: private runs, smaller limits, no server paths."
+    "--classroom/--no-classroom",
+    default=None,
+    help="For many visitors: private runs, smaller limits, no server paths. Default: on beyond loopback.",
 )
 @click.option("--address", default="localhost", show_default=True, help="The interface to listen on.")
 @click.option("--host", "hosts", multiple=True, help="A host name that visitors use. Repeat it for several.")
@@ -24,7 +26,7 @@ LOOPBACK = ("localhost", "127.0.0.1", "::1")
 def app(
     port: int | None,
     data_dir: str | None,
-    classroom: bool,
+    classroom: bool | None,
     address: str,
     hosts: tuple[str, ...],
     base_path: str | None,
@@ -35,11 +37,9 @@ def app(
 
     if address not in LOOPBACK and not hosts:
         raise click.UsageError("Beyond loopback, name the hosts that visitors will use, with --host.")
-    if (hosts or address not in LOOPBACK) and not classroom:
-        click.echo(
-            "Warning: without --classroom, every visitor sees all saved runs and this machine's limits.",
-            err=True,
-        )
+    if classroom is None:
+        classroom = is_classroom() or any(host not in LOOPBACK for host in (address, *hosts))
+    os.environ["TLCORE_CLASSROOM"] = str(int(classroom))
     if data_dir:
         os.environ["TLCORE_DATA"] = str(Path(data_dir).resolve())
     flags: dict[str, object] = {
@@ -51,7 +51,6 @@ def app(
     if classroom:
         from tlcore.ui.limits import CLASSROOM
 
-        os.environ["TLCORE_CLASSROOM"] = "1"
         flags["maxUploadSize"] = CLASSROOM.upload_megabytes
     options = [f"--server.{name}={value}" for name, value in flags.items() if value is not None]
     options += [f"--server.allowedHosts={host}" for host in (*LOOPBACK, *hosts)]

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from tlcore.experiments.runner import run_trial
 from tlcore.experiments.scoring import MEASURES, TITLES
 from tlcore.experiments.settings import Data, RunSettings, method_title
-from tlcore.experiments.store import RunStore, StoreError
+from tlcore.experiments.store import RunStore, StoreError, without_rows
 from tlcore.experiments.trial import Trial
 from tlcore.notes import Note
 from tlcore.progress import reporting
@@ -42,7 +42,7 @@ def run_with_progress(settings: RunSettings, data: Data) -> Trial[Any]:
         trial = run_trial(settings, data)
     tell(*trial.run.facts.notes[len(data.notes) :])
     try:
-        RunStore().save(trial.run)
+        RunStore().save(without_rows(trial.run))
     except StoreError as error:
         tell(Note.warning("run-not-saved", f"The run is not saved. {error}"))
     return trial

@@ -39,6 +39,11 @@ def is_review(columns: Collection[str]) -> bool:
     return {LABEL, CHECK} <= {column.casefold() for column in columns}
 
 
+def holds_review(table: Table) -> bool:
+    """Tell a review file from a table of data, which may have columns of the same names."""
+    return is_review(table.columns) and table.frame[table.find(CHECK)].str.fullmatch("x[0-9a-f]{8}").any()
+
+
 def read_reviews(files: Sequence[Sequence[Table]], task: DomainTask) -> tuple[dict[int, str], list[Note]]:
     """Read labels by place among the target's rows, with notes. A later file corrects an earlier one.
 
@@ -165,8 +170,8 @@ class _Target:
         if not places:
             row = f"row {line.row}, nor any other row," if line.row else "a row"
             raise InputError(
-                f"{line.where}: this is not {row} of the target {self.name!r}. Give the same files and "
-                "target as with --review. If the row has left the input, delete its line."
+                f"{line.where}: this is not {row} of the target {self.name!r}. Give the files and "
+                "the target that the labels were made for. If the row has left the input, delete its line."
             )
         # Among rows that are alike, lines of different numbers get different rows.
         key = _plain(line.row) or line.where, line.check
@@ -201,7 +206,7 @@ class _Target:
         if len(set(row_keys(self.rows.iloc[places]))) > 1:
             raise InputError(
                 f"{line.where}: its cells fit {len(places):,} different rows of the target {self.name!r}. "
-                "Give the same files as with --review, and keep the column check."
+                "Give the files that the labels were made for, and keep the column check."
             )
         return places
 

@@ -45,6 +45,7 @@ class Method:
     presets: Mapping[str, Any] = field(default_factory=dict)  # a given value wins over them
     ignored: tuple[str, ...] = ()  # parameters that would change nothing, or make it another method
     rivals: tuple[str, ...] = ()  # what its page also fits
+    learns_target_labels: bool = True
 
     @property
     def wrapped(self) -> Any:
@@ -115,8 +116,8 @@ METHODS = {
     "sda": Method("SDA, from a description", SDA),
     "tsm-dnn": Method("TSM-DNN, from a description", TSMDNN),
     "svm-t": Method("SVM on the target's labels alone", TargetSVM),
-    "svm-s": Method("Mean of the sources' SVMs", SourceSVM),
-    "svm-pooled-sources": Method("Pooled SVM, sources only", PooledSourcesSVM),
+    "svm-s": Method("Mean of the sources' SVMs", SourceSVM, learns_target_labels=False),
+    "svm-pooled-sources": Method("Pooled SVM, sources only", PooledSourcesSVM, learns_target_labels=False),
     "svm-pooled": Method("Pooled SVM, with the target's labels", PooledSVM),
     "mcc-svm": Method("MCC-SVM", ConvexCombinationSVM),
     "feature-replication": Method("Feature Replication", FeatureReplication),

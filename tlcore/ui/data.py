@@ -6,18 +6,22 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from tlcore.data.domains import DomainSet, ValueSet, default_target, make_task
+from tlcore.data.domains import DomainSet, DomainTask, ValueSet, make_task
 from tlcore.data.ratings import RatingSet
+from tlcore.data.readers import Table
 from tlcore.errors import InputError
+from tlcore.experiments.results.labelling import TargetAnswers
 from tlcore.experiments.settings import OWN, Data
 from tlcore.features.registry import TABLE
 from tlcore.methods.registry import DEFAULT_RECOMMENDER
+from tlcore.ui.controls.task import choose_target
+from tlcore.ui.forms import Form
 from tlcore.ui.headings import show_title
 from tlcore.ui.literal import literal, show_error, show_notes
 from tlcore.ui.navigation import go_to
 from tlcore.ui.uploads import domains, ratings
 from tlcore.ui.uploads.domains import choose_features
-from tlcore.ui.uploads.files import kept, remove_button
+from tlcore.ui.uploads.files import kept
 from tlcore.ui.visitor import current_visitor
 
 
@@ -47,7 +51,11 @@ def show() -> None:
         if st.session_state.get(f"read from {kind}", set()) - _file_ids(slots):
             visitor.withdraw(held)
         elif last := visitor.upload_of(held):
-            top.caption(literal(f"The method pages still offer {last.data.name}, as last read."))
+            top.caption(
+                literal(
+                    f"The other pages still offer {last.data.name}. Remove a wrong file to go back to it."
+                )
+            )
 
 
 def _file_ids(slots: Iterable[str]) -> set[str]:
@@ -55,14 +63,12 @@ def _file_ids(slots: Iterable[str]) -> set[str]:
 
 
 def _next_steps(data: Data, slots: list[str]) -> None:
+    visitor = current_visitor()
     query = {"run": "1"}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if isinstance(data, DomainSet):
-            names = data.domain_names
-            index = names.index(default_target(data))
-            query["target"] = st.selectbox(
-                "Target: the domain to predict", names, index, width=260, **kept("target", names, index)
-            )
+            with st.container(width=260):
+                target = choose_target(Form("data"), data)
             label = "Predict with AutoTransfer" if data.classes else "Predict the numbers"
             page = "predict"
         else:
@@ -72,14 +78,24 @@ def _next_steps(data: Data, slots: list[str]) -> None:
         if st.button(label, type="primary", icon=":material/play_arrow:"):
             st.session_state["scroll to tabs"] = page
             go_to(page, query)
-        remove_button(slots, type(data))
+        st.button("Remove this data", icon=":material/delete:", on_click=visitor.remove_upload, args=(slots, type(data)))
     if type(data) is DomainSet:
-        target = query["target"]
-        notes = current_visitor().remember(
-            "target notes", (data, target), lambda: make_task(data, target).data.notes
-        )
-        show_notes((note for note in notes if note not in data.notes), only_warnings=True)
+        task = visitor.remember("task", (data, target), lambda: make_task(data, target))
+        show_notes((note for note in task.data.notes if note not in data.notes), only_warnings=True)
+        for table in visitor.reviews:
+            _restore_labels(task, table)
     st.caption("This data is now also a choice on the method pages, under Shift and under Experiments.")
+
+
+def _restore_labels(task: DomainTask, table: Table) -> None:
+    """Take in an uploaded file of labels once, so that it cannot undo a later correction."""
+    visitor = current_visitor()
+    count = visitor.remember(
+        f"labels {table.name}",
+        (table, task.target, task.data.roles),
+        lambda: TargetAnswers(visitor.answers, task).restore(table),
+    )
+    st.success(f"Labels restored: {count}. To learn from them, refit under Label rows on the Predict page.")
 
 
 def show_domains(data: DomainSet) -> None:

@@ -73,6 +73,11 @@ class Form:
         """Change values that have no control, from a callback."""
         self._memory.texts |= {name: encode(value) for name, value in values.items()}
 
+    def start_at(self, name: str, value: Any) -> None:
+        """Give a control the value that it had on another page, unless a link has just set it."""
+        if not (self._is_from_url and name in st.query_params):
+            self.put(**{name: value})
+
     def clear(self) -> None:
         self._memory.texts = {}
         self._memory.version += 1

@@ -5,7 +5,7 @@ from typing import cast
 
 import streamlit as st
 
-from tlcore.data.domains import DomainSet, DomainTask, default_target
+from tlcore.data.domains import DomainSet, DomainTask
 from tlcore.errors import InputError
 from tlcore.experiments.results.labelling import TargetAnswers
 from tlcore.experiments.run import FINISHED
@@ -16,6 +16,7 @@ from tlcore.notes import counted, joined
 from tlcore.pipeline.file import to_bytes
 from tlcore.ui import layout, saved_model
 from tlcore.ui.controls.method import GOAL, choose_goal, offered_methods
+from tlcore.ui.controls.task import choose_target
 from tlcore.ui.forms import Form
 from tlcore.ui.headings import show_title
 from tlcore.ui.literal import literal, show_error
@@ -68,9 +69,7 @@ def _learn(form: Form, upload: Upload) -> None:
     data = cast(DomainSet, upload.data)
     row = st.container(horizontal=True, vertical_alignment="bottom")
     with row.container(width=260):
-        target = form.choice(
-            "target", "Target: the domain to predict", data.domain_names, default_target(data)
-        )
+        target = choose_target(form, data)
     with row.container(width=260):
         default = DEFAULT if data.classes else DEFAULT_REGRESSOR
         offered = offered_methods(form, "method", [*CLASSIFIERS, *REGRESSORS], kind_of(default).estimator)

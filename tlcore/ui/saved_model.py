@@ -31,7 +31,7 @@ from tlcore.ui.limits import limits
 from tlcore.ui.literal import literal, show_error, show_notes
 from tlcore.ui.results.predictions import show_predictions
 from tlcore.ui.results.studies import study
-from tlcore.ui.uploads.files import read_tables, take_files
+from tlcore.ui.uploads.files import accept, read_tables, take_files
 from tlcore.ui.visitor import File, current_visitor
 
 JOB = "new rows"
@@ -50,6 +50,7 @@ def show() -> None:
             )
             return
         model = current_visitor().remember("model", saved, lambda: _open(saved[0]))
+        accept("model")
         _describe(model)
         encoders = {part.model: part for part in model.inputs.parts() if isinstance(part, Embedding)}
         if all(map(_offer_encoder, encoders.values())) and files:

@@ -31,6 +31,10 @@ RANKED = 10
 DRAWN = 3
 LISTED = 500
 COLOURS = {"sources": figure.BASELINE, "target": figure.METHOD}
+GIVING_VALUES = (
+    "To give true values, type them into the target's blank cells in your file, and upload it again. If the "
+    "target has all its values, set Target values, under Data options in the sidebar."
+)
 HELP = {
     "auc": "How often a classifier, on rows it has not seen, ranks a target row above a source row.",
     "proxy_a_distance": "2 − 4 × that classifier's error: 0 for domains that look alike, 2 if it never errs.",
@@ -76,6 +80,8 @@ def _show_report(report: ShiftReport, is_synthetic: bool, settings: RunSettings)
         st.metric("Domain classifier's AUC", f"{report.auc:.2f}", help=HELP["auc"])
         st.metric(HEADINGS["coverage"], f"{report.coverage:.0%}", help=HELP["coverage"])
     st.markdown("\n".join(f"- {literal(paragraph)}" for paragraph in report.paragraphs))
+    if report.is_quantity:
+        st.caption(GIVING_VALUES)
     if st.button(
         f"Run {method_title(report.remedy)} on this task", type="primary", icon=":material/play_arrow:"
     ):

@@ -8,10 +8,12 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from tlcore.data.readers import Table
 from tlcore.experiments.results.labelling import AllAnswers, TargetAnswers
 from tlcore.experiments.run import Run
 from tlcore.experiments.settings import Data, RunSettings
-from tlcore.experiments.store import RunStore, StoreError
+from tlcore.experiments.store import RunStore, StoreError, without_rows
+from tlcore.experiments.store.labels import LabelStore
 from tlcore.experiments.sweeps import CellStore
 from tlcore.ui.limits import is_classroom
 from tlcore.ui.running.jobs import Job
@@ -73,7 +75,9 @@ class Visitor:
         self._results: dict[str, tuple[Any, Any]] = {}
         self.stages: dict[str, Stage] = {}  # by page
         self.pins: dict[str, Run | None] = {}
-        self.answers = AllAnswers()
+        self.answers = AllAnswers(None if is_classroom() else LabelStore())
+        self.reviews: list[Table] = []  # the uploaded files of labels
+        self.target: str | None = None  # of the upload, the same on every page
         self.jobs: dict[str, Job[Any]] = {}
         self._folder = TemporaryDirectory(prefix="tlcore-") if is_classroom() else None
         self.store = RunStore(Path(self._folder.name) / "runs.sqlite" if self._folder else None)
@@ -160,7 +164,7 @@ class Visitor:
             return
         stage.saved = run
         try:
-            stage.saved_as = self.store.save(run)
+            stage.saved_as = self.store.save(without_rows(run))
             if earlier is not None:
                 self.store.delete(earlier)
         except StoreError as error:

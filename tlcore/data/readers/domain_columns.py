@@ -168,6 +168,8 @@ def _label(
     alone = [c for c in few if [c] == gappy and len(set(domains[free[c].codes < 0])) == 1]
     if is_bare and few and few[-1] == list(free)[-1] and few[0] != columns[0]:
         few = few[-1:]  # the label comes last by custom, but some files have it first
+    if needs_label and needs_domain and len(gappy) == 1 and not alone:  # numbers, blank in one group
+        alone = [c for c in gappy if any(_sets_apart(free[g].codes, free[c].codes < 0) for g in few)]
     return _only(blanked) or _only(alone) or (_only(few) if needs_label else None)
 
 

@@ -1,23 +1,29 @@
 """A person's labels for the target: which rows to ask about, and what the answers measure."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from tlcore.data.domains import DomainTask
-from tlcore.data.review import review_table
+from tlcore.data.readers import Table
+from tlcore.data.readers.labels import column_cells
+from tlcore.data.review import read_reviews, review_table
 from tlcore.experiments.classification import Classification
 from tlcore.experiments.scoring import share_interval
 from tlcore.experiments.settings import RunSettings, method_title
+from tlcore.experiments.store import StoreError
+from tlcore.experiments.store.labels import Answer, LabelStore
 from tlcore.features.registry import PICTURES
 from tlcore.methods.classifier import Estimate
 from tlcore.methods.lookup import find_method
 from tlcore.notes import counted
 
 Answers = Mapping[int, str]  # by place among the target's rows
+SAMPLE = "random sample"  # a column of the downloaded labels: the target that a row was drawn from
 FEWEST_FOR_SHARES = 50  # labels of a sample. A fit is held to its shares, and fewer miss by over 7 points
 ASSUMPTION = (
     "The estimate uses no target label. It assumes that the labels mean the same in the target as in the "
@@ -101,35 +107,47 @@ def acceptance(trial: Classification) -> pd.DataFrame:
     confidence = scores[np.arange(len(scores)), trial.model.tuned_goal().decide(scores)]
     rows = trial.unlabelled_rows[np.argsort(-confidence[trial.unlabelled_rows], kind="stable")]
     counts = np.arange(1, len(rows) + 1)
-    table = pd.DataFrame(
+    return pd.DataFrame(
         {
             "share": counts / len(rows),
             "confidence": confidence[rows],
             "expected": confidence[rows].cumsum() / counts,
         }
     )
-    if trial.run.facts.has_truth:
-        hits = (trial.predictions == trial.task.truth)[rows].cumsum()
-        table["true"] = hits / np.maximum(trial.task.scored[rows].cumsum(), 1)
-    return table
 
 
 def accepting(table: pd.DataFrame, share: float) -> pd.Series:
     return table.iloc[max(round(share * len(table)), 1) - 1]
 
 
-@dataclass(frozen=True, eq=False)
-class Answer:
-    row: int  # its id
-    label: str
-    sample: int | None  # the id of the target from which the row was drawn at random, if it was
-
-
-@dataclass
 class AllAnswers:
-    given: list[Answer] = field(default_factory=list)  # in order; a row's last one counts
-    skipped: set[int] = field(default_factory=set)
-    in_fit: set[int] = field(default_factory=set)  # the rows that a refit has learned from
+    """A visitor's answers for every target. With a store, they outlive the visit."""
+
+    def __init__(self, store: LabelStore | None = None) -> None:
+        self.store = store  # None once it has failed
+        self.failure = ""
+        self.given: list[Answer] = []  # in order; a row's last one counts
+        self.in_fit: set[int] = set()  # the rows that a refit has learned from
+        with self._going_on_in_memory():
+            self.given = store.load() if store else []
+
+    def change(self, added: Sequence[Answer] = (), removed: Sequence[Answer] = ()) -> None:
+        self.given.reverse()  # of equal answers, the latest goes
+        for entry in removed:
+            self.given.remove(entry)
+            self.in_fit.discard(entry.row)
+        self.given = [*reversed(self.given), *added]
+        with self._going_on_in_memory():
+            if self.store:
+                self.store.change(added, removed)
+
+    @contextmanager
+    def _going_on_in_memory(self) -> Iterator[None]:
+        try:
+            yield
+        except StoreError as error:
+            self.store = None
+            self.failure = str(error)
 
 
 class TargetAnswers:
@@ -137,8 +155,10 @@ class TargetAnswers:
 
     def __init__(self, kept: AllAnswers, task: DomainTask) -> None:
         self._kept = kept
+        self._task = task
         self._ids = pd.Index(_row_ids(task))
         self._target = int(self._ids.to_numpy().sum())  # the same in any order
+        self._mark = f"x{self._target}"  # the letter keeps a spreadsheet from rounding it
         self._classes = set(task.data.labels) - {None}
 
     def all(self) -> dict[int, str]:
@@ -149,20 +169,37 @@ class TargetAnswers:
         latest = self.all()
         return {place: latest[place] for place in self._by_place(self._entries(is_sample))}
 
-    def skipped(self) -> set[int]:
-        return {self._ids.get_loc(row) for row in self._kept.skipped if row in self._ids}
+    def passed(self, is_sample: bool) -> list[int]:
+        """List the places that were answered or skipped in that order of asking, the latest last."""
+        return [self._ids.get_loc(each.row) for each in self._entries(is_sample)]
 
-    def add(self, answers: Answers, is_sample: bool) -> None:
+    def add(self, answers: Mapping[int, str | None], is_sample: bool) -> None:
+        """Add answers. None skips a row."""
         sample = self._target if is_sample else None
-        self._kept.given += [Answer(int(self._ids[place]), label, sample) for place, label in answers.items()]
-
-    def skip(self, place: int) -> None:
-        self._kept.skipped.add(int(self._ids[place]))
+        self._kept.change([Answer(int(self._ids[place]), label, sample) for place, label in answers.items()])
 
     def undo(self, place: int, is_sample: bool) -> None:
-        for entry in [each for each in self._entries(is_sample) if each.row == self._ids[place]][-1:]:
-            self._kept.given.remove(entry)
-            self._kept.in_fit.discard(entry.row)
+        own = [each for each in self._entries(is_sample) if each.row == self._ids[place]]
+        self._kept.change(removed=own[-1:])
+
+    def delete(self) -> None:
+        self._kept.change(removed=self._entries(True) + self._entries(False))
+
+    def table(self) -> pd.DataFrame:
+        """Lay the labels out as a review file, which also marks those of the random sample."""
+        labels = self.all()
+        sample = self.of_sample(True)
+        marks = [self._mark if place in sample else "" for place in labels]
+        return review_table(self._task, labels).assign(**{SAMPLE: marks})
+
+    def restore(self, table: Table) -> int:
+        """Take in a review file's labels, and count them."""
+        labels, _ = read_reviews([[table]], self._task)
+        if (is_drawn := column_cells(table, SAMPLE) == self._mark).any():
+            sample, _ = read_reviews([[replace(table, frame=table.frame[is_drawn])]], self._task)
+            self.add(dict(sample.items() - self.of_sample(True).items()), True)
+        self.add(dict(labels.items() - self.all().items()), False)
+        return len(labels)
 
     def mark_in_fit(self, places: Iterable[int]) -> None:
         self._kept.in_fit.update(self._ids[list(places)].tolist())
@@ -177,11 +214,12 @@ class TargetAnswers:
         return with_answers(with_sample(settings, sample, sorted(self._classes)), told)
 
     def _entries(self, is_sample: bool) -> list[Answer]:
-        return [each for each in self._kept.given if (each.sample == self._target) == is_sample]
+        own = (each for each in self._kept.given if each.row in self._ids)
+        return [each for each in own if (each.sample == self._target) == is_sample]
 
     def _by_place(self, entries: Iterable[Answer]) -> dict[int, str]:
         usable = (each for each in entries if each.label in self._classes and each.row in self._ids)
-        return {int(self._ids.get_loc(each.row)): each.label for each in usable}
+        return {int(self._ids.get_loc(each.row)): str(each.label) for each in usable}
 
 
 def _row_ids(task: DomainTask) -> np.ndarray:

@@ -47,7 +47,8 @@ class Database:
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
         with self._explaining("write to"):
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+            self.path.touch(0o600)
             # Taking the write lock first makes writers queue; upgrading a read lock would fail at once.
             with self._transaction(self.path, "BEGIN IMMEDIATE") as connection:
                 if self._is_blank(connection):

@@ -102,7 +102,7 @@ def choose_task(
                 "The domain to predict. Its labels, if it has them all, are hidden and only score the result."
             )
             before = form.recall("target", default_target(data), str)
-            target = form.choice("target", "Target", data.domain_names, default_target(data), help=help)
+            target = choose_target(form, data, key == OWN, "Target", help)
             others = [name for name in labelled if name != target]
             if target != before:
                 _swap(form, before, target, others)
@@ -123,6 +123,24 @@ def choose_task(
     problem = InputError("Pick at least one target.", "targets") if in_turn and not targets else problem
     settings = replace(settings, target=target, sources=tuple(sources), split=split)
     return TaskChoice(settings, problem, data.classes, TEXT_DEFAULTS if data.kind == TEXT else {}, targets)
+
+
+def choose_target(
+    form: Form,
+    data: DomainSet,
+    is_own: bool = True,
+    label: str = "Target: the domain to predict",
+    help: str | None = None,
+) -> str:
+    """Ask for the target. That of an upload is the same on every page."""
+    visitor = current_visitor()
+    default = default_target(data)
+    if is_own:
+        form.start_at("target", visitor.target if visitor.target in data.domain_names else default)
+    target = form.choice("target", label, data.domain_names, default, help=help)
+    if is_own:
+        visitor.target = None if target == default else target  # the default follows the label column
+    return target
 
 
 def choose_outcome(form: Form, sidebar: Sidebar) -> Kind:

@@ -6,7 +6,6 @@ import pandas as pd
 import streamlit as st
 
 from tlcore.data.domains import DomainSet, DomainTask
-from tlcore.data.review import review_table
 from tlcore.errors import InputError
 from tlcore.experiments.classification import Classification
 from tlcore.experiments.results import labelling
@@ -26,7 +25,7 @@ PURPOSES = [
 ]
 NAMING_CELLS = 4  # of a row's other columns, such as its id
 NAMING_CHARACTERS = 40
-KEEPING = "Your labels last until this tab is closed or reloaded. tlcore classify can learn from the file."
+DOWNLOAD_HELP = "Upload it on the Data page, beside your files, to get these labels back."
 SHARES = {
     "name": ("From your random rows", ""),
     "share": ("Share", ".0%"),
@@ -47,6 +46,7 @@ def label_rows_tab(stage: Stage) -> None:
             "Label", ORDERS, 0, ORDERS.__getitem__, "order", captions=PURPOSES, persist_state="session"
         )
         _ask(trial, answers, is_sample)
+        _tell_how_kept()
     with telling:
         new = labelling.unseen(trial, answers.all())
         corrected = sum(trial.predictions[place] != label for place, label in new.items())
@@ -85,9 +85,9 @@ def _refit(stage: Stage, answers: TargetAnswers) -> None:
 def _ask(trial: Classification, answers: TargetAnswers, is_sample: bool) -> None:
     """Ask for the next row that is neither answered nor skipped. Its prediction might sway, and is hidden."""
     order = labelling.sample_order(trial) if is_sample else review_order(trial, len(trial.unlabelled_rows))
-    own = answers.of_sample(is_sample)
+    passed = answers.passed(is_sample)
     # A random sample cannot pass over the least sure rows, which are the hard ones.
-    done = answers.skipped().union(own if is_sample else answers.all())
+    done = {*passed, *(() if is_sample else answers.all())}
     place = next((place for place in order if place not in done), None)
     if place is not None:
         _show_row(trial.task, place)
@@ -100,23 +100,37 @@ def _ask(trial: Classification, answers: TargetAnswers, is_sample: bool) -> None
                 literal(label), f"{key}-{index}", on_click=answers.add, args=({place: label}, is_sample)
             )
         help = "Skipping the hard ones of the random rows makes the accuracy look better than it is."
-        row.button("Skip", key, type="tertiary", help=help, on_click=answers.skip, args=(place,))
+        row.button(
+            "Skip", key, type="tertiary", help=help, on_click=answers.add, args=({place: None}, is_sample)
+        )
     with st.container(horizontal=True):
-        last = list(labelling.unseen(trial, own))[-1:]
+        told = dict(trial.settings.given_labels)
+        last = [place for place in passed if place not in told][-1:]
         st.button(
             "Undo", icon=":material/undo:", disabled=not last, on_click=answers.undo, args=(*last, is_sample)
         )
         if given := answers.all():
-            table = review_table(trial.task, given)
-            download(
-                f"Download your {counted(len(given), 'label')}", "labels.csv", lambda: table, help=KEEPING
-            )
+            yours = f"your {counted(len(given), 'label')}"
+            download(f"Download {yours}", "labels.csv", answers.table, help=DOWNLOAD_HELP)
+            with st.popover("Delete", icon=":material/delete:"):
+                st.button(f"Delete {yours} for good", type="primary", on_click=answers.delete)
+
+
+def _tell_how_kept() -> None:
+    """Say where the labels are. While they would go with the tab, the browser asks before it leaves."""
+    kept = current_visitor().answers
+    if kept.store:
+        st.caption("Your labels are kept on this computer, and come back when you upload the same rows.")
+        return
+    st.caption(literal(f"A reload erases your labels, so download them. {kept.failure}"))
+    listener = "(event) => event.preventDefault()" if any(each.label for each in kept.given) else "null"
+    st.html(f"<script>window.onbeforeunload = {listener}</script>", unsafe_allow_javascript=True)
 
 
 def _show_row(task: DomainTask, place: int) -> None:
     data = task.data
     row = task.target_rows[place]
-    st.caption(literal(" · ".join([f"Row {place + 1:,} of {task.target}", *_naming_cells(data, row)])))
+    name_row(task, place)
     with st.container(border=True, height=190):
         if has_pictures(data):
             st.image(picture(data, row), width=150)
@@ -129,6 +143,11 @@ def _show_row(task: DomainTask, place: int) -> None:
                 if is_table
                 else pd.DataFrame(data.raw[[row]], columns=data.feature_names)
             )
+
+
+def name_row(task: DomainTask, place: int) -> None:
+    cells = _naming_cells(task.data, task.target_rows[place])
+    st.caption(literal(" · ".join([f"Row {place + 1:,} of {task.target}", *cells])))
 
 
 def _naming_cells(data: DomainSet, row: int) -> list[str]:

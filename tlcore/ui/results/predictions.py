@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from tlcore.experiments.results.labelling import describe_refit, unseen
+from tlcore.methods.lookup import find_method
 from tlcore.notes import counted
 from tlcore.ui.layout import MOST_ROWS, download, show_table
 from tlcore.ui.visitor import Stage, current_visitor
@@ -50,8 +51,12 @@ def predictions(stage: Stage) -> None:
 def tell_of_labels(stage: Stage) -> None:
     """Say how many of the visitor's labels the run has learned from, and what a refit changed."""
     place = st.container()  # also when empty, so that what follows keeps its place
-    if stage.run.settings.given_labels:
+    if not stage.run.settings.given_labels:
+        return
+    if find_method(stage.asked.method).learns_target_labels:
         place.success(describe_refit(stage.trial, stage.before_refit), icon=":material/check:")
+    else:
+        place.info("This method learns from the sources alone. Your labels change only their own rows.")
 
 
 def show_predictions(

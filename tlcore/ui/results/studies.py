@@ -15,6 +15,7 @@ from tlcore.methods.stl.estimator import SelfTransferLearning
 from tlcore.pipeline.reasons import class_effects, columns_to_explain
 from tlcore.ui.layout import download, show
 from tlcore.ui.literal import show_error
+from tlcore.ui.results.labelling import name_row
 from tlcore.ui.running.progress import follow
 from tlcore.ui.visitor import Stage, current_visitor
 from tlcore.views import stl, view_of
@@ -130,5 +131,21 @@ def reasons(stage: Stage) -> None:
     effects = study(f"{stage.page} reasons", partial(class_effects, stage.model.model(), sample, target))
     if effects is not None:
         help = "In the order of the predictions."
-        number = st.number_input("Row of the target", 1, len(target), 1, help=help, width=200)
-        show(*column_reasons(stage.model, stage.task, effects, number - 1))
+        with st.container(horizontal=True):
+            wanted = st.text_input("Find a row by its id", width=260).strip()
+            number = st.number_input(
+                "Or by its number", 1, len(target), help=help, width=200, disabled=bool(wanted)
+            )
+        place = _place_of(stage, wanted) if wanted else number - 1
+        if place is None:
+            st.info("No row of the target has that id.")
+        else:
+            name_row(stage.task, place)
+            show(*column_reasons(stage.model, stage.task, effects, place))
+
+
+def _place_of(stage: Stage, wanted: str) -> int | None:
+    """Find the target's row with that cell. Of the columns that have it, the ids are the most varied."""
+    rows = stage.task.data.rows.iloc[stage.task.target_rows].astype(str)
+    columns = rows.nunique()[(rows == wanted).any()]
+    return None if columns.empty else int((rows[columns.idxmax()] == wanted).argmax())

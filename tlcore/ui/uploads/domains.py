@@ -8,8 +8,11 @@ import streamlit as st
 from tlcore.data.catalog import KEPT_CLASSES
 from tlcore.data.domains import DomainSet
 from tlcore.data.images import image_classes, read_images
-from tlcore.data.readers import Cuts, DomainColumns, read_domains, read_value_domains, suggest_cuts
+from tlcore.data.readers import Cuts, DomainColumns, Table, read_domains, read_value_domains, suggest_cuts
 from tlcore.data.readers.archives import is_zip
+from tlcore.data.readers.domain_columns import align
+from tlcore.data.readers.labels import read_labels
+from tlcore.data.review import holds_review
 from tlcore.errors import InputError
 from tlcore.experiments.results.reproduce import arguments, python_reading
 from tlcore.features.pretrained.hub import is_at_hand
@@ -35,27 +38,31 @@ def upload_domains() -> Upload | None:
     if not files:
         forget_choices()
         return None
-    if not any(map(_holds_pictures, files)):
-        return _from_tables(files)
-    if len(files) > 1:
+    pictures = list(filter(_holds_pictures, files))
+    shown = show_tables("domains", [file for file in files if file not in pictures])
+    reviews = current_visitor().reviews = [table for table, _ in shown if holds_review(table)]
+    shown = [each for each in shown if each[0] not in reviews]
+    if not (shown or pictures):
+        raise InputError("This file holds labels that you gave. Also upload the files that they are for.")
+    if len(pictures) + bool(shown) > 1:
         raise InputError("Upload one zip of pictures, or else only tables.")
-    return _from_pictures(files[0])
+    return _from_tables(shown) if shown else _from_pictures(pictures[0])
 
 
 def _holds_pictures(file: File) -> bool:
     return file.name.lower().endswith(".zip") and is_zip(file.content) and not members_of(file)
 
 
-def _from_tables(files: list[File]) -> Upload:
+def _from_tables(shown: list[tuple[Table, Any]]) -> Upload:
     visitor = current_visitor()
-    shown = show_tables("domains", files)
     tables = [table for table, _ in shown]
     columns = choose_columns(shown)
     offer = visitor.remember("cuts", (tables, columns), lambda: suggest_cuts(tables, columns))
+    is_quantity = visitor.remember("quantity", (tables, columns), lambda: _is_quantity(tables, columns))
     is_number = offer is not None and st.toggle(
-        "Predict the number itself", help=AS_NUMBER, **kept("number", columns.label)
+        "Predict the number itself", is_quantity, help=AS_NUMBER, **kept("number", columns.label, is_quantity)
     )
-    options: dict[str, Any] = {} if is_number else {"cuts": _cuts(offer, columns)}
+    options: dict[str, Any] = {} if is_number else {"cuts": _cuts(offer, columns, is_quantity)}
     options["text"] = _text_settings() if columns.text else TextSettings()
 
     def read() -> Upload:
@@ -67,9 +74,21 @@ def _from_tables(files: list[File]) -> Upload:
     return visitor.remember("domains", (tables, columns, columns.guessed, options), read)
 
 
-def _cuts(offer: Cuts | None, columns: DomainColumns) -> Cuts | None:
+def _is_quantity(tables: list[Table], columns: DomainColumns) -> bool:
+    """Tell whether the labels are numbers that cannot be classes as they stand, such as prices."""
+    tables, columns = align(tables, columns)
+    try:
+        read_labels(tables, columns.label or "", None)
+    except InputError as error:
+        return error.setting == "cuts"
+    return False
+
+
+def _cuts(offer: Cuts | None, columns: DomainColumns, is_quantity: bool) -> Cuts | None:
     setting = columns.label
-    if offer is None or not st.toggle("Cut these scores into classes", **kept("cut", setting)):
+    if offer is None or not (
+        is_quantity or st.toggle("Cut these scores into classes", **kept("cut", setting))
+    ):
         return None
     first, second, third = st.columns(3, vertical_alignment="bottom")
     return Cuts(

@@ -1,5 +1,6 @@
 """Uploaded files, and the tables in them. Both outlive a page switch, which an uploader does not."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
@@ -35,32 +36,41 @@ FORMAT: dict[str, tuple[str, dict[Any, str]]] = {
 
 
 def take_files(slot: str, label: str, many: bool = False) -> list[File]:
-    """Show an uploader. It hands its files over and empties itself, so that each can be removed alone."""
+    """Show an uploader. It hands its files over and empties itself, so that each can be removed alone.
+
+    A box for one file keeps its earlier one behind the new, until `accept` says that the new one was read.
+    """
     files = current_visitor().files.setdefault(slot, [])
     state = st.session_state
-    key = f"upload {slot} {state.get('uploads', 0)}"
+    uploads = state.setdefault("uploads", Counter())  # by slot: a new key would end another box's upload
+    key = f"upload {slot} {uploads[slot]}"
     namesakes = state.setdefault(f"namesakes {slot}", [])
 
     def add() -> None:
-        state["uploads"] = state.get("uploads", 0) + 1
+        uploads[slot] += 1
         for each in state[key] if many else filter(None, [state[key]]):
             file = File(each.file_id, each.name, each.getvalue())
             if not many:
-                files.clear()
-            (namesakes if file.name in [other.name for other in files] else files).append(file)
+                del files[1:]
+            (namesakes if many and file.name in [other.name for other in files] else files).append(file)
 
     most = limits().upload_megabytes
     st.file_uploader(label, accept_multiple_files=many, key=key, on_change=add, max_upload_size=most)
+    used = files[:] if many else files[-1:]
     with st.container(horizontal=True):
-        for file in files:
+        for file in used:
             name = f"Remove {literal(file.name)}"
             st.button(name, f"remove {file.id}", icon=":material/close:", on_click=files.remove, args=(file,))
     if namesakes:
         _ask_about(namesakes, files)
-    if sum(len(file.content) for file in [*files, *namesakes]) > most * MEGABYTE:
+    if sum(len(file.content) for file in [*used, *namesakes]) > most * MEGABYTE:
         namesakes.clear()
         raise InputError(f"These files are over the limit of {most} MB in all. Keep fewer rows or columns.")
-    return list(files)
+    return used
+
+
+def accept(slot: str) -> None:
+    del current_visitor().files[slot][:-1]
 
 
 def _ask_about(namesakes: list[File], files: list[File]) -> None:
@@ -85,9 +95,6 @@ def _ask_about(namesakes: list[File], files: list[File]) -> None:
         st.button("Keep both", f"keep {new.id}", on_click=settle, args=(True,))
 
 
-def remove_button(slots: Sequence[str], data: type) -> None:
-    remove = current_visitor().remove_upload
-    st.button("Remove this data", icon=":material/delete:", on_click=remove, args=(slots, data))
 
 
 def kept(name: str, *setting: Any) -> dict[str, Any]:

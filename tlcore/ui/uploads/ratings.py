@@ -12,7 +12,7 @@ from tlcore.data.readers import (
 )
 from tlcore.data.readers.rating_columns import READ_AS
 from tlcore.experiments.results.reproduce import python_reading
-from tlcore.ui.uploads.files import kept, read_tables, take_files
+from tlcore.ui.uploads.files import accept, kept, read_tables, take_files
 from tlcore.ui.visitor import Upload, current_visitor
 
 # For each argument of read_ratings: the uploader's label, and that of each column.
@@ -77,4 +77,7 @@ def upload_ratings() -> Upload | None:
             data = read_ratings(**tables, columns=columns)
         return Upload(data, python_reading("read_ratings", tables, columns=columns))
 
-    return visitor.remember("ratings", (source, columns), read)
+    upload = visitor.remember("ratings", (source, columns), read)
+    for slot in SLOTS:
+        accept(slot)
+    return upload
