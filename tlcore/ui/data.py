@@ -78,7 +78,12 @@ def _next_steps(data: Data, slots: list[str]) -> None:
         if st.button(label, type="primary", icon=":material/play_arrow:"):
             st.session_state["scroll to tabs"] = page
             go_to(page, query)
-        st.button("Remove this data", icon=":material/delete:", on_click=visitor.remove_upload, args=(slots, type(data)))
+        st.button(
+            "Remove this data",
+            icon=":material/delete:",
+            on_click=visitor.remove_upload,
+            args=(slots, type(data)),
+        )
     if type(data) is DomainSet:
         task = visitor.remember("task", (data, target), lambda: make_task(data, target))
         show_notes((note for note in task.data.notes if note not in data.notes), only_warnings=True)

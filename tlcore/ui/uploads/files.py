@@ -1,7 +1,6 @@
 """Uploaded files, and the tables in them. Both outlive a page switch, which an uploader does not."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import PurePath
@@ -93,8 +92,6 @@ def _ask_about(namesakes: list[File], files: list[File]) -> None:
         st.markdown(f"There is already a file called {literal(new.name)}.", width="content")
         st.button("Replace it", f"replace {new.id}", type="primary", on_click=settle, args=(False,))
         st.button("Keep both", f"keep {new.id}", on_click=settle, args=(True,))
-
-
 
 
 def kept(name: str, *setting: Any) -> dict[str, Any]:
