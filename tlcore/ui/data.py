@@ -97,7 +97,7 @@ def _restore_labels(task: DomainTask, table: Table) -> None:
     visitor = current_visitor()
     count = visitor.remember(
         f"labels {table.name}",
-        (table, task.target, task.data.roles),
+        (table, task.data.roles),
         lambda: TargetAnswers(visitor.answers, task).restore(table),
     )
     st.success(f"Labels restored: {count}. To learn from them, refit under Label rows on the Predict page.")

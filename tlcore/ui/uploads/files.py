@@ -113,7 +113,7 @@ def show_tables(slot: str, files: list[File], read: Reader = readers.read_tables
     )
     for gone in results.keys() - {file.id for file in files}:
         del results[gone]
-    for file, tab in zip(files, tabs, strict=True):
+    for file, tab in zip(files, tabs, strict=False):
         previews = tab.container()
         format_ = tab.expander(f"Format of {literal(file.name)}")
         try:
