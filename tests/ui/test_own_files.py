@@ -75,10 +75,10 @@ def test_a_zip_of_tables_is_read_again_by_its_script(tmp_path, monkeypatch):
 
 
 def test_the_page_tells_of_filled_blanks_and_of_a_target_with_other_labels():
-    other = animals(2).assign(kind=["cat.", "hen."] * 20).astype(str)
+    other = animals(2).assign(kind=["bird", "pet"] * 20).astype(str)
     other.loc[4, "weight"] = "?"
     tab = Tab("data").upload({"a.csv": csv(animals(1), header=False), "b.csv": csv(other, header=False)})
-    assert "'cat.', 'hen.' match none" in tab.text("warning")
+    assert "'bird', 'pet' match none" in tab.text("warning")
     assert "1 in 'column 1'" in tab.text()
 
 

@@ -138,7 +138,8 @@ class Run:
 
     def history_table(self) -> pd.DataFrame:
         """Tabulate the history's numbers. The objective stays even if it is blank."""
-        return pd.DataFrame(self.history).astype({"objective": float}).select_dtypes("number")
+        table = pd.DataFrame(self.history or {"objective": []})
+        return table.astype({"objective": float}).select_dtypes("number")
 
 
 def plain(value: Any) -> Any:
