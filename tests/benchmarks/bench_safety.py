@@ -1,12 +1,11 @@
 """AutoTransfer with its defaults and no target label, beside pooled regression on the same features.
 
 All figures are in % or in points. "Off by" is the distance between the estimated and the true accuracy, and
-"held" the share of tasks whose range holds the truth. Calibration error is that of each task, over ten bins
-of confidence. The rule and the range's width were settled on the families of the first table. Those of the
-second were set aside before the design began, but have been scored more than once, with changes to the method
-in between. They are therefore no longer a clean test. The mushrooms were among them, but there PSF-MSTL lost
-4.1 points on average and 16.7 at worst. It is therefore not tried on categories, and that family counts with
-the first table. Embeddings are of the short sentences, which the encoder may have met in its training.
+"held" the share of tasks whose range holds the truth; neither counts the tasks whose estimate is "withheld".
+Calibration error is that of each task, over ten bins of confidence. The design has seen the families of the
+first table, which has all the tables. Those of the second were set aside before it began, but have been
+scored more than once, with changes to the method in between. They are therefore no longer a clean test.
+Embeddings are of the short sentences, which the encoder may have met in its training.
 The benchmark `pretrained` has those of the reviews and the pictures, which take half an hour to encode.
 """
 
@@ -14,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from tests.benchmarks.measure import report, table
-from tests.benchmarks.safety_tasks import DESIGNED_ON, EMBEDDINGS, SET_ASIDE, accuracy, fit
+from tests.benchmarks.safety_tasks import DESIGNED_ON, EMBEDDINGS, SET_ASIDE, accuracy, fit, judge_estimate
 from tlcore.cli.download import DEFAULTS
 from tlcore.features.pretrained.hub import is_at_hand
 
@@ -49,18 +48,18 @@ def errors_removed(task, before, rows):
 
 def measure(task, with_refits):
     model = fit(task)
-    right, (low, high) = accuracy(model, task), 100 * np.array(model.accuracy_range_)
+    right = accuracy(model, task)
     is_right, queue = model.transduction_[task.target_rows] == task.truth, model.to_review(REVIEWED)
     row = {
         "no transfer": accuracy(fit(task, "pooled-lr"), task),
         "AutoTransfer": right,
-        "off by": abs(100 * model.estimated_accuracy_ - right),
-        "held": 100.0 * (low <= right <= high),
-        "width": high - low,
+        **judge_estimate(model, right),
         "calibration": calibration_error(model.target_scores_.max(axis=1), is_right),
         "wrong in queue": np.sum(~is_right[np.searchsorted(task.target_rows, queue)]),
         "wrong at random": len(queue) * np.mean(~is_right),
     }
+    if row["withheld"]:  # and so is the confidence
+        row["calibration"] = np.nan
     if with_refits:
         drawn = np.random.default_rng(0).permutation(task.target_rows)[:REVIEWED]
         row |= {
@@ -77,7 +76,9 @@ def measure_family(name, load):
 
 def show(tasks):
     families = tasks.groupby("family", sort=False)
-    means = families[["no transfer", "AutoTransfer", "off by", "held", "width", "calibration"]].mean()
+    means = families[
+        ["no transfer", "AutoTransfer", "withheld", "off by", "held", "width", "calibration"]
+    ].mean()
     means.insert(0, "tasks", families.size())
     means.insert(3, "worst gain", families["gain"].min())
     table(means)

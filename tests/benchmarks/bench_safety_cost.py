@@ -20,7 +20,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from tests.benchmarks.measure import report, table
 from tests.benchmarks.page import PAGE
 from tests.benchmarks.safety_tasks import CORE
-from tests.benchmarks.table_tasks import DESIGNED_ON, each_target
+from tests.benchmarks.table_tasks import TABLES, each_target
 from tlcore.errors import InputError
 
 RELEASE, ROOT = "640094f", PAGE.parents[1]
@@ -72,7 +72,7 @@ def main():
     archive = subprocess.run(["git", "archive", RELEASE, "tlcore"], cwd=ROOT, capture_output=True)
     if archive.returncode:
         raise InputError("Commit 640094f is not in this checkout's history.", "data")
-    tables = {name: each_target(load())[0] for name, load in DESIGNED_ON.items()}
+    tables = {name: each_target(load())[0] for name, load in TABLES.items()}
     others = {name: next(iter(load())) for name, load in CORE.items()}
     tasks = {name: (t.target, t.data.raw, t.data.labels, t.data.domains) for name, t in tables.items()}
     tasks |= {name: (t.target, t.data.X, t.data.labels, t.data.domains) for name, t in others.items()}

@@ -28,6 +28,19 @@ def accuracy(model, task):
     return 100 * np.mean(model.transduction_[task.target_rows] == task.truth)
 
 
+def judge_estimate(model, right):
+    """`right` is the true accuracy. A withheld estimate has none of the other figures."""
+    low, high = 100 * np.array(model.accuracy_range_)
+    miss = np.maximum(np.maximum(low - right, right - high), 0)
+    return {
+        "withheld": 100.0 * np.isnan(miss),
+        "off by": abs(100 * model.estimated_accuracy_ - right),
+        "held": np.nan if np.isnan(miss) else 100.0 * (miss < 1e-9),
+        "miss": miss,
+        "width": high - low,
+    }
+
+
 def each_target(data, step=1):
     return (make_task(data, target) for target in data.domain_names[::step])
 
@@ -173,6 +186,8 @@ DESIGNED_ON = CORE | {
     "wine": wines,
     "Adult": adults,
     "mushrooms": mushrooms,
+    "image segments": segments,
+    "penguins": penguins,
     "patients": lambda: (task for data in patients() for task in each_target(data)),
     "90:10, tables": lambda: (task for data in patients() for task in skewed(data)),
     "90:10, words": lambda: [*skewed_rec_sci(4), *skewed(load_sentiment(), 2)],
@@ -199,6 +214,4 @@ EMBEDDINGS = {
 SET_ASIDE = {
     "other newsgroups": lambda: other_newsgroups(each_target, 2),
     "other newsgroups, 90:10": lambda: other_newsgroups(skewed, 2),
-    "image segments": segments,
-    "penguins": penguins,
 }

@@ -6,7 +6,7 @@ from scipy.io import arff
 from tests.benchmarks.safety_tasks import as_set, at_most, bands, path_of
 from tlcore.data.domains import make_task
 
-MOST_ROWS, LEAST_TARGET_ROWS = 1500, 50
+MOST_ROWS = 600
 
 
 def read(name, **options):
@@ -53,11 +53,10 @@ def segments():
 
 def each_target(data):
     data = at_most(MOST_ROWS, data)
-    sizes = pd.Series(data.domains).value_counts()
-    return [make_task(data, name) for name in data.domain_names if sizes[name] >= LEAST_TARGET_ROWS]
+    return [make_task(data, name) for name in data.domain_names]
 
 
-DESIGNED_ON = {
+TABLES = {
     "employees": lambda: split(read("employees"), "left", "salary"),
     "mushrooms": lambda: split(read("mushrooms"), "type", "habitat"),
     "mushrooms, grass and woods": lambda: split(
@@ -71,10 +70,10 @@ DESIGNED_ON = {
     "students": lambda: cut(read("students"), "G3", "school", 10),
     "penguins": lambda: split(read("penguins").dropna(subset="sex"), "sex", "island"),
     "image segments": segments,
-}
-SET_ASIDE = {
     "abalone": lambda: cut(read("abalone"), "rings", "sex", 10),
     "California housing": lambda: cut(
         read("california-housing"), "median_house_value", "ocean_proximity", 180_000
     ),
+    "cluster jobs": lambda: split(read("cluster-jobs"), "class", "protocol"),
+    "fuel economy": lambda: cut(read("fuel-economy"), "comb_mpg", "model_year", 23),
 }

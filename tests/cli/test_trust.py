@@ -41,7 +41,7 @@ def test_the_estimate_and_the_confidence_outlive_the_run_and_drift_is_warned_of(
     )
     out, model = pd.read_csv("out.csv"), lab.load("model.tlcore")
     assert status == 0 and "Warning" not in messages
-    assert f"Estimated accuracy: {model.estimated_accuracy_:.1%}" in messages
+    assert "between {:.0%} and {:.0%}".format(*model.accuracy_range_) in messages
     assert out["confidence"].mean() == pytest.approx(model.estimated_accuracy_, abs=1e-5)
     assert model.accuracy_range_[0] < np.mean(out["prediction"] == out["label"]) < model.accuracy_range_[1]
     least_sure = out["confidence"].nsmallest(5).index
@@ -55,7 +55,8 @@ def test_the_estimate_and_the_confidence_outlive_the_run_and_drift_is_warned_of(
             shift > 0,
             shift == 0,
         )
-        assert pd.read_csv("later.csv")["confidence"].between(0.5, 1).all()
+        confidence = pd.read_csv("later.csv")["confidence"]
+        assert (confidence.isna() if shift else confidence.between(0.5, 1)).all()
 
 
 def test_reviewed_labels_join_the_fit_round_after_round(tlcore):

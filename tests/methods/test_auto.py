@@ -297,7 +297,11 @@ def test_takes_tiny_inputs(rows, n_sources, n_classes):
     model = fitted(sample)
     assert gain(model, sample) >= 0
     assert ("too few" in model.explanation_) == (rows < 10 or n_sources == 1)
-    assert model.accuracy_range_[0] <= model.estimated_accuracy_ <= model.accuracy_range_[1]
+    low, high = model.accuracy_range_
+    if "too few" in model.explanation_:
+        assert np.isnan([low, model.estimated_accuracy_, high]).all()
+    else:
+        assert low <= model.estimated_accuracy_ <= high
 
 
 @pytest.mark.filterwarnings("ignore:Nearly all")

@@ -57,3 +57,8 @@ def test_a_sample_narrows_an_estimate_and_overrules_a_wrong_one():
     assert refuted.accuracy == pytest.approx(0.3, abs=0.01)
     assert refuted.high < 0.45
     assert Estimate(1.0, 0.0, 1.0).narrowed(1, 1).high <= 1
+
+
+def test_a_sample_alone_stands_in_for_a_withheld_estimate():
+    measured = Estimate(None).narrowed(15, 50)
+    assert 0.2 < measured.low < measured.accuracy == 0.3 < measured.high < 0.4

@@ -83,3 +83,14 @@ def test_a_fully_labelled_target_and_a_column_vector_are_warned_of():
 def test_refusals_name_their_cause(y, domains, target, message):
     with pytest.raises(InputError, match=message):
         make_problem(X, y, domains, target)
+
+
+@pytest.mark.parametrize("marker", [-1, "?"])
+def test_a_marker_that_only_the_target_has_is_no_label(marker):
+    problem = make_problem(np.eye(5), [0, 1, marker, marker, 1], list("aabbb"), "b")
+    assert problem.classes.tolist() == [0, 1] and problem.open_rows.tolist() == [2, 3]
+
+
+def test_a_few_given_labels_of_a_rare_class_named_minus_one_are_kept():
+    y = [-1, *[1] * 9, -1, *[None] * 9]
+    assert make_problem(np.eye(20), y, np.repeat(["a", "b"], 10), "b").given_rows.tolist() == [10]

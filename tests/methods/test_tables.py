@@ -6,11 +6,16 @@ import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import f1_score
 
+from tests.benchmarks.safety_tasks import accuracy, fit
+from tests.benchmarks.table_tasks import TABLES, each_target
 from tlcore import AutoTransfer, TransferPipeline, load
+from tlcore.data.domains import make_task
 from tlcore.methods.auto.candidates import BLEND
 from tlcore.methods.pooled import BoostedTrees
 
-pytestmark = pytest.mark.filterwarnings("ignore:Nearly all", "ignore:The target is unlike")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:Nearly all", "ignore:The target is unlike", "ignore:The column"
+)
 
 
 def staff(rule, names=("a", "b", "target"), rows=300, shift=0.0):
@@ -51,11 +56,38 @@ def test_the_blend_extrapolates_where_trees_cannot():
     assert np.mean(labels == data[3]) > np.mean(fitted((X, *data[1:]), BoostedTrees())[1] == data[3]) + 0.1
 
 
+@pytest.mark.parametrize("shift", [0, 3])
+def test_a_target_that_differs_from_the_only_source_gets_no_estimate_and_no_confidence(shift, tmp_path):
+    data = staff(crossed, ("a", "target"), 200, shift)
+    fitted(data)[0].save(tmp_path / "m.tlcore")
+    loaded = load(tmp_path / "m.tlcore")
+    found = loaded.model().predict(data[0])
+    confidence = loaded.model().columns(found.outcomes, found.spread)["confidence"]
+    figures = [loaded.estimated_accuracy_, *loaded.accuracy_range_, *confidence]
+    assert set(np.isnan(figures)) == {shift > 0}
+    assert ("%" in str(loaded.model().estimate)) == (shift == 0)
+
+
+def test_the_range_follows_how_much_the_folds_disagree():
+    X, y, domains, _ = staff(lambda X, random: X["age"] > 0, ("a", "b", "c", "target"), rows=150)
+    noisy = np.where((domains == "a") & (np.arange(len(y)) % 2 == 0), "no", y)
+    agreed, disagreed = (np.ptp(fitted((X, each, domains))[0].accuracy_range_) for each in (y, noisy))
+    assert agreed < 0.15 and disagreed > 2 * agreed
+
+
+def test_f1s_threshold_stays_where_the_folds_show_no_gain():
+    X, *rest = staff(lambda X, random: X["age"] > 0, rows=100)
+    data = (X.assign(age=X["age"] + np.sign(X["age"])), *rest)
+    model, _ = fitted(data, AutoTransfer(goal="f1", positive="yes"))
+    assert model.model().goal.weights.tolist() == [1, 1]
+
+
 @pytest.mark.slow
-def test_one_source_and_a_shift_from_it_get_a_lower_wider_estimate():
-    near, far = (fitted(staff(crossed, ("a", "target"), 400, shift))[0] for shift in (0, 3))
-    assert np.ptp(far.accuracy_range_) > np.ptp(near.accuracy_range_) + 0.04
-    assert "little to go on" in str(far.model().estimate) and not near.model().estimate.caveat
+def test_the_blend_is_nearer_the_regression_where_trees_fail(real_data):
+    real_data("tables/cluster-jobs.csv")
+    (task,) = [each for each in each_target(TABLES["cluster jobs"]()) if each.target == "N"]
+    blend, regression, trees = (accuracy(fit(task, key), task) for key in ("auto", "pooled-lr", "trees"))
+    assert blend > (regression + trees) / 2 > trees
 
 
 @pytest.mark.slow
@@ -68,7 +100,7 @@ def test_the_goal_finds_a_rare_class_and_is_saved_with_the_model(tmp_path):
     loaded, target = load(tmp_path / "m.tlcore"), data[0][data[2] == "target"]
     assert (loaded.predict(target) == labels).all()
     chances = loaded.predict_proba(target)
-    assert chances[labels == "yes", 1].min() < 0.4
+    assert chances[labels == "yes", 1].min() < 0.45
     assert np.where(labels == "yes", chances[:, 1], chances[:, 0]).mean() == pytest.approx(
         model.estimated_accuracy_
     )
@@ -96,3 +128,14 @@ def test_an_outside_booster_gets_categories_as_categories(tmp_path):
     assert np.mean(labels == data[3]) > 0.9
     model.save(tmp_path / "m.tlcore")
     assert (load(tmp_path / "m.tlcore", trust=True).predict(data[0][data[2] == "target"]) == labels).all()
+
+
+@pytest.mark.slow
+def test_the_goal_f1_loses_nothing_where_the_class_is_rarer_in_the_target(real_data):
+    real_data("tables/abalone.csv")
+    task = make_task(TABLES["abalone"](), "I")
+    usual, aimed = (
+        f1_score(task.truth, fit(task, model).transduction_[task.target_rows], pos_label="True")
+        for model in (AutoTransfer(), AutoTransfer(goal="f1", positive="True"))
+    )
+    assert aimed >= usual

@@ -12,17 +12,20 @@ import sklearn
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.semi_supervised import SelfTrainingClassifier
 from sklearn.svm import LinearSVC
 
 from tests.ui.conftest import app_without_a_server  # noqa: F401
 from tests.ui.tab import Tab
 from tests.user_files import csv, documents
-from tlcore import TransferPipeline, load
+from tlcore import AutoTransfer, TransferPipeline, load
 from tlcore.errors import InputError
 from tlcore.experiments.sweeps import Case, Sweep, SweepWork
 from tlcore.methods import lookup
+from tlcore.methods.outside import OutsideCandidate
 from tlcore.methods.registry import METHODS, Method
 
 TASK = Case("synthetic-text", settings={"shift": 0.3, "per_domain": 40})
@@ -31,8 +34,8 @@ from sklearn.linear_model import LogisticRegression
 import signs
 
 class Mine(LogisticRegression):
-    def predict_proba(self, X):
-        return super().predict_proba(X)[:, :: signs.direction()]
+    def decision_function(self, X):
+        return signs.direction() * super().decision_function(X)
 
 def factory():
     return Mine(C=3)
@@ -98,6 +101,38 @@ def test_any_classifier_is_a_method_and_loads_only_with_trust(make, tmp_path):
     ).all()
 
 
+@pytest.mark.parametrize(
+    "own",
+    [
+        LogisticRegression(class_weight={1: 8}),
+        FixedThresholdClassifier(LogisticRegression(), threshold=0.15, pos_label=1),
+        SelfTrainingClassifier(LogisticRegression(class_weight={1: 8})),
+    ],
+)
+def test_a_classifier_gets_the_real_labels_and_its_predict_decides(own, tmp_path):
+    random, domains = np.random.default_rng(0), np.repeat(["a", "b", "new"], 80)
+    X = random.normal(size=(240, 2))
+    y = np.where(domains == "new", np.nan, np.where(X[:, 0] + random.normal(size=240) > 1.5, 1, 2))
+    rows = 240 if isinstance(own, SelfTrainingClassifier) else 160
+    direct = sklearn.clone(own).fit(X[:rows], np.nan_to_num(y, nan=-1)[:rows])
+    expected = direct.predict(X[160:]).tolist()
+    model = TransferPipeline(method=own, features=FunctionTransformer(), target="new").fit(X, y, domains)
+    model.save(tmp_path / "model")
+    loaded = load(tmp_path / "model", trust=True)
+    assert model.transduction_[160:].tolist() == loaded.predict(X[160:]).tolist() == expected
+    assert loaded.predict_proba(X[160:]) == pytest.approx(direct.predict_proba(X[160:]))
+    candidate = OutsideCandidate(estimator=own, target="new").fit(X, y, domains)
+    assert candidate.classes_[candidate.target_scores_.argmax(axis=1)].tolist() == expected
+
+
+def test_a_candidate_is_judged_by_its_predict():
+    X, domains = np.random.default_rng(0).normal(size=(120, 2)), np.repeat(["a", "b", "new"], 40)
+    y = np.where(domains == "new", np.nan, X[:, 0] > 0)
+    always = FixedThresholdClassifier(LogisticRegression(), threshold=0.0)
+    model = AutoTransfer(target="new", candidates={"Always": always}).fit(X, y, domains)
+    assert model.evidence_.set_index("candidate")["accuracy"]["Always"] == pytest.approx(np.nanmean(y))
+
+
 @pytest.mark.parametrize("name", ["mine:Mine", "mine:factory", "mine:instance", "sklearn.svm:LinearSVC"])
 def test_the_command_takes_a_class_a_factory_or_an_instance(tlcore, own_module, name):
     Path("docs.csv").write_bytes(csv(documents()))
@@ -148,7 +183,7 @@ def test_an_estimator_whose_fit_takes_domains_gets_them_and_the_targets_rows(nam
 
 
 def test_an_estimators_own_parameters_go_on_a_grid():
-    work = SweepWork(Sweep([LogisticRegression(class_weight={0: 2})], [TASK], {"C": [1e-9, 10]}))
+    work = SweepWork(Sweep([LogisticRegression(class_weight={"science": 2})], [TASK], {"C": [1e-9, 10]}))
     list(work.steps(Event()))
     assert work.table()["accuracy"][0] == 0.5 < work.table()["accuracy"][1]
     with pytest.raises(InputError, match="no setting 'D'"):
@@ -157,7 +192,7 @@ def test_an_estimators_own_parameters_go_on_a_grid():
 
 def test_a_sweep_takes_objects_and_tells_them_apart():
     table = swept(
-        [LogisticRegression(C=1e-9, class_weight={0: 2}), LogisticRegression(), "pooled-lr"]
+        [LogisticRegression(C=1e-9, class_weight={"science": 2}), LogisticRegression(), "pooled-lr"]
     ).table()
     assert table["method"].tolist() == ["LogisticRegression", "LogisticRegression (2)", "pooled-lr"]
     assert table["accuracy"][0] == 0.5 < table["accuracy"][1]

@@ -166,3 +166,10 @@ def test_a_search_with_a_fold_that_has_no_labels_names_the_remedy():
     assert any("LeaveOneSourceOut" in str(each.message) for each in caught)
     with pytest.raises(ValueError, match="LeaveOneSourceOut"):
         search.set_params(error_score="raise").fit(X, y)
+
+
+def test_fit_raises_its_warnings_about_the_data():
+    X = pd.DataFrame({"outcome": ["gone", "here"] * 45, "age": np.random.default_rng(0).normal(size=90)})
+    with pytest.warns(UserWarning) as caught:
+        model = TransferPipeline(method="pooled-lr").fit(X, ["left", "stayed"] * 30 + [None] * 30)
+    assert [str(each.message) for each in caught] == [note.text for note in model.notes() if note.is_warning]

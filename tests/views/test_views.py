@@ -86,7 +86,7 @@ def test_an_estimate_is_a_headline_beside_the_truth_and_the_choice_lists_its_evi
     trial = trial_of("auto")
     run = trial.run
     numbers = {metric.label: metric.value for metric in classifier.headline(Frame(run, run.history))}
-    assert numbers["Estimated accuracy"] == trial.model.estimated_accuracy_
+    assert numbers["Estimated accuracy"] == "{:.0%} to {:.0%}".format(*trial.model.accuracy_range_)
     assert numbers["No transfer"] == run.scores["pooled-lr"]["accuracy"]
     evidence, sources = (
         part.data for part in classifier.choice(run, trial.pipeline, trial.task) if hasattr(part, "data")

@@ -17,7 +17,6 @@ from tlcore.experiments.results.labelling import ASSUMPTION, acceptance, accepti
 from tlcore.experiments.settings import DOMAIN_SPLIT
 from tlcore.methods.lookup import as_method_key, known_methods
 from tlcore.methods.registry import DEFAULT
-from tlcore.notes import Note
 from tlcore.pipeline.labelling import beside, takes_one_text
 from tlcore.pipeline.reasons import BY_COLUMNS, BY_WORDS, columns_to_explain, reasons
 
@@ -79,7 +78,7 @@ def _with_reasons(trial: Classification, table: pd.DataFrame) -> pd.DataFrame:
     try:
         columns_to_explain(model.inputs)
     except InputError as error:
-        tell(Note.warning("no-reasons", f"There is no column of reasons. {error}"))
+        tell(f"There is no column of reasons. {error}")
         return table
     tell(BY_WORDS if takes_one_text(model.inputs) else BY_COLUMNS)
     with progress_bar():
@@ -91,7 +90,9 @@ def _report_trust(trial: Classification) -> None:
     """Say how far to trust the predictions."""
     facts = trial.run.facts
     differ = 1 - trial.run.scores[trial.settings.method]["agreement"]
-    if facts.estimate is not None:
+    if facts.estimate and facts.estimate.accuracy is None:
+        tell(str(facts.estimate))
+    elif facts.estimate:
         table = acceptance(trial)
         rows = [accepting(table, share) for share in ACCEPTED]
         trade = "; ".join(

@@ -1,6 +1,5 @@
 """A set of domains with classes or numbers to predict, and a task that picks sources and a target."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,27 +11,12 @@ from scipy import sparse
 
 from tlcore.errors import InputError
 from tlcore.features.base import Featured, Features
-from tlcore.features.cells import BLANKS
 from tlcore.features.registry import TABLE, named_features
 from tlcore.features.table import TableFeatures
+from tlcore.methods.shared.markers import is_marker, no_label_markers
 from tlcore.methods.shared.problem import Matrix, Size, make_problem, make_value_problem
 from tlcore.methods.shared.stored import stored
 from tlcore.notes import Note, counted, listed
-
-# What people write for a missing label, in any letter case.
-NO_LABEL = {
-    *BLANKS,
-    "-",
-    "\\n",
-    "unknown",
-    "unlabeled",
-    "unlabelled",
-    "missing",
-    "todo",
-    "tbd",
-    "unk",
-    "nolabel",
-}
 
 
 @stored("roles")
@@ -192,8 +176,8 @@ def _partly_labelled(given: int, rows: int, noun: str) -> Note:
 def default_target(data: DomainSet) -> str:
     """Pick the least labelled domain; among equals, the last."""
     labels = pd.Series(data.labels, dtype="str")
-    is_marker = labels.isna() | labels.isin(list(filter(_is_marker, labels.dropna().unique())))
-    only_markers = is_marker.groupby(data.domains, sort=False).all()
+    is_blank = labels.isna() | labels.isin(list(filter(is_marker, labels.dropna().unique())))
+    only_markers = is_blank.groupby(data.domains, sort=False).all()
     unlabelled = (labels.isna() & ~data.is_neutral).groupby(data.domains, sort=False).mean()
     return str(unlabelled.mask(only_markers, 1.0)[::-1].idxmax())
 
@@ -225,23 +209,6 @@ def checked_sources(data: DomainSet, target: str, sources: Sequence[str] | None)
         if name not in labelled:
             raise InputError(f"The source {name!r} has no labels.", "sources")
     return tuple(name for name in labelled if name in chosen)
-
-
-def no_label_markers(labels: np.ndarray, in_target: np.ndarray) -> list[Any]:
-    """Find the target's labels that stand for none, such as "?", unless they are a class of the sources."""
-    own, known = (
-        pd.Series(labels[rows], dtype=object).value_counts(normalize=True) for rows in (in_target, ~in_target)
-    )
-    return [
-        label
-        for label, share in own.items()
-        if (_is_marker(label) or label in (-1, "-1")) and known.get(label, 0) < share / 5
-    ]
-
-
-def _is_marker(label: Any) -> bool:
-    text = str(label).lower()
-    return text in NO_LABEL or re.sub(r"[-\s?.*_/<>()\[\]]", "", text) in NO_LABEL
 
 
 def _without_foreign_labels(data: DomainSet, target: str) -> DomainSet:

@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tlcore.errors import InputError
+from tlcore.methods.shared.markers import BLANKS
 from tlcore.notes import shown
 
-BLANKS = ("", "?", "na", "n/a", "#n/a", "nan", "null", "none")  # in any letter case
 SAMPLE_ROWS = 2000
 
 

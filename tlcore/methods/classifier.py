@@ -24,14 +24,24 @@ REVIEW_COUNT = Parameter("Rows to review", "How many rows are picked.", int)
 class Estimate:
     """An estimate of the accuracy on the target's unlabelled rows, as shares of 1."""
 
-    accuracy: float
-    low: float
-    high: float
-    caveat: str = ""  # if there is too little to go on
+    accuracy: float | None  # None where the data cannot support one
+    low: float = 0.0
+    high: float = 1.0
+    caveat: str = ""  # why there is none
 
     def __str__(self) -> str:
-        figures = f"{self.accuracy:.1%}, probably between {self.low:.0%} and {self.high:.0%}"
+        if self.accuracy is None:
+            return f"The accuracy cannot be estimated. {self.caveat}"
+        figures = f"probably between {self.low:.0%} and {self.high:.0%}. Best guess: {self.accuracy:.0%}"
         return f"Estimated accuracy: {figures}. {self.caveat}".strip()
+
+    @property
+    def point(self) -> float:
+        return np.nan if self.accuracy is None else self.accuracy
+
+    @property
+    def range(self) -> tuple[float, float]:
+        return (np.nan, np.nan) if self.accuracy is None else (self.low, self.high)
 
     def narrowed(self, right: int, sampled: int) -> "Estimate":
         """Take in a random sample of labelled rows, of which the model had so many right.
@@ -39,12 +49,15 @@ class Estimate:
         The estimate counts as the number of labels that would give its range, or fewer if the sample
         speaks against it.
         """
-        prior = self.accuracy * (1 - self.accuracy) * (2 * norm.ppf(0.9) / (self.high - self.low)) ** 2
-        if not self.low <= right / sampled <= self.high:
-            nearest = np.clip(right / sampled, self.low, self.high)
-            prior *= binomtest(right, sampled, nearest).pvalue
-        hits = prior * self.accuracy + right
-        misses = prior * (1 - self.accuracy) + sampled - right
+        hits: float = right
+        misses: float = sampled - right
+        if self.accuracy is not None:
+            prior = self.accuracy * (1 - self.accuracy) * (2 * norm.ppf(0.9) / (self.high - self.low)) ** 2
+            if not self.low <= right / sampled <= self.high:
+                nearest = np.clip(right / sampled, self.low, self.high)
+                prior *= binomtest(right, sampled, nearest).pvalue
+            hits += prior * self.accuracy
+            misses += prior * (1 - self.accuracy)
         low, high = beta.interval(0.8, hits + 0.5, misses + 0.5)
         accuracy = hits / (hits + misses)
         return Estimate(float(accuracy), float(min(low, accuracy)), float(max(high, accuracy)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import sparse
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
+from sklearn.semi_supervised import SelfTrainingClassifier
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.metaestimators import available_if
@@ -35,18 +37,39 @@ class Outside:
     codes: CategoryCodes | None = None  # if it takes a table's categories as such
 
     def scores(self, X: Matrix) -> np.ndarray:
+        if hasattr(self.estimator, "predict_proba"):
+            return self._call("predict_proba", X)
+        if hasattr(self.estimator, "decision_function"):
+            values = self._call("decision_function", X)
+            return np.column_stack([-values, values]) if values.ndim == 1 else values
+        return np.eye(self.n_classes)[self.decide(X)]
+
+    def decide(self, X: Matrix) -> np.ndarray:
+        """Give each row's class, as a code. The estimator's `predict` need not follow its scores."""
+        known = np.arange(self.n_classes) if self.labels is None else self.labels
+        matches = np.equal.outer(np.ravel(self._call("predict", X)).astype(object), known.astype(object))
+        if not matches.any(axis=1).all():
+            raise InputError("The classifier predicts a label that it was not fitted on.", "method")
+        return matches.argmax(axis=1)
+
+    def _call(self, name: str, X: Matrix) -> np.ndarray:
         routed = (
             {"sample_domain": np.full(X.shape[0], TARGET_DOMAIN)} if _takes_domains(self.estimator) else {}
         )
-        X = in_its_form(self.estimator, X, self.codes)
         with config_context(enable_metadata_routing=bool(routed)):
-            if hasattr(self.estimator, "predict_proba"):
-                return self.estimator.predict_proba(X, **routed)
-            if hasattr(self.estimator, "decision_function"):
-                values = self.estimator.decision_function(X, **routed)
-                return np.column_stack([-values, values]) if values.ndim == 1 else values
-            known = np.arange(self.n_classes) if self.labels is None else self.labels
-            return np.equal.outer(self.estimator.predict(X, **routed), known).astype(float)
+            return getattr(self.estimator, name)(in_its_form(self.estimator, X, self.codes), **routed)
+
+
+@stored("decided scores")
+class DecidedScores:
+    """An outside classifier's scores, with the class that it predicts just ahead, for mixing with others."""
+
+    outside: Outside
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        scores = self.outside.scores(X).astype(float)
+        scores[np.arange(len(scores)), self.outside.decide(X)] = scores.max(axis=1) + 1e-6
+        return scores
 
 
 @with_settings
@@ -109,7 +132,7 @@ class OutsideClassifier(DomainClassifier, WrapsEstimator):
         estimator = self._seeded()
         rows = problem.known_rows
         y = problem.codes
-        labels = None
+        labels: np.ndarray | None = problem.classes
         given: dict[str, np.ndarray] = {}
         if has_fit_parameter(estimator, "domains"):
             # Our own convention: labels and names as the user has them.
@@ -117,15 +140,15 @@ class OutsideClassifier(DomainClassifier, WrapsEstimator):
             if "target" in estimator.get_params(deep=False):
                 estimator.set_params(target=target)
             blank: Any = np.nan if problem.classes.dtype.kind in "iuf" else None
-            labels = problem.classes
             y = np.where(y == UNLABELLED, blank, problem.classes[y])
             given["domains"] = _domains(problem, list(problem.sources), target)
         elif _takes_domains(estimator):
             numbers = list(range(1, len(problem.sources) + 1))
             given["sample_domain"] = _domains(problem, numbers, TARGET_DOMAIN).astype(int)
         if given or type(_last(estimator)).__module__.startswith("sklearn.semi_supervised"):
-            # SKADA and scikit-learn read the code -1 as no label.
             rows = np.union1d(rows, problem.target_rows)
+        if "domains" not in given:
+            labels, y = _labels_for(estimator, problem, rows)
         given = {name: values[rows] for name, values in given.items()}
         codes = self._category_codes(problem)
         yield Step(phase=f"fitting {self._name()}")
@@ -137,8 +160,40 @@ class OutsideClassifier(DomainClassifier, WrapsEstimator):
             scores = self._scores(problem.target_X)
         yield Step(phase=TRAIN, progress=1.0, scores=scores)
 
+    def _predicting_steps(self, problem: Problem) -> Iterator[Step]:
+        for step in super()._predicting_steps(problem):
+            yield step if step.scores is None else replace(step, predictions=self._predict(problem.target_X))
+
+    def _predict(self, X: Matrix) -> np.ndarray:
+        return self.classes_[self._outside.decide(X)]
+
     def _scorer(self) -> Scorer:
         return self._outside
+
+
+class OutsideCandidate(OutsideClassifier):
+    """One of AutoTransfer's, which compares and mixes scores."""
+
+    def _scorer(self) -> Scorer:
+        return DecidedScores(self._outside)
+
+
+def _labels_for(estimator: Any, problem: Problem, rows: np.ndarray) -> tuple[np.ndarray | None, np.ndarray]:
+    """Give the classes and y as the user has them; or None and codes, if it takes nothing else."""
+    classes = problem.classes
+    is_text = all(isinstance(label, str) for label in classes)
+    is_whole = classes.dtype.kind in "biuf" and not np.any(classes % 1)
+    parts = [estimator, *estimator.get_params().values()]
+    if not (is_text or is_whole) or any(type(part).__module__.startswith("xgboost") for part in parts):
+        return None, problem.codes
+    if problem.is_known[rows].all():
+        return classes, classes[problem.codes]
+    # SKADA and scikit-learn read -1 as no label. Only self-training takes it beside texts.
+    if UNLABELLED in classes.tolist() or (
+        is_text and not isinstance(_last(estimator), SelfTrainingClassifier)
+    ):
+        return None, problem.codes
+    return classes, np.append(classes.astype(object if is_text else int), UNLABELLED)[problem.codes]
 
 
 def _domains(problem: Problem, sources: list[Any], target: Any) -> np.ndarray:

@@ -14,7 +14,7 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
-from tlcore.data.domains import Roles, no_label_markers, value_bands
+from tlcore.data.domains import Roles, value_bands
 from tlcore.errors import InputError
 from tlcore.features.base import Featured, Features
 from tlcore.features.columns import signed_names
@@ -25,6 +25,7 @@ from tlcore.methods.lookup import as_method_key, as_regressor_key, find_method
 from tlcore.methods.registry import DEFAULT
 from tlcore.methods.regression.base import DomainRegressor, KnownValueScoreMixin
 from tlcore.methods.regression.intervals import LEVEL
+from tlcore.methods.shared.markers import no_label_markers
 from tlcore.methods.shared.problem import CROSS_VALIDATING, Matrix, as_values, check_stacked
 from tlcore.methods.steps import Step, with_settings
 from tlcore.notes import Note, listed, warn_of
@@ -239,11 +240,11 @@ class TransferPipeline(LabelledScoreMixin, ClassifierMixin, BasePipeline):
 
     @property
     def estimated_accuracy_(self) -> float:
-        return self._estimate().accuracy
+        return self._estimate().point
 
     @property
     def accuracy_range_(self) -> tuple[float, float]:
-        return self._estimate().low, self._estimate().high
+        return self._estimate().range
 
     def _estimate(self) -> Estimate:
         if (estimate := self.model().estimate) is None:

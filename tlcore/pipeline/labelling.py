@@ -10,6 +10,7 @@ from itertools import compress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from tlcore.data.domains import Roles
@@ -140,7 +141,10 @@ def label_rows(model: AnyModel, new: NewRows) -> tuple[list[Note], pd.DataFrame]
     """Predict the rows. Give notes on how far to trust that, and the table."""
     found = model.predict(new.raw)
     results = {"prediction": found.outcomes, **model.columns(found.outcomes, found.spread)}
-    return found.notes + model.trust([*new.notes, *found.notes]), beside(new.rows, results)
+    trust = model.trust([*new.notes, *found.notes])
+    if any(note.code == "estimate-withheld" for note in trust):
+        results["confidence"] = np.full(len(found.outcomes), np.nan)
+    return found.notes + trust, beside(new.rows, results)
 
 
 def beside(rows: pd.DataFrame, results: Mapping[str, Any]) -> pd.DataFrame:

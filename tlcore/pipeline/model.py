@@ -13,6 +13,7 @@ from tlcore.data.domains import Roles
 from tlcore.features.base import Encoding
 from tlcore.features.columns import signed_parts
 from tlcore.methods.classifier import Estimate
+from tlcore.methods.outside import Outside
 from tlcore.methods.regression.base import Predictor
 from tlcore.methods.regression.intervals import LEVEL, Intervals
 from tlcore.methods.shared.divergence import one_class
@@ -23,10 +24,7 @@ from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.notes import Note
 
 DRIFTED = 1.5  # standard deviations. A mere change of the class shares seldom moves the mean so far
-DRIFT = (
-    "These rows have drifted from those that the model was fitted for. Its predictions, and how sure it is "
-    "of them, may not hold: fit again, with these rows as the target."
-)
+DRIFT = "These rows have drifted from those that the model was fitted for. Fit again, with them as target."
 
 
 @stored("profile")
@@ -138,7 +136,7 @@ class Model:
     method: str  # its key, or its name
     target: Any
     roles: Roles | None = None  # of the columns in the user's files
-    estimate: Estimate | None = None  # with one, the scores are calibrated
+    estimate: Estimate | None = None  # with an accuracy, the scores are calibrated
     queue: np.ndarray | None = None  # positions in the fit's X, in the order in which to review them
     profile: Profile | None = None
     goal: Goal = HIGHEST_WINS
@@ -147,8 +145,12 @@ class Model:
         """Label raw rows, with every check of them. Pages, commands and Python all predict here."""
         inputs, notes = self.inputs.checked_transform(X, self.profile)
         scores = self.scorer.scores(inputs)
-        labels = self.classes[self.goal.decide(scores)]
+        labels = self.classes[self.decide(inputs, scores)]
         return Prediction(labels, scores, notes + one_class(labels))
+
+    def decide(self, inputs: Matrix, scores: np.ndarray) -> np.ndarray:
+        """Give the classes of encoded rows, as codes. A user's own classifier decides for itself."""
+        return self.scorer.decide(inputs) if isinstance(self.scorer, Outside) else self.goal.decide(scores)
 
     def columns(self, labels: np.ndarray, scores: np.ndarray) -> dict[str, np.ndarray]:
         """Lay out the confidence, if there is one, and a score for each class."""
@@ -156,16 +158,15 @@ class Model:
         by_class = {f"score_{label}": column for label, column in zip(self.classes, scores.T, strict=True)}
         if not self.estimate:
             return by_class
-        return {
-            "confidence": scores[np.arange(len(scores)), pd.Index(self.classes).get_indexer(labels)]
-        } | by_class
+        confidence = scores[np.arange(len(scores)), pd.Index(self.classes).get_indexer(labels)]
+        return {"confidence": np.where(self.estimate.accuracy is None, np.nan, confidence)} | by_class
 
     def trust(self, notes: Iterable[Note]) -> list[Note]:
         """Give the estimate of its accuracy, unless `notes` warn that the rows are of another kind."""
         if not self.estimate:
             return []
         if any(note.is_warning and note.code != "one-class" for note in notes):
-            text = "The model's estimate of its accuracy does not hold for these rows, and is not given."
+            text = "The estimated accuracy does not hold for these rows, so it and the confidence are blank."
             return [Note.remark("estimate-withheld", text)]
         return [Note.remark("estimate", f"On the rows that the model was fitted for: {self.estimate}")]
 

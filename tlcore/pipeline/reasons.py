@@ -69,7 +69,7 @@ def class_effects(model: Model, rows: pd.DataFrame, target: pd.DataFrame) -> pd.
     for batch in gen_batches(len(rows), BATCH_VALUES // width + 1):
         X = model.inputs.transform(rows.iloc[batch])
         scores = model.scorer.scores(X)
-        codes = model.goal.decide(scores)
+        codes = model.decide(X, scores)
         for index, name in enumerate(columns):
             report(FINDING, (batch.start + len(codes) * index / len(columns)) / len(rows))
             _, firsts, counts = np.unique(
@@ -103,7 +103,7 @@ def word_effects(model: Model, document: str) -> tuple[Any, pd.Series]:
     """Give the prediction, and how far its lead falls without each word."""
     variants = dict(islice(without_each_word(document).items(), MOST_WORDS))
     scores = model.scores([document, *variants.values()])
-    codes = model.goal.decide(scores[:1]).repeat(len(scores))
+    codes = model.decide(model.inputs.transform([document]), scores[:1]).repeat(len(scores))
     leads = _leads(model, scores, codes)
     return model.classes[codes[0]], pd.Series(leads[0] - leads[1:], index=list(variants))
 

@@ -58,7 +58,7 @@ class Metric(NamedTuple):
     """A headline number."""
 
     label: str
-    value: float | None  # None until it is known
+    value: float | str | None  # None until it is known
     format: str = ".1%"
     help: str | None = None
 

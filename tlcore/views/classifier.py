@@ -142,7 +142,10 @@ def headline(frame: Frame) -> list[Metric]:
             Metric("Target rows", facts.target_rows, ","),
         ]
     if facts.estimate and frame.is_last:
-        metrics.append(Metric("Estimated accuracy", facts.estimate.accuracy, help=ASSUMPTION))
+        shown = None if facts.estimate.accuracy is None else "{:.0%} to {:.0%}".format(*facts.estimate.range)
+        metrics.append(
+            Metric("Estimated accuracy", shown, "", ASSUMPTION if shown else facts.estimate.caveat)
+        )
     return metrics + own_metrics(frame)
 
 
@@ -160,7 +163,8 @@ def verdict(frame: Frame) -> Sentences:
 
 
 def _without_truth(frame: Frame) -> Sentences:
-    known = "can only be estimated" if frame.run.facts.estimate else "is unknown"
+    estimate = frame.run.facts.estimate
+    known = "can only be estimated" if estimate and estimate.accuracy is not None else "is unknown"
     share = 1 - frame.row["agreement"]
     differ = f"{share:.0%} of the predictions differ from no transfer."
     return [
@@ -292,7 +296,7 @@ def column_reasons(model: Any, task: DomainTask, effects: pd.DataFrame, place: i
     target = task.data.raw.iloc[task.target_rows]
     row = target.iloc[[place]]
     own = class_effects(saved, row, target)
-    label = saved.classes[saved.goal.decide(model.method_.target_scores_[[place]])[0]]
+    label = saved.predict(row).outcomes[0]
     why = top_reasons(row, own)[0] or "no column speaks for it more than typical values would"
     by_value = own.iloc[0].rename(lambda name: named_value(name, row[name].astype(object).iloc[0]))
     overall = f"Mean size of the effect, on {len(effects):,} rows"

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tlcore.data.domains import NO_LABEL
 from tlcore.data.readers import names
 from tlcore.data.readers.table import MAX_CLASSES, SCALE_STEPS, Table
 from tlcore.errors import InputError
 from tlcore.features.cells import loose_numbers, read_numbers
+from tlcore.methods.shared.markers import NO_LABEL
 from tlcore.notes import Note, joined, listed, shown
 
 

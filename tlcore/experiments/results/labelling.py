@@ -28,7 +28,7 @@ FEWEST_FOR_SHARES = 50  # labels of a sample. A fit is held to its shares, and f
 ASSUMPTION = (
     "The estimate uses no target label. It assumes that the labels mean the same in the target as in the "
     "sources, and that the target differs from them about as they differ from each other. Its range is meant "
-    "to hold the truth four times in five."
+    "to hold the truth at least four times in five."
 )
 
 

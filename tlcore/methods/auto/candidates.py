@@ -12,7 +12,7 @@ from tlcore.errors import InputError
 from tlcore.methods.auto.blend import Blend, LogOdds
 from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.dam.estimator import DomainAdaptationMachine
-from tlcore.methods.outside import OutsideClassifier
+from tlcore.methods.outside import OutsideCandidate
 from tlcore.methods.pooled import (
     PenalisedRegression,
     PooledLogisticRegression,
@@ -186,7 +186,7 @@ def build_candidates(
         ):
             message = f"The candidate {name!r} must be a classifier, and have a name that is not taken."
             raise InputError(message, "candidates")
-        model = model if isinstance(model, DomainClassifier) else OutsideClassifier(estimator=model)
+        model = model if isinstance(model, DomainClassifier) else OutsideCandidate(estimator=model)
         candidates[name] = Candidate(name, clone(model), "is your own")
     return {
         name: replace(each, model=each.model.set_params(**settings), columns=each.columns or first)

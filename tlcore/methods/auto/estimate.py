@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import logit, softmax
+from scipy.stats import t as student
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
 from tlcore.methods.auto.blend import capped_weight, inverse_temperature_for, mix
-from tlcore.methods.auto.validation import STANDARD_ERRORS, for_goal
+from tlcore.methods.auto.validation import for_goal
 from tlcore.methods.classifier import Estimate
 from tlcore.methods.shared.divergence import domain_test
 from tlcore.methods.shared.goals import Goal
@@ -18,20 +19,15 @@ from tlcore.methods.shared.problem import UNLABELLED, Matrix
 from tlcore.methods.shared.scaling import LEAST_ROWS, Directions
 from tlcore.methods.shared.shares import HeldShares, share_offsets
 
-# A new domain moves the accuracy about as much as drawing only this many rows would. It is set so that
-# the range holds the truth on four of five benchmark tasks.
-SHIFT_ROWS = 50
-TABLE_WIDENING = 2  # times that variance is added where a table's shift is complete; set in the same way
-UNSEEN_LOSS = 0.25  # of a table's lead over chance, lost to a complete shift that no fold had
-STRONG_SHIFT = 0.5  # a domain classifier's AUC of 0.75
-TOO_WIDE = 0.3  # a range that says little
-TESTED_ROWS = 200  # of the sources and of the target, to measure the shift
+COVERAGE = 0.8  # how often the range is meant to hold the truth
+SIGNIFICANCE = 0.01  # at which a target clearly differs
+TESTED_ROWS = 200  # of the sources and of the target, to test whether they differ
 LEAST_PROBABILITY = 0.01  # rows that are surer than this are no more often right
 
-FEW_ROWS = "There are too few rows to say more: label a random sample of the target."
+HOW_TO_MEASURE = "To measure it, label about 50 random rows of the target and count the right predictions."
+FEW_ROWS = f"There are too few labelled rows to validate on. {HOW_TO_MEASURE}"
 ONE_SOURCE = (
-    "There is little to go on: the target clearly differs from the only source, which cannot show what that "
-    "costs. Label a random sample of the target."
+    f"The target clearly differs from the only source, which cannot show what that costs. {HOW_TO_MEASURE}"
 )
 
 
@@ -49,9 +45,7 @@ class HeldOut:
 class AccuracyEstimator:
     held_out: Sequence[HeldOut]
     graph: Graph | None  # of the target's unlabelled rows, if they are enough
-    shift: float  # from `measured_shift`
-    is_table: bool  # texts and pictures always look shifted, whatever that costs
-    folds_lack_shift: bool
+    folds_lack_shift: bool  # whether they are halves of one source, from which the target clearly differs
 
     def inverse_temperature(self, scores: np.ndarray, weight: float) -> float:
         """Find the inverse temperature at which a mix's mean confidence is its estimated accuracy.
@@ -68,32 +62,27 @@ class AccuracyEstimator:
         features = np.vstack([_confidences(fold.graph, inverse_temperature * each) for fold, each in pairs])
         regression = LogisticRegression().fit(np.vstack([features, *2 * [features.mean(axis=0)]]), is_right)
         of_target = _confidences(self.graph, inverse_temperature * scores)
-        accuracy = regression.predict_proba(of_target)[:, 1].mean()
-        if self.is_table and self.folds_lack_shift:
-            accuracy -= UNSEEN_LOSS * self.shift * (accuracy - 1 / scores.shape[1])
-        return inverse_temperature_for(scores, accuracy)
+        return inverse_temperature_for(scores, regression.predict_proba(of_target)[:, 1].mean())
 
     def estimate(self, confidences: np.ndarray, weight: float) -> Estimate:
-        """Estimate the accuracy from the calibrated probability of each unlabelled row's label."""
-        if not self.held_out:
-            return Estimate(float(confidences.mean()) if len(confidences) else 0.5, 0.0, 1.0, FEW_ROWS)
-        _, is_right = self._validated(weight)
-        if self.graph is None:
-            return self._with_range(is_right.mean(), len(is_right) - 2)
-        return self._with_range(confidences.mean(), len(is_right) - 2, len(confidences))
+        """Estimate the accuracy from the calibrated probability of each unlabelled row's label.
 
-    def _with_range(self, accuracy: float, *counts: int) -> Estimate:
-        """Wilson's interval, which leans away from 0 and 1. It is in whole points, as shown."""
-        spread = (1 + TABLE_WIDENING * self.shift * self.is_table) / SHIFT_ROWS
-        spread += STANDARD_ERRORS**2 * sum(1 / count for count in counts)
-        middle = (accuracy + spread / 2) / (1 + spread)
-        half = np.sqrt(spread * accuracy * (1 - accuracy) + spread**2 / 4) / (1 + spread)
-        low = max(np.floor(100 * (middle - half)), 0) / 100
-        high = min(np.ceil(100 * (middle + half)), 100) / 100
-        caveat = FEW_ROWS if high - low > TOO_WIDE else ""
-        if self.folds_lack_shift and self.shift > STRONG_SHIFT:
-            caveat = ONE_SOURCE
-        return Estimate(float(accuracy), float(low), float(high), caveat)
+        The range is Student's prediction interval for one more fold, of the target's size. It reaches that
+        far beyond both the folds' mean and the estimate, and is in whole points, as shown.
+        """
+        if self.folds_lack_shift or len(self.held_out) < 2:
+            return Estimate(None, caveat=ONE_SOURCE if self.folds_lack_shift else FEW_ROWS)
+        mixes, is_right = self._validated(weight)
+        pairs = zip(self.held_out, mixes, strict=True)
+        folds = [np.mean(each.argmax(axis=1) == fold.truth) for fold, each in pairs]
+        mean = np.clip(np.mean(folds), 1 / len(is_right), 1 - 1 / len(is_right))
+        accuracy = mean if self.graph is None else confidences.mean()
+        sampling = mean * (1 - mean) / (len(confidences) or len(is_right))
+        variance = np.var(folds, ddof=1) * (1 + 1 / len(folds)) + sampling
+        margin = student.ppf((1 + COVERAGE) / 2, len(folds) - 1) * np.sqrt(variance)
+        low = max(np.floor(100 * (min(mean, accuracy) - margin)), 0) / 100
+        high = min(np.ceil(100 * (max(mean, accuracy) + margin)), 100) / 100
+        return Estimate(float(accuracy), float(low), float(high))
 
     def _validated(self, weight: float) -> tuple[list[np.ndarray], np.ndarray]:
         """Each fold's mix, and which rows it gets right. One more of each kind keeps the mean off 0 and 1."""
@@ -102,11 +91,11 @@ class AccuracyEstimator:
         return mixes, np.append(np.vstack(mixes).argmax(axis=1) == truth, [False, True])
 
 
-def measured_shift(labelled: Matrix, unlabelled: Matrix, seed: int) -> float:
-    """2·AUC - 1 of a domain classifier: 0 where the two look alike, and 1 where it tells every row."""
-    if labelled.shape[0] < LEAST_ROWS:
-        return 0.0
-    return 2 * domain_test(labelled, unlabelled, TESTED_ROWS, seed).auc - 1
+def clearly_differ(labelled: Matrix, unlabelled: Matrix, seed: int) -> bool:
+    """Whether a classifier tells the two apart better than chance would."""
+    if min(labelled.shape[0], unlabelled.shape[0]) < LEAST_ROWS:
+        return False
+    return domain_test(labelled, unlabelled, TESTED_ROWS, seed).p_value < SIGNIFICANCE
 
 
 def neighbour_graph(X: Matrix, as_directions: bool, n_classes: int, seed: int) -> Graph:

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from tlcore.methods.auto.blend import Blend, LogOdds, log_scores
-from tlcore.methods.auto.candidates import Candidate, build_candidates, is_table, view_columns, view_of
-from tlcore.methods.auto.estimate import AccuracyEstimator, HeldOut, Mixer, measured_shift, neighbour_graph
+from tlcore.methods.auto.candidates import Candidate, build_candidates, view_columns, view_of
+from tlcore.methods.auto.estimate import AccuracyEstimator, HeldOut, Mixer, clearly_differ, neighbour_graph
 from tlcore.methods.auto.explanation import Explanation, score_sources
-from tlcore.methods.auto.validation import PLAIN, Validation, choose, validate
+from tlcore.methods.auto.validation import PLAIN, Validation, choose, validate, with_validated_reach
 from tlcore.methods.classifier import Estimate, ProbabilisticClassifier
 from tlcore.methods.dam.estimator import DomainAdaptationMachine
 from tlcore.methods.psf.estimator import PSFMSTL
@@ -71,8 +71,9 @@ class AutoTransfer(ProbabilisticClassifier):
         and the "verdict".
     sources_ : DataFrame
         Each source's accuracy alone. `left_out_` names those not used, each with the reason.
-    estimated_accuracy_ : float
-        Of the target's unlabelled rows. `accuracy_range_` is its range.
+    accuracy_range_ : tuple of float
+        Where the accuracy on the target's unlabelled rows probably lies. `estimated_accuracy_` is the best
+        guess. Both are NaN where the data cannot support them, and `estimate()` then says why.
     warnings_ : list of str
         Signs that the labels cannot be trusted.
 
@@ -117,11 +118,11 @@ class AutoTransfer(ProbabilisticClassifier):
 
     @property
     def estimated_accuracy_(self) -> float:
-        return self.estimate().accuracy
+        return self.estimate().point
 
     @property
     def accuracy_range_(self) -> tuple[float, float]:
-        return self.estimate().low, self.estimate().high
+        return self.estimate().range
 
     @property
     def explanation_(self) -> str:
@@ -184,7 +185,6 @@ class AutoTransfer(ProbabilisticClassifier):
         scores = validate(tried, folds)
         labelled_X = first.X[problem.known_rows]
         unlabelled_X = first.X[problem.open_rows]
-        shift = measured_shift(labelled_X, unlabelled_X, seed) if has_target else 0.0
         choice = choose(scores, goal)
 
         self._explanation = Explanation(
@@ -220,9 +220,9 @@ class AutoTransfer(ProbabilisticClassifier):
             if fold.kind == PLAIN
         ]
         target_graph = graph(unlabelled_X) if has_target else None
-        accuracy = AccuracyEstimator(
-            held_out, target_graph, shift, is_table(first.X, first.blocks), validation.lacks_shift
-        )
+        lacks_shift = validation.builder.is_halved and clearly_differ(labelled_X, unlabelled_X, seed)
+        accuracy = AccuracyEstimator(held_out, target_graph, lacks_shift)
+        goal = with_validated_reach(goal, scores[choice.name])
         yield from self._train(problem, choice.change_cap, goal, accuracy)
 
     def _train(

@@ -23,7 +23,7 @@ from tlcore.methods.auto.candidates import (
     view_of,
 )
 from tlcore.methods.folds import Fold, FoldBuilder
-from tlcore.methods.shared.goals import ACCURACY, Goal
+from tlcore.methods.shared.goals import ACCURACY, F1, Goal
 from tlcore.methods.shared.problem import UNLABELLED, Problem
 from tlcore.methods.shared.scaling import LEAST_ROWS, are_word_counts, sample_rows
 from tlcore.methods.shared.shares import HeldShares, share_offsets
@@ -92,7 +92,6 @@ class Validation:
         self._drops_words = (
             self.builder.is_halved and are_word_counts(problem.X) and not is_table(problem.X, problem.blocks)
         )
-        self.lacks_shift = self.builder.is_halved and not self._drops_words
 
     def source_folds(self) -> Iterator[ValidationFold]:
         """Give each source as it is and, if classes are few, with uneven ones; or with the stated shares."""
@@ -192,6 +191,16 @@ def choose(scores: FoldScores, goal: Goal) -> Choice:
         name = PSF
     change_cap = BASE_CHANGE_SHARE + CHANGES_PER_GAIN * validated[name]
     return Choice(learner, name, change_cap, evidence.dropna(axis="columns", how="all"))
+
+
+def with_validated_reach(goal: Goal, scores: Mapping[ValidationFold, np.ndarray]) -> Goal:
+    """Let F1's threshold move as far as gains the most, judged as a candidate's gain is."""
+    if goal.name != F1:
+        return goal
+    goals = [replace(goal, reach=tenths / 10) for tenths in range(11)]
+    row_scores = [{fold: fold.row_scores(own, each) for fold, own in scores.items()} for each in goals]
+    weight = _weight_of_target_labels(scores)
+    return goals[np.argmax([_evidence(each, row_scores[0], weight)["gain"] for each in row_scores])]
 
 
 def _weight_of_target_labels(by_fold: Mapping[ValidationFold, np.ndarray]) -> float:

@@ -146,7 +146,7 @@ def unlike_sources(sources: Matrix, target: Matrix) -> list[Note]:
         if are_word_counts(sources)
         else f"The target is unlike the sources: {1 - covered:.0%} of its rows lie far from every source row."
     )
-    text = f"{finding} Its labels, and any estimate of their accuracy, may be far off."
+    text = f"{finding} Check that it holds the same kind of rows, measured alike, and label a sample."
     return [Note.warning("unlike-sources", text)]
 
 

@@ -20,6 +20,7 @@ class Goal:
     name: str = ACCURACY
     positive: int | None = None  # the code of the class whose F1 counts
     weights: np.ndarray | None = None  # of each class's probability; the highest product wins
+    reach: float = 1.0  # how much of the way to its best value F1's threshold moves, in log-odds
 
     @classmethod
     def of(cls, name: str, positive: Any, classes: np.ndarray, codes: np.ndarray) -> "Goal":
@@ -41,7 +42,7 @@ class Goal:
         # The best F1 flags the rows whose probability is over half of it (Lipton and others, 2014).
         threshold = max(_best_expected_f1(probabilities[:, self.positive]) / 2, TINY)
         is_positive = np.arange(probabilities.shape[1]) == self.positive
-        return replace(self, weights=np.where(is_positive, (1 - threshold) / threshold, 1.0))
+        return replace(self, weights=np.where(is_positive, ((1 - threshold) / threshold) ** self.reach, 1.0))
 
     def decide(self, scores: np.ndarray) -> np.ndarray:
         """Each row's class, as a code."""

@@ -10,6 +10,7 @@ import pandas as pd
 from sklearn.utils.validation import column_or_1d
 
 from tlcore.errors import InputError
+from tlcore.methods.shared.markers import no_label_markers
 from tlcore.notes import joined, shown
 
 Matrix: TypeAlias = Any  # a dense array or a SciPy CSR matrix; SciPy ships no types
@@ -19,7 +20,7 @@ CROSS_VALIDATING = (
 )
 
 LARGEST = 1e100  # of a value, so that squares and their sums do not overflow
-UNLABELLED = -1  # in `codes` only: to users, -1 is a label like any other
+UNLABELLED = -1  # in `codes` only: a user's -1 is a class if the sources have it
 NUMBER = "number"
 CATEGORY = "category"
 DATE = "date"
@@ -166,6 +167,10 @@ def make_problem(X: Matrix, y: Any, domains: Any, target: Any, known_classes: Se
     labels = per_row(np.full(n_rows, None) if y is None else y, "y", n_rows)
     labelled = ~pd.isna(labels)
     sources, target_rows = split_domains(labelled, domains, target, needs_sources=not known_classes)
+    if target is not None:
+        in_target = np.isin(np.arange(n_rows), target_rows)
+        markers = [each for each in no_label_markers(labels, in_target) if each not in known_classes]
+        labelled &= ~(in_target & pd.Index(labels, dtype=object).isin(markers))
     classes = _classes(labels[labelled], known_classes)
     codes = np.full(n_rows, UNLABELLED)
     codes[labelled] = pd.Index(classes).get_indexer(labels[labelled])
