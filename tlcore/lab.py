@@ -1,25 +1,32 @@
 """What a page does, from Python: `tlcore.run`."""
 
+import os
+import warnings
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from plotly.graph_objects import Figure
 
 from tlcore.data.catalog import DATASETS
+from tlcore.data.export import write_all
 from tlcore.errors import InputError
 from tlcore.experiments.labels import describe
 from tlcore.experiments.runner import kind_of
 from tlcore.experiments.settings import OWN, Data, RunSettings, method_title
+from tlcore.experiments.store import without_rows
 from tlcore.experiments.trial import Trial
 from tlcore.features.registry import FEATURES, feature_parameters
 from tlcore.methods.lookup import as_method_key, find_method
 from tlcore.parameters import check_names
-from tlcore.views import record, view_for
-from tlcore.views.base import describe_score
+from tlcore.player.document import FOR_A_NOTEBOOK, in_a_frame, rows_in_file, run_document
+from tlcore.views import record, view_for, view_of
+from tlcore.views.base import Frame, describe_score
 
 
 class LabRun:
-    """A finished run, as `tlcore.run` returns it.
+    """A finished run, as `tlcore.run` returns it. In a notebook it plays.
 
     Attributes
     ----------
@@ -38,9 +45,29 @@ class LabRun:
     def __repr__(self) -> str:
         return f"{describe(self._run.settings, self._run.facts)}\n{describe_score(self._run)}"
 
+    def _repr_html_(self) -> str:
+        return in_a_frame(run_document(self._run, size=FOR_A_NOTEBOOK))
+
     def history_table(self) -> pd.DataFrame:
-        """Tabulate the objective and the scores, with a row for each training step."""
+        """Tabulate the objective and the scores, each subset's too, with a row for each training step."""
         return self._run.history_table()
+
+    def figures(self) -> dict[str, Figure]:
+        """Draw the page's Plotly figures at the last step, by name, such as "objective" and "accuracy"."""
+        view = view_of(self._run)
+        frame = Frame(self._run, self._run.history)
+        drawn = view.figures(frame) | view.more_figures(frame)
+        return {name: figure for name, figure in drawn.items() if figure is not None}
+
+    def save(self, path: str | os.PathLike, *, rows: bool = True) -> None:
+        """Write one HTML file that plays this run offline.
+
+        With your own data, it first says which rows the file will hold. With `rows=False` it holds none.
+        """
+        if rows and self._run.settings.data == OWN:
+            warnings.warn(f"{rows_in_file(self._run)} To leave that out, give rows=False.", stacklevel=2)
+        page = run_document(self._run if rows else without_rows(self._run))
+        write_all({Path(path): page.encode()})
 
 
 def run(

@@ -32,6 +32,7 @@ class Dataset:
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
     file: DataFile | None = None
     kind: str = TABLE  # which decides the features on offer
+    is_slow: bool = False  # whether a page waits for Run
 
     @property
     def options(self) -> dict[str, Parameter]:
@@ -65,6 +66,7 @@ DOMAIN_SETS = {
         {"classes": KEPT_CLASSES},
         office.PICTURES_FILE,
         PICTURES,
+        is_slow=True,
     ),
     "digits": Dataset("Handwritten digits", digits.load_digits, digits.DIGITS_PARAMETERS),
     "synthetic-text": Dataset(
@@ -80,7 +82,12 @@ DOMAIN_SETS = {
 }
 VALUE_SETS = {"homes": Dataset("House prices (synthetic)", homes.make_homes, homes.HOMES_PARAMETERS)}
 RATING_SETS = {
-    **{edition.folder: Dataset(edition.title, edition.load, file=edition.file) for edition in EDITIONS},
+    **{
+        edition.folder: Dataset(
+            edition.title, edition.load, file=edition.file, is_slow=edition.folder == "ml-1m"
+        )
+        for edition in EDITIONS
+    },
     "synthetic-ratings": Dataset(
         "Synthetic ratings", synthetic_ratings.make_ratings, synthetic_ratings.SYNTHETIC_RATINGS_PARAMETERS
     ),

@@ -116,6 +116,7 @@ class RatingFacts(Facts):
     liking_weight: float | None = None
 
 
+RUNNING: Final = "running"
 FINISHED: Final = "finished"
 STOPPED: Final = "stopped"
 
@@ -126,7 +127,7 @@ Row = dict[str, Any]
 class Run:
     settings: RunSettings
     facts: Any  # of the class that its kind of task names
-    status: Literal["running", "finished", "stopped"] = "running"
+    status: Literal["running", "finished", "stopped"] = RUNNING
     history: list[Row] = field(default_factory=list)  # a row for each training step
     rivals: dict[str, list[Row]] = field(default_factory=dict)  # other methods' histories, by key
     scores: dict[str, dict[str, float]] = field(default_factory=dict)  # by method key, baselines too
@@ -134,12 +135,18 @@ class Run:
     versions: dict[str, str] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "settings": self.settings.to_json(), "facts": asdict(self.facts)}
+        # The side fits may be adding to these two.
+        others = {"rivals": dict(self.rivals), "scores": dict(self.scores)}
+        return {**vars(self), **others, "settings": self.settings.to_json(), "facts": asdict(self.facts)}
 
     def history_table(self) -> pd.DataFrame:
-        """Tabulate the history's numbers. The objective stays even if it is blank."""
-        table = pd.DataFrame(self.history or {"objective": []})
-        return table.astype({"objective": float}).select_dtypes("number")
+        """Tabulate the history's numbers, and each subset's score. A blank objective stays."""
+        table = pd.DataFrame(self.history or {"objective": []}).astype({"objective": float})
+        if "joint" in table:
+            measure = "accuracy" if self.facts.has_truth else "agreement"
+            names = [f"{measure}: {' + '.join(subset)}" for subset in self.facts.subsets]
+            table = table.join(pd.DataFrame(table["joint"].tolist(), columns=names))
+        return table.select_dtypes("number")
 
 
 def plain(value: Any) -> Any:

@@ -10,13 +10,13 @@ import numpy as np
 
 from tlcore.data.catalog import Dataset
 from tlcore.errors import InputError
-from tlcore.experiments.run import FINISHED, STOPPED, Facts, Row, Run, fingerprint, plain, versions
+from tlcore.experiments.run import FINISHED, RUNNING, STOPPED, Facts, Row, Run, fingerprint, plain, versions
 from tlcore.experiments.settings import ALONE, OWN, Budget, Data, RunSettings, Task, load_data, method_title
 from tlcore.methods.lookup import find_method
 from tlcore.methods.steps import TRAIN, Step
 from tlcore.notes import Note
 from tlcore.parameters import Parameter, check_names, check_values
-from tlcore.progress import Stopped, checkpoint, report, stop_signal, track, unstoppable
+from tlcore.progress import checkpoint, report, stop_signal, track, unstoppable
 
 AnyTask = TypeVar("AnyTask", bound=Task)
 
@@ -116,15 +116,17 @@ class Trial(Generic[AnyTask]):
         return self.fitted[self.settings.method]
 
     def execute(self) -> None:
-        """If it is stopped after the first training step, the run is scored and usable all the same."""
-        try:
-            is_whole = self.last_step != 0 and self._execute()
-        except Stopped:
-            self.run.status = STOPPED
-            raise
-        self.run.status = FINISHED if is_whole else STOPPED
+        """Do the run. It has its status and its result before the side fits, which only add to its charts.
 
-    def _execute(self) -> bool:
+        If it is stopped after the first training step, it is scored and usable all the same.
+        """
+        try:
+            self._execute()
+        finally:
+            if self.run.status == RUNNING:
+                self.run.status = STOPPED
+
+    def _execute(self) -> None:
         report("preparing the data")
         self.task = cast(AnyTask, self._given_task or self.kind.build_task(self.settings, self.user_data))
         data = self.task.data
@@ -140,14 +142,15 @@ class Trial(Generic[AnyTask]):
             self._conclude()
             self.run.fingerprint = fingerprint(self.task)
             self._compare(self.BASELINES)
-        if last.progress < 1:
+        is_cut = last.progress < 1 and (stop_signal().is_set() or len(self.run.history) == self.last_step)
+        self.run.status = STOPPED if is_cut else FINISHED
+        if is_cut:
             checkpoint()
         if self._side_fits:
-            for recorder in recorders:
-                recorder.finish()
             rivals = find_method(self.settings.method).rivals if self.record_charts else ()
             self._compare([*self.settings.against, *rivals])
-        return last.progress == 1 or len(self.run.history) != self.last_step
+            for recorder in recorders:
+                recorder.finish()
 
     def _train(self, recorders: list[Recorder]) -> Step:
         """Fit and score the method, and return its last step."""

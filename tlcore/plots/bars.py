@@ -250,8 +250,8 @@ def subset_scores(
         yaxis2=named_axis(
             [f"{initials([source], sources)}: {source}" for source in sources],
             lines=2 if len(sources) <= 4 else 1,
+            width=16,
             domain=[0, split],
             range=[len(sources) - 0.5, -0.5],
-            tickfont={"size": 10},
         ),
     )

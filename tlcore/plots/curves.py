@@ -21,6 +21,7 @@ class Line:
     colour: str = METHOD
     dash: str = "solid"
     width: float = 2.5
+    grows: bool = False  # whether the player uncovers it step by step
 
 
 def level(name: str, value: float, span: Sequence[float], colour: str = BASELINE, dash: str = "dash") -> Line:
@@ -64,4 +65,5 @@ def _trace(line: Line) -> Trace:
         "lines+markers" if is_short or len(kept) == 1 else "lines",
         name=wrapped(line.name, 50, 3),
         line={"color": line.colour, "dash": line.dash, "width": line.width},
+        meta={"grows": line.grows},
     )

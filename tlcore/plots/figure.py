@@ -96,7 +96,6 @@ def marks(places: Sequence[tuple[float, str]], colour: str) -> dict[str, Any]:
         "showarrow": False,
         "xanchor": "left",
         "yanchor": "bottom",
-        "font": {"size": 11},
     }
     return {
         "shapes": [upright(x, colour, width=2) for x, _ in places],
@@ -130,9 +129,11 @@ def axis(title: str = "", **options: Any) -> dict[str, Any]:
     }
 
 
-def named_axis(names: Iterable[Any], title: str = "", lines: int = 4, **options: Any) -> dict[str, Any]:
+def named_axis(
+    names: Iterable[Any], title: str = "", lines: int = 4, width: int = NAME_WIDTH, **options: Any
+) -> dict[str, Any]:
     """For traces placed at 0, 1, 2, ...: Plotly would read a name such as 2024 as a number."""
-    labels = [wrapped(name, lines=lines) for name in names]
+    labels = [wrapped(name, width, lines) for name in names]
     return axis(title, tickvals=list(range(len(labels))), ticktext=labels, showgrid=False, **options)
 
 
@@ -140,7 +141,6 @@ def figure(title: str, traces: list[Trace], x: dict[str, Any], y: dict[str, Any]
     defaults = {
         "title": {
             "text": f"<b>{text(title, LONGEST_TITLE)}</b>",
-            "font": {"size": 14},
             "x": 0,
             "xref": "container",
             "y": 0.985,
@@ -153,7 +153,6 @@ def figure(title: str, traces: list[Trace], x: dict[str, Any], y: dict[str, Any]
             "y": 0,
             "yanchor": "bottom",
             "x": 0,
-            "font": {"size": 11},
             "xref": "container",
             "tracegroupgap": 0,
             "maxheight": 0.55,
@@ -165,3 +164,15 @@ def figure(title: str, traces: list[Trace], x: dict[str, Any], y: dict[str, Any]
     return go.Figure(
         {"data": traces, "layout": {**defaults, "xaxis": x, "yaxis": y, **layout}}, _validate=False
     )
+
+
+def move(chart: go.Figure, trace: int, name: str, steps: Sequence[Any], choices: Any = None) -> go.Figure:
+    """Give the player a trace's values at each step, such as its "y" or its "marker.color".
+
+    With `choices`, the values are places among those.
+    """
+    moves = (chart.layout.meta or {}).get("moves", [])
+    chart.layout.meta = {
+        "moves": [*moves, {"trace": trace, "name": name, "steps": steps, "choices": choices}]
+    }
+    return chart

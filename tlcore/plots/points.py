@@ -1,29 +1,33 @@
 """Rows as points: maps, and score against score."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise, product
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from sklearn.preprocessing import normalize
 
 from tlcore.plots.figure import (
     BASELINE,
     HARM,
     METHOD,
+    NO_DATA,
     Trace,
     axis,
     csv_columns,
     figure,
     guide,
     marks,
+    move,
     scatter,
     text,
     wrapped,
 )
 
 MOST_NAMES = 12
+SYMBOLS = ("circle", "x")  # of a right and a wrong point
 
 
 def point_chart(
@@ -36,32 +40,25 @@ def point_chart(
     axes: tuple[str, str] | None = None,
     under: Sequence[Trace] = (),
 ) -> go.Figure:
-    """A colour for each group, and a cross for each `wrong` point. Without `axes`, it is a map."""
-    xy = np.asarray(points, dtype=float).reshape(-1, 2)
-    group_of = np.asarray(groups, dtype=object)
-    is_wrong = np.zeros(len(xy), bool) if wrong is None else np.array(wrong, bool)
-    traces = list(under)
-    for crossed, (group, colour) in product((False, True), colours.items()):  # crosses go on top
-        x, y = xy[(group_of == group) & (is_wrong == crossed)].T.tolist()
-        marker = {"color": colour, "symbol": "x" if crossed else "circle", "size": 8 if crossed else 6}
-        name = wrapped(group, 40, 2) + (" (wrong)" if crossed else "")
+    """Draw a colour for each group, and a cross for each `wrong` point. Without `axes`, it is a map.
+
+    The points are the trace that follows those `under` them.
+    """
+    x, y = np.asarray(points, dtype=float).reshape(-1, 2).T.tolist()
+    symbols = [SYMBOLS[int(each)] for each in ([False] * len(x) if wrong is None else wrong)]
+    marker = {"color": [colours[group] for group in groups], "symbol": symbols, "size": 7, "opacity": 0.8}
+    traces = [*under, scatter(x, y, marker=marker, hoverinfo="none", showlegend=False)]
+    for group, colour in colours.items():  # for the legend
         traces.append(
-            scatter(
-                x,
-                y,
-                marker=marker,
-                opacity=1 if crossed else 0.7,
-                hoverinfo="name",
-                name=name,
-                legendgroup=text(group, 200),
-                showlegend=not crossed,
-            )
+            scatter([None], [None], name=wrapped(group, 40, 2), marker={"color": colour}, **NO_DATA)
         )
-    x, y = (
+    x_axis, y_axis = (
         axis(name, showticklabels=axes is not None)
         for name in axes or ("First main direction", "Second direction")
     )
-    return figure(title, traces, x, y, showlegend=len(colours) <= MOST_NAMES)
+    chart = figure(title, traces, x_axis, y_axis, showlegend=len(colours) <= MOST_NAMES)
+    chart.layout.legend.update(itemclick=False, itemdoubleclick=False)
+    return chart
 
 
 def rings(points: Any, colours: Sequence[str], name: str) -> Trace:
@@ -77,53 +74,62 @@ def diagonal(points: Any) -> Trace:
     return guide(ends, ends, BASELINE, dash="dash", width=1)
 
 
-def preference_histogram(edges: Sequence[float], counts: Sequence[int], r0: float) -> go.Figure:
+def preference_histogram(edges: Sequence[float], counts: Sequence[Sequence[int]], r0: float) -> go.Figure:
+    """Draw the predicted ratings, whose `counts` are given for each step."""
     middles = [(low + high) / 2 for low, high in pairwise(edges)]
-    total = sum(counts) or 1
+    shares = normalize(counts, "l1").round(4).tolist()
     bars = {
         "type": "bar",
         "x": middles,
-        "y": [count / total for count in counts],
+        "y": shares[-1],
+        "showlegend": False,
         "marker": {"color": [METHOD if middle > r0 else BASELINE for middle in middles]},
         "hovertemplate": "%{x:.2f}: %{y:.1%}<extra></extra>",
     }
-    y = axis("Share of unlabelled pairs", tickformat=".0%")
-    return figure("Predicted preferences", [bars], axis("Predicted rating"), y, bargap=0.05, **_threshold(r0))
+    # The first steps predict one rating for all, and that bar would flatten the rest.
+    y = axis("Share of unlabelled pairs", tickformat=".0%", range=[0, 2 * max(shares[-1])])
+    chart = figure(
+        "Predicted preferences", [bars], axis("Predicted rating"), y, bargap=0.05, **_threshold(r0)
+    )
+    return move(chart, 0, "y", shares)
 
 
 def crossing_chart(
     titles: Sequence[str],
-    scores: Sequence[float],
+    scores: Sequence[Sequence[float]],
     ratings: Sequence[float | None],
     r0: float,
     span: Sequence[float],
 ) -> go.Figure:
-    """Each pair keeps its row, and moves sideways as its prediction changes."""
-
-    pairs = pd.DataFrame({"Pair": titles, "Hidden rating": ratings, "Predicted rating": scores})
-    pairs = pairs.sort_values("Hidden rating", kind="stable", na_position="first", ignore_index=True)
+    """Draw each pair in a row of its own, moving sideways as its `scores` change from step to step."""
+    pairs = pd.DataFrame({"Pair": titles, "Hidden rating": ratings, "Predicted rating": scores[-1]})
     hidden = pairs["Hidden rating"].astype(float)
+    heights = hidden.rank(method="first", na_option="top")
+    kinds = [
+        ("Truly above r0", pairs[hidden > r0], METHOD, "circle"),
+        ("Truly not above", pairs[hidden <= r0], HARM, "x"),
+        ("No hidden rating", pairs[hidden.isna()], BASELINE, "circle"),
+    ]
+    kinds = [kind for kind in kinds if len(kind[1])]
     traces = [
         scatter(
             some["Predicted rating"],
-            some.index,
+            heights[some.index],
             name=name,
             text=list(map(text, some["Pair"])),
             marker={"color": colour, "symbol": symbol, "size": 7, "opacity": 0.8},
             hovertemplate="%{text}: %{x:.2f}<extra></extra>",
             **csv_columns(some),
         )
-        for name, some, colour, symbol in [
-            ("Truly above r0", pairs[hidden > r0], METHOD, "circle"),
-            ("Truly not above", pairs[hidden <= r0], HARM, "x"),
-            ("No hidden rating", pairs[hidden.isna()], BASELINE, "circle"),
-        ]
-        if len(some)
+        for name, some, colour, symbol in kinds
     ]
     y = axis("Pairs, by hidden rating", showticklabels=False, showgrid=False)
-    return figure(
+    chart = figure(
         "Items crossing r0", traces, axis("Predicted rating", range=list(span)), y, **_threshold(r0)
     )
+    for trace, (_, some, _, _) in enumerate(kinds):
+        move(chart, trace, "x", np.array(scores)[:, some.index].tolist())
+    return chart
 
 
 def _threshold(r0: float) -> dict[str, Any]:

@@ -1,7 +1,5 @@
-"""Draws a figure. st.plotly_chart would remount on each change, and flicker."""
+"""Charts and the player on a page. st.plotly_chart would remount on each change, and flicker."""
 
-import html
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,11 +8,11 @@ import plotly
 import streamlit as st
 from streamlit.components import v1
 
+from tlcore.player import SCRIPT, STYLE
+
 HEIGHT = 340
 ABREAST = 3
-_SCRIPT = "".join(
-    Path(__file__).with_name(name).read_text("utf-8") for name in ("chart.js", "chart_files.js")
-)
+_SCRIPT = SCRIPT + Path(__file__).with_name("mount.js").read_text("utf-8")
 
 
 def chart(
@@ -28,9 +26,13 @@ def chart(
                 st.session_state[f"last click {key}"] = time
                 on_click(x, y)
 
-    title = html.unescape(re.sub("</?b>", "", figure.layout.title.text))
-    data = {"figure": figure.to_json(validate=False), "title": title, "height": height}
-    _mount({**data, "clickable": bool(on_click)}, key, height=height, on_clicks_change=clicked)
+    data = {"figure": figure.to_json(validate=False), "height": height, "clickable": bool(on_click)}
+    _mount(data, key, height=height, on_clicks_change=clicked)
+
+
+def player(film: str, name: str, status: str = "", pace: str = "normal") -> None:
+    """Play a film, given as JSON. It starts anew when `name` changes. `status` says that more is to come."""
+    _mount({"film": film, "id": name, "status": status, "pace": pace}, "player")
 
 
 def load_chart_library() -> None:
@@ -43,7 +45,8 @@ def _mount(data: dict[str, Any], key: str, **options: Any) -> None:
     library = v1.declare_component("plotly", path=Path(plotly.__file__).with_name("package_data"))
     draw = st.components.v2.component(
         "tlcore_chart",
-        html='<div class="tlcore-chart"></div>',
+        html='<div class="tlcore"></div>',
+        css=STYLE,
         js=_SCRIPT,
         isolate_styles=False,
     )

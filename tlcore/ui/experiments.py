@@ -37,9 +37,9 @@ from tlcore.ui.forms import Form
 from tlcore.ui.headings import show_title, show_way_back
 from tlcore.ui.limits import is_classroom, limits
 from tlcore.ui.literal import literal
-from tlcore.ui.player import CHANGED
 from tlcore.ui.results.sweeps import show_sweep
 from tlcore.ui.running.progress import follow
+from tlcore.ui.stage import CHANGED
 from tlcore.ui.visitor import current_visitor
 
 MODES = {"comparison": "Compare methods", "sweep": "Sweep parameters", "protocol": "Repeat a paper's study"}

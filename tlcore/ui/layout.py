@@ -8,7 +8,10 @@ import pandas as pd
 import streamlit as st
 
 from tlcore.data.export import to_csv
-from tlcore.experiments.run import FINISHED, DomainFacts
+from tlcore.experiments.run import DomainFacts, Run
+from tlcore.experiments.settings import OWN
+from tlcore.experiments.store import without_rows
+from tlcore.player.document import rows_in_file, run_document
 from tlcore.ui.charts import chart_grid
 from tlcore.ui.literal import literal, show_notes
 from tlcore.ui.navigation import link
@@ -46,49 +49,36 @@ def _markdown(sentence: str | Finding) -> str:
     return f"{lead} {literal(sentence.text)}"
 
 
-def show_headline(frame: Frame, status: Callable[[], object] = st.empty) -> None:
-    """Show a run's numbers beside its `status`, then its verdict, and at its end its warnings."""
-    view = view_of(frame.run)
-    numbers, beside = st.columns([2.4, 1], vertical_alignment="center")
-    with numbers:
-        show(view.headline(frame))
-    with beside:
-        status()
-    st.markdown(" ".join(map(_markdown, view.verdict(frame))) if frame.history else "Setting up…")
-    if frame.is_last and (warnings := frame.run.facts.warnings()):
-        show_notes(warnings)
-        if isinstance(frame.run.facts, DomainFacts):
-            query = replace(frame.run.settings, method="", parameters={}, against=()).flat()
-            link("shift", "See what shifted", query)
+def show_headline(run: Run) -> None:
+    """Show a run's numbers, its verdict and its warnings, without the player."""
+    view = view_of(run)
+    frame = Frame(run, run.history)
+    show(view.headline(frame))
+    st.markdown(" ".join(map(_markdown, view.verdict(frame))))
+    show_notes(run.facts.warnings())
+    link_to_shift(run)
 
 
-def show_frame(frame: Frame, status: Callable[[], object]) -> None:
-    """Show one moment of a run. `status` draws its progress bar, or its replay slider."""
-    view = view_of(frame.run)
-    show_headline(frame, status)
-    chart_grid(view.figures(frame), height=350)
-    if view.caption:
-        st.caption(view.caption)
-    if view.more_figures:
-        more = st.expander("More charts", key="more charts", icon=":material/monitoring:", on_change="rerun")
-        if more.open:  # closed, they cost nothing
-            with more:
-                chart_grid(view.more_figures(frame), height=320)
+def link_to_shift(run: Run) -> None:
+    """Lead from a run's warnings to the report on its task."""
+    if run.facts.warnings() and isinstance(run.facts, DomainFacts):
+        link("shift", "See what shifted", replace(run.settings, method="", parameters={}, against=()).flat())
 
 
-def replay(frame: Frame, key: str) -> None:
-    """Show an ended run at the step that its slider points at."""
-    steps = [row["iteration"] for row in frame.history]
-    state = "Finished" if frame.run.status == FINISHED else "Stopped"
-    last = len(steps) - 1
-
-    def slider() -> None:
-        if last > 0:
-            st.select_slider(f"{state}. Replay:", range(len(steps)), last, lambda at: str(steps[at]), key)
-        else:
-            st.caption(f"{state}.")
-
-    show_frame(replace(frame, history=frame.history[: st.session_state.get(key, last) + 1]), slider)
+def offer_file(run: Run | None, pinned: Run | None = None) -> None:
+    """Offer a run as a file that plays offline. With a user's data, it first says which rows that holds."""
+    label = "Save as a file"
+    if run is None:
+        st.button(label, icon=":material/download:", disabled=True)
+    elif run.settings.data != OWN:
+        download(
+            label, "run.html", lambda: run_document(run, pinned), help="One page that plays this run offline."
+        )
+    else:
+        with st.popover(label, icon=":material/download:"):
+            st.markdown(rows_in_file(run))
+            download("With these rows", "run.html", lambda: run_document(run, pinned))
+            download("Only curves and scores", "run.html", lambda: run_document(without_rows(run), pinned))
 
 
 def download(label: str, file_name: str, make: Callable[[], pd.DataFrame | bytes | str], **look: Any) -> None:

@@ -14,8 +14,8 @@ from tlcore.ui.forms import Form, Span
 from tlcore.ui.headings import show_title
 from tlcore.ui.navigation import PAGES
 from tlcore.ui.page_table import METHOD_PAGES, Page
-from tlcore.ui.player import play
 from tlcore.ui.results.tabs import show_tabs, tabs_of
+from tlcore.ui.stage import play
 from tlcore.ui.visitor import current_visitor
 from tlcore.views import view_for
 
@@ -59,19 +59,16 @@ def show() -> None:
             st.caption(view.origin)
     offer_download(task.settings.data)
     settings = task.with_method(method, parameters=parameters, against=tuple(against))
-    if stage := play(form, settings, view.steps_a_second):
+    if stage := play(form, settings):
         show_tabs(form, stage, tabs_of(stage))
         if st.session_state.pop("scroll to tabs", None) == form.page:  # whoever came for a result sees it
             st.html(TO_THE_TABS, unsafe_allow_javascript=True)
-    is_empty = form.page not in current_visitor().stages
     if view.equations:
-        with st.expander("How it works", expanded=is_empty, icon=":material/function:"):
+        with st.expander("How it works", expanded=True, icon=":material/function:"):
             for equation, words in view.equations:
                 left, right = st.columns(2, vertical_alignment="center")
                 left.latex(r"\begin{gathered}" + equation + r"\end{gathered}")
                 right.markdown(words)
-    elif is_empty:
-        st.info("Pick a method and its data in the sidebar, and press Run.")
 
 
 def _choose_method(form: Form, page: Page) -> str:

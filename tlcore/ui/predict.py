@@ -21,12 +21,12 @@ from tlcore.ui.forms import Form
 from tlcore.ui.headings import show_title
 from tlcore.ui.literal import literal, show_error
 from tlcore.ui.navigation import go_to, link
-from tlcore.ui.player import CHANGED
 from tlcore.ui.results.labelling import label_rows_tab
 from tlcore.ui.results.tabs import show_tabs, tabs_of
 from tlcore.ui.running.progress import follow
+from tlcore.ui.stage import CHANGED
 from tlcore.ui.visitor import Stage, Upload, current_visitor
-from tlcore.views.base import Finding, Frame
+from tlcore.views.base import Finding
 
 MODES = {"learn": "Learn from my data", "saved": "Use a saved model"}
 CLASSIFIERS = (DEFAULT, BASELINE, TABLE_BASELINE, "self-training", "psf", "dam")
@@ -88,14 +88,14 @@ def _learn(form: Form, upload: Upload) -> None:
     if (stage := visitor.stages.get(form.page)) is None:
         st.caption(literal(f"Your data: {data.name}. Press Predict."))
         return
-    job = stage.playback.job
+    job = stage.job
     if not job.is_done:
         row.button("Stop", icon=":material/stop:", on_click=job.stop)
     if stage.asked != settings or stage.upload is not upload:
         st.caption(CHANGED)
     follow(job)
     if job.is_done and not job.error:
-        visitor.save_ended(or_computed=True)
+        visitor.save_ended()
         if stage.run.status == FINISHED:
             _show_result(form, stage)
         else:
@@ -114,7 +114,7 @@ def _show_result(form: Form, stage: Stage) -> None:
     run = stage.run
     rows = counted(run.facts.target_rows, "row")
     layout.show(Finding(f"Predicted: {rows} of {run.facts.target},", f"from {', '.join(run.facts.sources)}."))
-    layout.show_headline(Frame(run, run.history))
+    layout.show_headline(run)
     if stage.task.data.classes:
         counts = Counter(run.facts.predicted).most_common()
         shares = joined(f"{count / run.facts.target_rows:.0%} {label}" for label, count in counts)

@@ -1,29 +1,30 @@
 """The Runs page."""
 
+import json
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from tlcore.errors import InputError
-from tlcore.experiments.labels import describe
 from tlcore.experiments.run import Run
 from tlcore.experiments.scoring import TITLES
 from tlcore.experiments.settings import OWN, method_title
 from tlcore.experiments.store import RunStore, export_run, import_run
 from tlcore.experiments.store.runs import MAX_MEGABYTES
 from tlcore.methods.lookup import is_method
+from tlcore.player.film import film_of, overlay_film
 from tlcore.ui import layout
-from tlcore.ui.charts import chart_grid
+from tlcore.ui.charts import player
 from tlcore.ui.forms import Form
 from tlcore.ui.headings import show_title
 from tlcore.ui.limits import is_classroom, limits
 from tlcore.ui.literal import literal, show_error
 from tlcore.ui.page_table import open_settings
 from tlcore.ui.visitor import current_visitor
-from tlcore.views.base import Caption, Frame, scores_table, shown_score
+from tlcore.views.base import Caption, scores_table, shown_score
 from tlcore.views.convergence import diagnosis
-from tlcore.views.overlay import differences, overlay
+from tlcore.views.overlay import differences
 
 MOST_OVERLAID = 10
 
@@ -32,8 +33,8 @@ def show() -> None:
     form = Form("runs")
     visitor = current_visitor()
     kept = "until you reload or close this tab. Export those that you need" if is_classroom() else "here"
-    show_title("Runs", f"Every finished or stopped run is kept {kept}.")
-    visitor.save_ended(or_computed=True)
+    show_title("Runs", f"Every run that you start is kept {kept}.")
+    visitor.save_ended()
     try:
         _importer(form, visitor.store)
         _browse(form, visitor.store)
@@ -111,11 +112,11 @@ def _reopen(row: Any, store: RunStore, number: int, name: str) -> None:
         if st.button("Load its settings", icon=":material/tune:", help=help, disabled=not is_known):
             open_settings(run.settings)
         layout.download("Export", f"run-{number}.json", lambda: export_run(run, name))
+        layout.offer_file(run)
         layout.download("History", "history.csv", run.history_table)
-    st.caption(literal(describe(run.settings, run.facts)))
     if run.settings.given_labels:
         st.caption("A link cannot carry your labels, so these settings alone give another result.")
-    layout.replay(Frame(run, run.history), f"replay saved {number}")
+    player(json.dumps(film_of(run)), f"saved {number}")
     made_with = ", ".join(f"{library} {version}" for library, version in run.versions.items())
     layout.show(
         scores_table(run),
@@ -125,8 +126,7 @@ def _reopen(row: Any, store: RunStore, number: int, name: str) -> None:
 
 
 def _overlay(runs: dict[str, Run]) -> None:
-    for figures in overlay(runs):
-        chart_grid(figures, height=330 + 30 * len(runs))
+    player(json.dumps(overlay_film(runs)), " ".join(runs))
     if (differing := differences(runs)).columns.empty:
         st.caption("These runs have the same settings and the same data.")
     else:

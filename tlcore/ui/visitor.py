@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from secrets import token_hex
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
@@ -17,7 +18,7 @@ from tlcore.experiments.store.labels import LabelStore
 from tlcore.experiments.sweeps import CellStore
 from tlcore.ui.limits import is_classroom
 from tlcore.ui.running.jobs import Job
-from tlcore.ui.running.playback import Playback
+from tlcore.ui.running.runs import RunJob, job_for
 
 Result = TypeVar("Result")
 
@@ -35,28 +36,28 @@ class Upload:
     reading: str  # the Python that reads the same files into `data`
 
 
-@dataclass
+@dataclass(eq=False)
 class Stage:
     """A method page's run in view."""
 
     page: str
-    playback: Playback
+    job: RunJob
     asked: RunSettings  # what the controls said; a refit adds labels to that
     upload: Upload | None
-    saved: Run | None = None
-    saved_as: int | None = None
+    is_to_save: bool = True
+    name: str = field(default_factory=token_hex)  # a new one makes the player start over
     warning: str = ""
-    ghost: Run | None = None  # the run that a change of the controls replaced
+    ghost: Run | None = None  # the run with other settings that it replaced
     before_refit: Any = None  # the predictions of the run that a refit replaced
     answers: TargetAnswers | None = None
 
     @property
     def run(self) -> Run:
-        return self.playback.run
+        return self.trial.run
 
     @property
     def trial(self) -> Any:
-        return self.playback.trial
+        return self.job.work
 
     @property
     def task(self) -> Any:
@@ -121,10 +122,11 @@ class Visitor:
         self, page: str, asked: RunSettings, upload: Upload | None, refitted: RunSettings | None = None
     ) -> Stage:
         """Start a run in place of the page's last. `refitted` is `asked` with the visitor's labels."""
-        playback = Playback(refitted or asked, upload.data if upload else None, pace=0)
+        stage = Stage(page, job_for(refitted or asked, upload.data if upload else None), asked, upload)
+        stage.job.watchers.add(stage)
         self._clear(page)
-        self.stages[page] = Stage(page, playback, asked, upload)
-        return self.stages[page]
+        self.stages[page] = stage
+        return stage
 
     def start(self, name: str, work: Any) -> Job[Any]:
         """Start a job in place of the last of that name."""
@@ -136,37 +138,30 @@ class Visitor:
         if name in self.jobs:
             self.jobs.pop(name).stop()
 
-    def save_ended(self, or_computed: bool = False) -> None:
-        """Save the runs that have ended. One that still plays may yet be stopped, and waits by default."""
+    def save_ended(self) -> None:
         for stage in self.stages.values():
-            if stage.playback.job.is_done if or_computed else stage.playback.has_ended:
+            if stage.job.is_done:
                 self._save(stage)
 
     def leave(self) -> None:
         for page in list(self.stages):
-            self._clear(page)
+            self._clear(page, may_return=True)
         for name in list(self.jobs):
             self.drop(name)
 
-    def _clear(self, page: str) -> None:
+    def _clear(self, page: str, may_return: bool = False) -> None:
         for name in [name for name in self.jobs if name.startswith(page)]:  # the studies of its run
             self.drop(name)
         if stage := self.stages.pop(page, None):
-            if stage.playback.job.is_done:
-                self._save(stage)
-            stage.playback.close()
+            stage.job.leave(stage, may_return)
+            self._save(stage)
 
     def _save(self, stage: Stage) -> None:
-        """Save a run. One that was saved while it played, and then stopped, replaces that copy."""
-        run = stage.run
-        earlier = stage.saved_as
-        if stage.saved is run or stage.playback.job.error or not run.history:
+        if not (stage.is_to_save and stage.job.has_result):
             return
-        stage.saved = run
+        stage.is_to_save = False
         try:
-            stage.saved_as = self.store.save(without_rows(run))
-            if earlier is not None:
-                self.store.delete(earlier)
+            self.store.save(without_rows(stage.run))
         except StoreError as error:
             stage.warning = f"This run is not saved. {error}"
 

@@ -6,7 +6,8 @@ Streamlit, so a page, a notebook and a file can show the same things:
     run = record(settings).run
     view_of(run).figures(Frame(run, run.history))["accuracy"]
 
-A view needs only the run, so saved runs replay too. What needs the fitted model is a function of
+Figures are drawn for the whole run, and say how the player moves them from step to step. A view needs only
+ the run, so saved runs replay too. What needs the fitted model is a function of
 `(run, model, task)`, where `model` is the trial's fitted pipeline or recommender.
 """
 

@@ -1,9 +1,9 @@
 """What a view is made of, and the curves and tables that any method's run can fill."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import pandas as pd
 from pandas.io.formats.style import Styler
@@ -22,11 +22,15 @@ from tlcore.plots.figure import BASELINE, METHOD, PINNED, colour
 
 NOT_METRICS = {*MEASURES, "iteration", "objective", "rescaled_objective", "flips", "starts_agree"}
 MOST_METRICS = 6
+MOST_STEPS = 200  # that the player stops at
+SAME_SIZE = 2  # objectives whose starts differ by less than this factor share an axis as they are
+SHARE_OF_START = "Share of its start"
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
 class Frame:
-    """One moment of a run."""
+    """One moment of a run. Figures are drawn for the last, and tell the player how to go back."""
 
     run: Run
     history: list[Row]  # up to the step in view
@@ -37,6 +41,11 @@ class Frame:
     def row(self) -> Row:
         """The step in view; empty before the first."""
         return self.history[-1] if self.history else {}
+
+    @property
+    def rows(self) -> list[Row]:
+        """The steps that the player stops at, up to the one in view."""
+        return thinned(self.history)
 
     @property
     def is_last(self) -> bool:
@@ -91,26 +100,71 @@ class View:
     estimator: type
     recorders: Sequence[type[Recorder]]
     headline: Callable[[Frame], list[Metric]]
-    verdict: Callable[[Frame], Sentences]  # needs a first step
+    verdict: Callable[[Frame], Sentences]  # on the last step
     figures: Callable[[Frame], Figures]  # those in sight
-    more_figures: Callable[[Frame], Figures] | None = None
+    more_figures: Callable[[Frame], Figures] = lambda frame: {}
+    story: Callable[[Frame], Sentences] = lambda frame: []  # what is happening, on the steps before it
+    holds: str = ""  # which of a user's rows its figures hold
     caption: str = ""  # under the figures
     equations: Sequence[tuple[str, str]] = ()  # LaTeX, and what it says in Markdown
     origin: str = ""  # of the method, where that needs saying
     main: Sequence[str] = ()  # the parameters in sight; without any, its first few
     defaults: Mapping[str, Any] = field(default_factory=dict)  # where a watched run departs from the method's
-    steps_a_second: float = 20
+    step_name: str = "Step"
+    steps_a_second: float = 30
+
+
+def thinned(steps: Sequence[Item]) -> list[Item]:
+    """Take evenly spaced steps of a long run, and always the last."""
+    return [*steps[: -1 : len(steps) // MOST_STEPS + 1], *steps[-1:]]
 
 
 def curve(name: str, history: Sequence[Row], column: str, colour: str = METHOD, dash: str = "solid") -> Line:
     """Make a line of one column of a history, without the steps that lack it."""
     rows = [row for row in history if row.get(column) is not None]
-    return Line(name, [row["iteration"] for row in rows], [row[column] for row in rows], colour, dash)
+    steps = [row["iteration"] for row in rows]
+    return Line(name, steps, [row[column] for row in rows], colour, dash, grows=True)
 
 
-def objective_of(run: Run) -> str:
-    """Name the column of the history that the fit should lower."""
-    return "rescaled_objective" if run.history and "rescaled_objective" in run.history[0] else "objective"
+def objective_of(history: Sequence[Row]) -> str:
+    """Name the column of a history that the fit should lower."""
+    return "rescaled_objective" if history and "rescaled_objective" in history[0] else "objective"
+
+
+def objective_chart(
+    frame: Frame,
+    title: str,
+    x_title: str,
+    y_title: str,
+    name: str = "This run",
+    floor: Sequence[Line] = (),
+    **axis: Any,
+) -> Figure:
+    """Draw the run's objective, beside those of the pinned run and of the overlaid methods.
+
+    Lines in `floor`, such as a dual, have the unit of the run's own.
+    """
+    lines = [curve(name, frame.history, objective_of(frame.history))]
+    pinned = _pinned_history(frame)
+    others = [_ghost(frame, objective_of(pinned))] if pinned else []
+    for index, (method, history) in enumerate(dict(frame.run.rivals).items(), 1):
+        others.append(curve(method_title(method), history, objective_of(history), colour(index)))
+    lines += [line for line in others if len(line.x) > 1]
+    if differ_in_size(lines):
+        lines = [*map(as_share, lines), *(as_share(line, lines[0]) for line in floor)]
+        return line_chart(title, lines, x_title, SHARE_OF_START, y_format=".1~%", **axis)
+    return line_chart(title, [*lines, *floor], x_title, y_title, **axis)
+
+
+def differ_in_size(objectives: Sequence[Line]) -> bool:
+    starts = [abs(line.y[0]) for line in objectives if line.y]
+    return bool(starts) and max(starts) > SAME_SIZE * min(starts)
+
+
+def as_share(line: Line, of: Line | None = None) -> Line:
+    """Divide a line by the size of its first value, or of another's."""
+    start = abs(next(iter((of or line).y), 0)) or 1
+    return replace(line, y=[value / start for value in line.y])
 
 
 def title_of(column: str) -> str:
@@ -118,25 +172,27 @@ def title_of(column: str) -> str:
 
 
 def with_pinned(frame: Frame, column: str, name: str = "This run") -> list[Line]:
-    """Make the run's curve, and the pinned run's if it has the same steps and units, or else its score."""
+    """Make the run's curve, and the pinned run's if it has the same steps, or else its score."""
     lines = [curve(name, frame.history, column)]
     pinned = frame.pinned
-    if not pinned:
-        return lines
-    if _pinned_history(frame) and (column in MEASURES or objective_of(pinned) == objective_of(frame.run)):
-        lines.append(curve(frame.pinned_as, pinned.history, column, PINNED, "dot"))
-    elif column in (scores := pinned.scores.get(pinned.settings.method, {})):
+    if _pinned_history(frame):
+        lines.append(_ghost(frame, column))
+    elif pinned and column in (scores := pinned.scores.get(pinned.settings.method, {})):
         lines.append(level(frame.pinned_as, scores[column], span(frame), PINNED, "dot"))
     return lines
 
 
+def _ghost(frame: Frame, column: str) -> Line:
+    """Make the pinned run's curve, which is whole from the start."""
+    return replace(curve(frame.pinned_as, _pinned_history(frame), column, PINNED, "dot"), grows=False)
+
+
 def overlaid(frame: Frame, column: str, end: int) -> list[Line]:
-    """Make the other methods' curves, as far as the replay has got. One that ends early keeps its score."""
-    reached = len(frame.history) if len(frame.history) < len(frame.run.history) else None
-    lines = []
-    for index, (method, history) in enumerate(dict(frame.run.rivals).items(), 1):
-        held = [*history, history[-1] | {"iteration": end}][: reached if len(history) > 1 else None]
-        lines.append(curve(method_title(method), held, column, colour(index)))
+    """Make the other methods' curves. One that ends early keeps its score."""
+    lines = [
+        curve(method_title(method), [*history, history[-1] | {"iteration": end}], column, colour(index))
+        for index, (method, history) in enumerate(dict(frame.run.rivals).items(), 1)
+    ]
     return [line for line in lines if line.x]
 
 
@@ -172,14 +228,17 @@ def own_metrics(frame: Frame) -> list[Metric]:
 
 def own_curves(frame: Frame) -> Figures:
     """Draw the objective, and each of those numbers."""
-    columns = {"objective": objective_of(frame.run)} | {name: name for name in own_columns(frame)}
-    return {
-        name: line_chart(
-            title_of(column), with_pinned(frame, column), "Step", title_of(column), span=span(frame)
-        )
-        for name, column in columns.items()
-        if frame.row.get(column) is not None and not frame.is_single
+    if frame.is_single:
+        return {}
+    extent = span(frame)
+    charts: Figures = {
+        name: line_chart(title_of(name), with_pinned(frame, name), "Step", title_of(name), span=extent)
+        for name in own_columns(frame)
     }
+    column = objective_of(frame.history)
+    if frame.row.get(column) is not None:
+        charts["objective"] = objective_chart(frame, title_of(column), "Step", title_of(column), span=extent)
+    return charts
 
 
 def score_bars(frame: Frame, measure: str, title: str, x_title: str, number_format: str) -> Figure | None:
@@ -203,7 +262,7 @@ def score_bars(frame: Frame, measure: str, title: str, x_title: str, number_form
 
 def scores_table(run: Run) -> Styler:
     """Tabulate every measure: the run's method first, then its baselines and rivals."""
-    methods = sorted(run.scores, key=lambda method: method != run.settings.method)
+    methods = sorted(dict(run.scores), key=lambda method: method != run.settings.method)
     scores = pd.DataFrame([run.scores[method] for method in methods])
     columns = {
         name: (measure.title, measure.format_for(scores[name]))

@@ -25,9 +25,9 @@ from tlcore.notes import counted
 from tlcore.pipeline.reasons import BY_COLUMNS, class_effects, named_value, top_reasons
 from tlcore.plots.bars import bar_chart
 from tlcore.plots.curves import level, line_chart
-from tlcore.plots.figure import HARM, METHOD, colour
+from tlcore.plots.figure import HARM, METHOD, colour, move
 from tlcore.plots.grids import heat_map
-from tlcore.plots.points import point_chart, rings
+from tlcore.plots.points import SYMBOLS, point_chart, rings
 from tlcore.views.base import (
     Caption,
     Figures,
@@ -49,6 +49,7 @@ from tlcore.views.base import (
 
 MAP_TARGET_ROWS = 400
 MAP_SOURCE_ROWS = 200
+HOLDS = f"the labels and predictions of up to {MAP_TARGET_ROWS} target rows and {MAP_SOURCE_ROWS} source rows"
 NO_DIFFERENCE = 0.5  # points of accuracy
 MOST_BARS = 12  # of words, or of columns
 EVIDENCE = {
@@ -155,7 +156,7 @@ def verdict(frame: Frame) -> Sentences:
     sentences = _without_truth(frame) if accuracy is None else _against_baseline(frame.run, accuracy)
     if choice := frame.run.facts.choice:
         sentences.append(f"AutoTransfer chose: {choice}.")
-    if estimate and frame.is_last:
+    if estimate:
         sentences.append(str(estimate))
         if accuracy is not None and not estimate.low <= accuracy <= estimate.high:
             sentences.append(Finding("The true accuracy is outside that range.", "", "bad"))
@@ -231,21 +232,24 @@ def class_map(frame: Frame, adapted: bool = False) -> Figure | None:
     target, sources = (facts.adapted_maps or (None, None)) if adapted else (facts.map, facts.source_map)
     if target is None or not frame.history:
         return None
-    predicted = [facts.classes[code] for code in frame.row["shown"]]
+    codes = np.array([row["shown"] for row in frame.rows])
+    truth = pd.Index(facts.classes).get_indexer(target.truth)
+    wrong = (codes != truth) & pd.notna(target.truth)
     colours = class_colours(facts.classes)
-    wrong = [truth not in (None, label) for truth, label in zip(target.truth, predicted, strict=True)]
     title = "Sources ○ and target ●, × wrong" if facts.has_truth else "Sources ○ and target ●"
     under = (
         [rings(sources.points, [colours[label] for label in sources.truth], "A source row")]
         if sources
         else []
     )
-    return point_chart(
-        "After adaptation" if adapted else title, target.points, predicted, colours, wrong=wrong, under=under
-    )
+    predicted = [facts.classes[code] for code in codes[-1]]
+    title = "After adaptation" if adapted else title
+    chart = point_chart(title, target.points, predicted, colours, wrong=wrong[-1], under=under)
+    move(chart, len(under), "marker.color", codes.tolist(), list(colours.values()))
+    return move(chart, len(under), "marker.symbol", wrong.astype(int).tolist(), SYMBOLS)
 
 
-VIEW = View(DomainClassifier, [MapRecorder], headline, verdict, figures)
+VIEW = View(DomainClassifier, [MapRecorder], headline, verdict, figures, holds=HOLDS)
 
 
 def confusion(task: DomainTask, predictions: np.ndarray) -> Report:

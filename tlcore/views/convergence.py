@@ -62,10 +62,18 @@ def start_charts(
 
     def fan(title: str, values: str, y_title: str, y_format: str = "") -> Figure:
         lines = [
-            Line(each.name, each.steps, getattr(each, values), BASELINE, width=1.2) for each in starts[:-1]
+            Line(each.name, each.steps, getattr(each, values), BASELINE, width=1.2, grows=True)
+            for each in starts[:-1]
         ]
-        lines.append(Line(f"{best.name}, the lowest objective", best.steps, getattr(best, values)))
-        return line_chart(title, lines, x_title, y_title, span=span, y_format=y_format)
+        lines.append(
+            Line(f"{best.name}, the lowest objective", best.steps, getattr(best, values), grows=True)
+        )
+        chart = line_chart(title, lines, x_title, y_title, span=span, y_format=y_format, names_all=True)
+        for place, trace in enumerate(chart.data[:-1]):  # one entry of the legend stands for them all
+            trace.update(
+                name="The other starts", text=lines[place].name, legendgroup="others", showlegend=not place
+            )
+        return chart
 
     objectives = fan("Objective of each start", "objectives", "Objective")
     if not best.scores:
@@ -234,14 +242,14 @@ def race(runs: Mapping[str, Run]) -> Report:
     first = next(iter(runs.values()))
     measure = measure_of(first)
     name = title_of(measure)
-    goal = first.history[-1][objective_of(first)]
+    goal = first.history[-1][objective_of(first.history)]
     by_step = []
     by_time = []
     scores = []
     rows = []
     for index, (fit, run) in enumerate(runs.items()):
         points = run.facts.convergence.kept
-        line = curve(fit, run.history, objective_of(run), colour(index))
+        line = curve(fit, run.history, objective_of(run.history), colour(index))
         by_step.append(line)
         by_time.append(replace(line, x=[point.seconds - points[0].seconds for point in points]))
         scores.append(curve(fit, run.history, measure, colour(index)))

@@ -22,7 +22,7 @@ from tlcore.plots.curves import Line, line_chart
 from tlcore.plots.figure import BASELINE, METHOD, RIVAL, colour
 from tlcore.plots.points import point_chart
 from tlcore.views import classifier
-from tlcore.views.base import Figures, Frame, curve, with_pinned
+from tlcore.views.base import Figures, Frame, curve, objective_chart, with_pinned
 
 STEPS = "Solver steps"
 MOST_POINTS = 1500
@@ -63,13 +63,15 @@ def figures(frame: Frame) -> Figures:
     trained = pd.DataFrame(list(map(vars, facts.classifiers)), columns=["source", "distance", "weight"])
     sources = trained.groupby("source").agg({"distance": "first", "weight": "sum"}).reindex(facts.sources)
     total = counted(facts.n_classifiers, "classifier") if facts.n_classifiers else "…"
-    closing = [*with_pinned(frame, "objective", "Primal"), curve("Dual", frame.history, "dual", RIVAL)]
+    dual = [curve("Dual", frame.history, "dual", RIVAL)]
     return {
         "distances": bar_chart("Distance from the target", sources["distance"], "MMD", ".3~g", colours),
         "weights": bar_chart(
             f"Weights: {len(trained)} of {total} trained", sources["weight"], "Weight γ", ".0%", colours
         ),
-        "objective": line_chart("Primal and dual", closing, STEPS, "Objective", log_x=True),
+        "objective": objective_chart(
+            frame, "Primal and dual", STEPS, "Objective", "Primal", dual, log_x=True
+        ),
     }
 
 
@@ -93,6 +95,8 @@ VIEW = replace(
     equations=ADAPTATION_MACHINE,
     main=("kernel", "C", "theta", "epsilon", "beta"),
     defaults={"trace": True},
+    story=lambda frame: ["A new classifier learns the weighted vote of the sources, on the target's rows."],
+    step_name="Solver step",
     steps_a_second=4,
 )
 

@@ -9,7 +9,7 @@ from tlcore.methods.ranking.rounds import BURN_IN, SAMPLING, TRIAL, stage_length
 from tlcore.plots.curves import Line, level, line_chart
 from tlcore.plots.figure import BASELINE
 from tlcore.views import recommender, stl
-from tlcore.views.base import Figures, Finding, Frame, Sentences, curve, span, with_pinned
+from tlcore.views.base import Figures, Finding, Frame, Sentences, curve, objective_chart, span
 
 CAPTION = (
     "A sweep draws every factor anew from what the data leave plausible. One draw predicts worse than the "
@@ -31,7 +31,7 @@ RECOMMENDERS = (
 
 def verdict(frame: Frame) -> Sentences:
     sentences = [_story(frame), *recommender.verdict(frame)]
-    if frame.is_last and not frame.run.facts.test:
+    if not frame.run.facts.test:
         sentences.append("Nothing is held out. A test share of 0.2 would measure it.")
     return sentences
 
@@ -41,7 +41,7 @@ def _story(frame: Frame) -> str | Finding:
     if "stage" not in row:
         return "It has learned from which items each user took up, and predicts no ratings."
     if not frame.is_last or row["stage"] != SAMPLING:
-        return f"Sweep {row['iteration']}. {DOING[row['stage']]}"
+        return DOING[row["stage"]]
     if not (tried := [each for each in _trial_rows(frame) if each["round"] == 0]):
         return "No round of likely-positive items was tried."
     by = f"the validation error by {abs(_change(tried[-1])):.4f}."
@@ -67,8 +67,7 @@ def _axis(frame: Frame) -> dict[str, Any]:
 
 
 def figures(frame: Frame) -> Figures:
-    errors = with_pinned(frame, "objective")
-    objective = line_chart("Burn-in: each draw's training error", errors, y_title="RMSE", **_axis(frame))
+    objective = objective_chart(frame, "Each draw's training error", y_title="RMSE", **_axis(frame))
     return recommender.figures(frame, objective, **_axis(frame))
 
 
@@ -85,7 +84,7 @@ def more_figures(frame: Frame) -> Figures:
     if tried := _trial_rows(frame):
         steps = [row["iteration"] for row in tried]
         lines = [
-            Line("With the picks", steps, list(map(_change, tried))),
+            Line("With the picks", steps, list(map(_change, tried)), grows=True),
             level("Without", 0, (steps[0], steps[-1])),
         ]
         more["trial"] = line_chart("Do the picks help?", lines, "Sweep", "Change in validation RMSE")
@@ -96,6 +95,8 @@ VIEW = replace(
     stl.VIEW,
     estimator=Recommender,
     verdict=verdict,
+    story=lambda frame: [_story(frame)],
+    step_name="Sweep",
     figures=figures,
     more_figures=more_figures,
     caption=f"{CAPTION} {recommender.NDCG_IS}",

@@ -1,5 +1,6 @@
 """Several saved runs on the same charts, and the settings that set them apart."""
 
+from bisect import bisect_right
 from collections.abc import Mapping
 
 import pandas as pd
@@ -11,20 +12,24 @@ from tlcore.experiments.run import Run
 from tlcore.experiments.runner import baseline_score
 from tlcore.experiments.scoring import MEASURES
 from tlcore.experiments.settings import method_title
-from tlcore.experiments.store.runs import default_name
+from tlcore.experiments.store.runs import default_name, headline
 from tlcore.plots.curves import Line, level, line_chart
 from tlcore.plots.figure import colour
-from tlcore.views.base import Figures, curve, objective_of
+from tlcore.views.base import (
+    SHARE_OF_START,
+    Figures,
+    Metric,
+    as_share,
+    curve,
+    differ_in_size,
+    objective_of,
+    shown_score,
+)
 from tlcore.views.convergence import residual_charts
 
 FINGERPRINT = "Data fingerprint"
 MOST_NAMED = 3  # settings in a legend
-CURVES = {
-    "rescaled_objective": "Rescaled objective",
-    "objective": "Objective",
-    "accuracy": "Target accuracy",
-    "rmse": "Test RMSE",
-}
+CURVES = {"objective": "Objective", "accuracy": "Target accuracy", "rmse": "Test RMSE"}
 
 
 def differences(runs: Mapping[str, Run]) -> pd.DataFrame:
@@ -33,8 +38,8 @@ def differences(runs: Mapping[str, Run]) -> pd.DataFrame:
     return settings.loc[:, settings.nunique(dropna=False) > 1]
 
 
-def overlay(runs: Mapping[str, Run]) -> list[Figures]:
-    """Draw the runs' curves together, and then their residuals, a row for each measure of convergence."""
+def overlay(runs: Mapping[str, Run]) -> Figures:
+    """Draw the runs' curves together, and then their residuals, for each measure of convergence."""
     differing = differences(runs)
     named = [
         (_legend_name(name, run, differing), run, colour(index))
@@ -45,15 +50,31 @@ def overlay(runs: Mapping[str, Run]) -> list[Figures]:
         if (fit := run.facts.convergence).has_verdict:
             by_measure.setdefault(fit.measure, []).append((name, fit, tint))
     curves = {column: _curves(named, column) for column in CURVES}
-    return [curves, *(residual_charts(fits, []) for fits in by_measure.values())]
+    for fits in by_measure.values():
+        curves |= residual_charts(fits, [])
+    return curves
+
+
+def scores_at(runs: Mapping[str, Run], step: int) -> list[Metric]:
+    """Give each run's main score as it stood at a step."""
+    metrics = []
+    for name, run in runs.items():
+        if (measure := headline(run)[0]) and (line := curve(name, run.history, measure)).x:
+            score = line.y[max(bisect_right(line.x, step) - 1, 0)]
+            metrics.append(
+                Metric(
+                    f"{name.partition(':')[0]}: {MEASURES[measure].title}", shown_score(score, measure), ""
+                )
+            )
+    return metrics
 
 
 def _curves(named: list[tuple[str, Run, str]], column: str) -> Figure | None:
     lines = []
     sharing: dict[float, list[Line]] = {}  # the runs' lines, by the score of their baseline
     for name, run, tint in named:
-        line = curve(name, run.history, column, tint)
-        if line.x and (column in MEASURES or column == objective_of(run)):
+        line = curve(name, run.history, column if column in MEASURES else objective_of(run.history), tint)
+        if line.x:
             lines.append(line)
             if (baseline := baseline_score(run, column)) is not None:
                 sharing.setdefault(baseline, []).append(line)
@@ -66,6 +87,10 @@ def _curves(named: list[tuple[str, Run, str]], column: str) -> Figure | None:
         else:
             numbers = ", ".join(line.name.partition(":")[0] for line in own)
             lines.append(level(f"{numbers}: no transfer", baseline, extent, own[0].colour))
+    if column not in MEASURES and differ_in_size(lines):
+        return line_chart(
+            CURVES[column], list(map(as_share, lines)), "Step", SHARE_OF_START, y_format=".0%", names_all=True
+        )
     y_format = ".0%" if column == "accuracy" else ""
     return line_chart(CURVES[column], lines, "Step", CURVES[column], y_format=y_format, names_all=True)
 

@@ -23,7 +23,7 @@ from tlcore.methods.steps import Step
 from tlcore.pipeline.estimator import TransferPipeline
 from tlcore.plots.bars import bar_chart, initials, subset_scores
 from tlcore.plots.curves import Line, line_chart
-from tlcore.plots.figure import METHOD, colour
+from tlcore.plots.figure import METHOD, colour, move
 from tlcore.plots.grids import pixel_maps
 from tlcore.progress import track
 from tlcore.views import classifier, convergence
@@ -35,8 +35,10 @@ from tlcore.views.base import (
     Report,
     Sentences,
     curve,
+    objective_chart,
     objective_of,
     span,
+    thinned,
     title_of,
     with_pinned,
 )
@@ -69,6 +71,8 @@ POWER_SET = [
         "and a loss if not.",
     ),
 ]
+START = "The target's labels start as the guess of the sources' logistic regressions."
+STORY = "Each subset of the sources refines its concepts, and together they relabel the target."
 RESCALED = (
     "The paper's algorithm (Eq. 20) scales each word's factors to sum to 1, so its raw objective (Eq. 5) may "
     "rise. The rescaled objective, a measure of ours, gives each word its best scale. The paper's constraint "
@@ -148,24 +152,28 @@ def figures(frame: Frame) -> Figures:
         return classifier.figures(frame)
     planned = build_model(run.settings).max_iter
     name = title_of(classifier.measure_of(run))
-    column = objective_of(run)
-    title = "Objective (Eq. 5)" if column == "objective" else title_of(column)
-    step = len(frame.history) - 1
+    column = objective_of(frame.history)
+    title = "Objective (Eq. 5)" if column == "objective" and frame.history else title_of(column)
     return {
-        "objective": line_chart(
-            title, with_pinned(frame, column), "Iteration", "Squared error", span=span(frame, planned)
-        ),
+        "objective": objective_chart(frame, title, "Iteration", "Squared error", span=span(frame, planned)),
         "accuracy": classifier.accuracy_chart(frame, "Iteration", planned),
-        "subsets": subset_scores(
-            name,
-            run.facts.subsets if frame.history else [],
-            frame.row.get("joint", []),
-            [scores[step] if 0 <= step < len(scores) else None for scores in run.facts.alone],
-            baseline_score(run, "accuracy"),
-            classifier.domain_colours(run),
-        ),
+        "subsets": _subset_chart(frame, name),
         **start_charts(_starts(frame), "Iteration", name, ".1~%", span(frame, planned)),
     }
+
+
+def _subset_chart(frame: Frame, measure: str) -> Figure:
+    run = frame.run
+    joint = [row["joint"] for row in frame.rows] or [[]]
+    # The subsets are trained alone after the fit, one by one.
+    alone = [
+        [each[place] if place < len(each) else None for each in run.facts.alone]
+        for place in thinned(range(len(frame.history)))
+    ] or [[]]
+    subsets = run.facts.subsets if frame.history else []
+    baseline = baseline_score(run, "accuracy")
+    chart = subset_scores(measure, subsets, joint[-1], alone[-1], baseline, classifier.domain_colours(run))
+    return move(move(chart, 0, "y", joint), 1, "y", alone)
 
 
 def more_figures(frame: Frame) -> Figures:
@@ -183,7 +191,7 @@ def more_figures(frame: Frame) -> Figures:
         "joint": chart("Subsets within the joint model", _subset_lines(frame, "joint"), name, ".1~%"),
         "flips": chart("Labels flipped a step", with_pinned(frame, "flips"), "Target rows"),
         "subset_objectives": chart("Objective of each subset", _subset_lines(frame, "subset_objectives")),
-        "raw_objective": None if objective_of(run) == "objective" else raw,
+        "raw_objective": None if objective_of(frame.history) == "objective" else raw,
     }
 
 
@@ -200,6 +208,7 @@ def _subset_lines(frame: Frame, column: str) -> list[Line]:
             colours.get(tuple(subset), colour(index + 1)),
             "solid" if tuple(subset) in colours else "dot",
             1.8,
+            grows=True,
         )
         for index, subset in enumerate(frame.run.facts.subsets[:MOST_CURVES])
     ]
@@ -228,6 +237,8 @@ VIEW = replace(
     verdict=verdict,
     figures=figures,
     more_figures=more_figures,
+    story=lambda frame: [STORY if frame.row["iteration"] else START],
+    step_name="Iteration",
     caption=RESCALED,
     equations=POWER_SET,
     main=("k", "k1", "k2", "max_iter", "refine_iter"),

@@ -137,7 +137,7 @@ def verdict(frame: Frame) -> Sentences:
 def figures(frame: Frame, objective: Figure | None = None, **axis: Any) -> Figures:
     """Draw the objective, the error and the predicted ratings. `axis` holds `line_chart`'s for the steps."""
     facts = frame.run.facts
-    counts = frame.row.get("histogram")
+    counts = [row["histogram"] for row in frame.rows if "histogram" in row]
     picks = preference_histogram(facts.edges, counts, facts.r0) if counts else None
     if frame.is_single or not _predicts_ratings(frame):
         errors = score_bars(frame, "rmse", "Test RMSE", "RMSE; lower is better", ".4f")
@@ -159,7 +159,7 @@ def more_figures(frame: Frame, **axis: Any) -> Figures:
     if "shown" in frame.row and facts.shown:
         extent = (facts.edges[0], facts.edges[-1])
         crossing = crossing_chart(
-            facts.shown.titles, frame.row["shown"], facts.shown.ratings, facts.r0, extent
+            facts.shown.titles, [row["shown"] for row in frame.rows], facts.shown.ratings, facts.r0, extent
         )
     return {"lists": _list_bars(frame), "mae": _error_chart(frame, "mae", **axis), "crossing": crossing}
 
@@ -184,7 +184,13 @@ def _error_chart(frame: Frame, measure: str, x_title: str = "Step", **axis: Any)
 
 
 VIEW = View(
-    RecommenderBase, [PreferenceRecorder], headline, verdict, figures, more_figures, steps_a_second=25
+    RecommenderBase,
+    [PreferenceRecorder],
+    headline,
+    verdict,
+    figures,
+    more_figures,
+    holds=f"the titles and the true and predicted ratings of up to {SHOWN_PAIRS} items",
 )
 
 

@@ -14,7 +14,7 @@ from tlcore.methods.regression.base import DomainRegressor
 from tlcore.methods.steps import Step
 from tlcore.plots.bars import bar_chart
 from tlcore.plots.curves import level, line_chart
-from tlcore.plots.figure import BASELINE, HARM, METHOD
+from tlcore.plots.figure import BASELINE, HARM, METHOD, move
 from tlcore.plots.points import diagonal, point_chart
 from tlcore.views.base import (
     Caption,
@@ -77,8 +77,6 @@ def headline(frame: Frame) -> list[Metric]:
 
 def verdict(frame: Frame) -> Sentences:
     sentences = [_against_ridge(frame)]
-    if not frame.is_last:
-        return sentences
     if frame.row.get("r2", 0) < 0:
         advice = "the target's own mean would do better, so give it some target values."
         sentences.append(Finding("R² is below 0:", advice, "doubtful"))
@@ -119,27 +117,35 @@ def _error_chart(frame: Frame) -> Figure:
 def _predicted_chart(frame: Frame) -> Figure:
     """Draw the predictions against the true values, or without them against ridge's predictions."""
     facts = frame.run.facts
-    points = np.column_stack(
-        [facts.true_values if facts.has_truth else facts.baseline_values, frame.row["shown"]]
-    )
+    x = np.array(facts.true_values if facts.has_truth else facts.baseline_values, float)
+    y = np.array([row["shown"] for row in frame.rows], float)
     if facts.has_truth:
         title = "Predicted against true"
         x_title = f"True {facts.outcome}"
         margins = np.array(facts.margins, float)
-        groups = np.select(
-            [np.isnan(margins), np.ptp(points, axis=1) <= margins], [BLANK, INSIDE], OUTSIDE
-        ).tolist()
-        colours = {INSIDE: METHOD, OUTSIDE: HARM} | ({BLANK: BASELINE} if BLANK in groups else {})
+        codes = np.where(np.isnan(margins), 2, np.abs(y - x) > margins)
+        colours = {INSIDE: METHOD, OUTSIDE: HARM} | ({BLANK: BASELINE} if codes.max() == 2 else {})
     else:
         title = "Predicted against ridge"
         x_title = "Ridge's prediction"
-        groups = ["A target row"] * len(points)
+        codes = np.zeros(y.shape, int)
         colours = {"A target row": METHOD}
+    points = np.column_stack([x, y[-1]])
+    groups = np.array(list(colours))[codes[-1]].tolist()
     axes = (x_title, f"Predicted {facts.outcome}")
-    return point_chart(title, points, groups, colours, axes=axes, under=[diagonal(points)])
+    chart = point_chart(title, points, groups, colours, axes=axes, under=[diagonal(points)])
+    return move(move(chart, 1, "y", y.tolist()), 1, "marker.color", codes.tolist(), list(colours.values()))
 
 
-VIEW = View(DomainRegressor, [ValueRecorder], headline, verdict, figures, steps_a_second=10)
+VIEW = View(
+    DomainRegressor,
+    [ValueRecorder],
+    headline,
+    verdict,
+    figures,
+    holds=f"the true and predicted values of up to {SHOWN_ROWS} target rows",
+    steps_a_second=10,
+)
 
 
 def choice(run: Run, model: Any, task: Any) -> Report:

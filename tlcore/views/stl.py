@@ -12,7 +12,17 @@ from tlcore.plots.bars import bar_chart
 from tlcore.plots.curves import Line, level, line_chart
 from tlcore.plots.figure import PINNED, RIVAL
 from tlcore.views import convergence, recommender
-from tlcore.views.base import Caption, Figures, Finding, Frame, Report, Sentences, curve, span, with_pinned
+from tlcore.views.base import (
+    Caption,
+    Figures,
+    Finding,
+    Frame,
+    Report,
+    Sentences,
+    curve,
+    objective_chart,
+    span,
+)
 from tlcore.views.convergence import Start, lowest, start_charts
 
 STEPS = "Epoch, over all rounds"
@@ -44,9 +54,12 @@ SELF_TRANSFER = [
 ]
 
 
+def story(frame: Frame) -> Sentences:
+    return [f"Round {frame.row['round']}, epoch {frame.row['epoch']}.", _story(frame)]
+
+
 def verdict(frame: Frame) -> Sentences:
-    where = f"Round {frame.row['round']}, epoch {frame.row['epoch']}."
-    return [where, _story(frame), *recommender.verdict(frame)]
+    return [_story(frame), *recommender.verdict(frame)]
 
 
 def _story(frame: Frame) -> str | Finding:
@@ -63,8 +76,8 @@ def _story(frame: Frame) -> str | Finding:
     if (rmse := frame.scores.get("rmse")) is None:
         return "No ratings are held out, so the error is unknown. A test share of 0.2 would measure it."
     if row["round"] == 0:
-        return "Round 0 is SVD++: nothing is picked yet."
-    if (svd := _rival_error(frame.run)) is None or row["epoch"] < facts.n_epochs:
+        return "Nothing is picked yet, so this is SVD++."
+    if (svd := _rival_error(frame.run)) is None or not frame.is_last:
         return "It learns again, with the picks."
     if abs(rmse - svd) < NO_DIFFERENCE:
         return Finding("Self-transfer makes no difference here:", "SVD++ does as well.")
@@ -88,8 +101,7 @@ def _axis(frame: Frame) -> dict[str, Any]:
 
 
 def figures(frame: Frame) -> Figures:
-    lines = with_pinned(frame, "objective")
-    objective = line_chart("Objective (Eq. 2)", lines, y_title="Error and penalty", **_axis(frame))
+    objective = objective_chart(frame, "Objective (Eq. 2)", y_title="Error and penalty", **_axis(frame))
     return recommender.figures(frame, objective, **_axis(frame))
 
 
@@ -105,6 +117,8 @@ VIEW = replace(
     recommender.VIEW,
     estimator=SelfTransferLearning,
     verdict=verdict,
+    story=story,
+    step_name="Epoch",
     figures=figures,
     more_figures=more_figures,
     caption="Each round trains afresh, so the objective and the errors jump where one starts. "

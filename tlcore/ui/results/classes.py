@@ -31,7 +31,13 @@ def concepts(stage: Stage) -> None:
 
 
 def ranking(stage: Stage) -> None:
-    figures = dam.ranking(stage.run, stage.model, stage.task, _choose_class(stage), stage.trial.fitted)
+    figures = dam.ranking(
+        stage.run,
+        stage.model,
+        stage.task,
+        _choose_class(stage),
+        {key: stage.trial.fitted[key] for key in dict(stage.run.scores)},
+    )
     by_class = {"average_precision": figures.pop("average_precision", None)}  # tall, so in a row of its own
     show(figures, by_class)
 

@@ -45,7 +45,7 @@ def tabs_of(stage: Stage) -> dict[str, Tab]:
     match method:
         case PSFMSTL():
             tabs["Concepts"] = classes.concepts
-            tabs["Sources"] = lambda stage: show(*psf.contributions(stage.run))
+            tabs["Sources"] = sources
         case DomainAdaptationMachine():
             tabs["Ranking"] = classes.ranking
             if has_pictures(stage.task.data):
@@ -88,6 +88,10 @@ def scores(stage: Stage) -> None:
     elif isinstance(stage.trial, Recommendation):
         show(*recommender.about_scores(stage.run))
     show_notes(note for note in stage.run.facts.notes if not note.is_warning)
+
+
+def sources(stage: Stage) -> None:
+    show(*psf.contributions(stage.run) if stage.job.is_done else ["The subsets are being trained alone…"])
 
 
 def reproduce(stage: Stage) -> None:

@@ -1,1 +1,1 @@
-"""Work in the background of a page: jobs, their playback and their progress."""
+"""Work in the background of a page: jobs, runs and their progress."""

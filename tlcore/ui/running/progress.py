@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from tlcore.methods.steps import TRAIN
 from tlcore.progress import reporting
 from tlcore.ui.limits import is_classroom, limits
 from tlcore.ui.literal import literal, show_error
@@ -13,12 +14,12 @@ from tlcore.ui.running.jobs import AnyWork, Job
 
 
 def poll_seconds() -> float:
-    return 0.8 if is_classroom() else 0.2
+    return 0.8 if is_classroom() else 0.25
 
 
-def job_progress(job: Job[Any]) -> None:
-    doing = f"Waiting: number {job.place} in the queue" if job.place else job.phase
-    st.progress(min(1.0, job.done), literal(doing[:1].upper() + doing[1:]))
+def doing(job: Job[Any]) -> str:
+    phase = f"waiting: number {job.place} in the queue" if job.place else job.phase
+    return "Training" if phase == TRAIN else phase[:1].upper() + phase[1:]
 
 
 def show_time_limit() -> None:
@@ -39,7 +40,7 @@ def follow(job: Job[AnyWork], draw: Callable[[AnyWork], None] = lambda work: Non
             st.rerun()
         with st.container():
             if not was_done:
-                job_progress(job)
+                st.progress(min(1.0, job.done), literal(doing(job)))
             elif job.error:
                 show_error(job.error)
             elif job.ran_out_of_time:

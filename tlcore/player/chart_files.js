@@ -1,6 +1,6 @@
-// A chart's two files: the picture as SVG, and its points as CSV. Both hold what is drawn at the click.
-const fileButtons = (Plotly, traces) => [
-  { name: "Download as SVG", icon: Plotly.Icons.camera, click: (box) => saveSvg(Plotly, box) },
+// A chart's two files: the picture as SVG, and its points as CSV. Curves are whole, and all else is as at the click.
+const fileButtons = (traces) => [
+  { name: "Download as SVG", icon: Plotly.Icons.camera, click: saveSvg },
   ...(traces.some(holdsData) ? [{ name: "Download its data as CSV", icon: Plotly.Icons.disk, click: saveCsv }] : []),
 ];
 const SVG_WIDTH = 800, SVG_HEIGHT = 480; // pixels, at least: a figure for a page, however small it is on screen
@@ -8,7 +8,7 @@ const SVG_WIDTH = 800, SVG_HEIGHT = 480; // pixels, at least: a figure for a pag
 const fileName = (box) => box.ariaLabel.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "");
 
 // Black on white in a common font, whatever the page's theme.
-function saveSvg(Plotly, box) {
+function saveSvg(box) {
   const font = { ...box.layout.font, color: "black", family: "Helvetica, Arial, sans-serif" };
   const [width, height] = [Math.max(SVG_WIDTH, box.clientWidth), Math.max(SVG_HEIGHT, box.layout.height)];
   const { title, margin, xaxis, yaxis } = box.unwrapped;

@@ -1,0 +1,130 @@
+// One figure in a box. It is drawn once for a whole run, and `seek` then moves it to any step without a redraw.
+// A trace with `meta.grows` is uncovered up to the step's x. `layout.meta.moves` holds other traces' values by step.
+
+const TITLE_LINE = 18; // pixels
+const IS_TOUCH = matchMedia("(pointer: coarse)").matches;
+const BUTTONS_WIDTH = IS_TOUCH ? 70 : 0; // without a mouse they always show, beside the title
+const CONFIG = { displaylogo: false, showSendToCloud: false, displayModeBar: IS_TOUCH || "hover" };
+const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: false }, mode: "immediate" };
+const SVG = "http://www.w3.org/2000/svg";
+
+class Chart {
+  constructor(box) {
+    this.box = Object.assign(box, { role: "figure" });
+    this.id = `tlcore-${Math.random().toString(36).slice(2)}`;
+    // Out of sight a chart waits, so that a slow browser spends its time on what shows.
+    new IntersectionObserver((changes) => {
+      this.isInSight = changes.at(-1).isIntersecting;
+      this.seek(this.step, this.x);
+    }).observe(box);
+    new ResizeObserver(() => (box.isConnected ? this.show(this.json) : Plotly.purge(box))).observe(box);
+  }
+
+  // Plotly.react redraws in place: no blank frame, and zoom and legend toggles survive.
+  show(json) {
+    this.json = json;
+    return (this.drawing = Promise.allSettled([this.drawing]).then(() => this.draw()));
+  }
+
+  async draw() {
+    const { box, json } = this;
+    const { color, fontFamily, fontSize } = getComputedStyle(box);
+    const { clientWidth: width, clientHeight: height } = box;
+    const state = [json, color, width, height].join();
+    if (!json || !width || state === box.drawn) return;
+    const { data, layout } = JSON.parse(json);
+    const title = plainText(layout.title.text);
+    const clear = "rgba(0,0,0,0)";
+    const font = { color, family: fontFamily, size: parseFloat(fontSize) };
+    const modebar = { bgcolor: clear, color: "#8A8F98", activecolor: color };
+    Object.assign(layout, { font, modebar, width, height, paper_bgcolor: clear, plot_bgcolor: clear, uirevision: title });
+    layout.title.font = { size: font.size + 2 };
+    layout.margin.t += font.size - 12;
+    if (IS_TOUCH) layout.dragmode = false; // a finger scrolls the page
+    this.moves = layout.meta?.moves ?? [];
+    delete layout.meta;
+    const traces = [...data, ...this.moves.flatMap((move) => extentOf(move, data[move.trace]))];
+    box.config ??= { ...CONFIG, modeBarButtons: [[...fileButtons(data), ...(IS_TOUCH ? [] : ["resetScale2d"])]] };
+    Object.assign(box, { ariaLabel: title, unwrapped: layout, drawn: null });
+    // The plot's size is known only once it is drawn, so titles that turn out too long take a second pass.
+    const wrappedNow = () => withWrappedTitles(layout, width, box._fullLayout?._size);
+    const first = wrappedNow();
+    await Plotly.react(box, traces, first, box.config);
+    const second = wrappedNow();
+    if (titlesOf(second) !== titlesOf(first)) await Plotly.react(box, traces, second, box.config);
+    box.removeAllListeners("plotly_afterplot");
+    box.on("plotly_afterplot", () => this.uncover());
+    box.drawn = state;
+    this.movedTo = null;
+    this.seek(this.step, this.x);
+  }
+
+  // Without an `x`, all is uncovered.
+  seek(step, x) {
+    Object.assign(this, { step, x });
+    if (!this.box.drawn || !this.box._fullLayout || step == null) return;
+    this.uncover();
+    if (!this.isInSight || !this.moves.length || this.movedTo === step) return;
+    this.movedTo = step;
+    const data = this.box.data.map(() => ({})); // Plotly would wipe the subplot of a trace that is not listed
+    for (const { trace, name, steps, choices } of this.moves) {
+      const values = steps[Math.min(step, steps.length - 1)];
+      data[trace][name] = choices ? values.map((code) => choices[code]) : values;
+    }
+    Plotly.animate(this.box, { data }, AT_ONCE).catch(() => {}); // a later step may overtake it
+  }
+
+  uncover() {
+    const { box, id, x } = this;
+    const { xaxis, _defs } = box._fullLayout;
+    if (!box.querySelector(`#${id}`)) {
+      const clip = _defs.node().appendChild(document.createElementNS(SVG, "clipPath"));
+      clip.id = id;
+      clip.innerHTML = '<rect x="-20" y="-20" height="9999"/>';
+    }
+    const pixels = x == null ? xaxis._length + 20 : xaxis.c2p(x) + 3;
+    box.querySelector(`#${id} rect`).setAttribute("width", Math.max(pixels + 20, 0) || 0);
+    for (const drawn of box.querySelectorAll(".scatterlayer .trace, .heatmaplayer .hm")) {
+      drawn.style.clipPath = drawn.__data__[0].trace.meta?.grows ? `url(#${id})` : "";
+    }
+  }
+}
+
+// Two unseen points that make an axis span every step, so that it holds still.
+function extentOf({ name, steps }, trace) {
+  const values = name.length === 1 ? steps.flat().filter(Number.isFinite) : [];
+  if (!values.length) return [];
+  const ends = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b)));
+  const [x, y] = [trace.x, trace.y].map((all) => Array(2).fill(all.find(Number.isFinite)));
+  return [{ x, y, [name]: ends, mode: "markers", opacity: 0, hoverinfo: "skip", showlegend: false, meta: { csv: false } }];
+}
+
+const titlesOf = (layout) => [layout, layout.xaxis, layout.yaxis].map((part) => part.title?.text).join();
+
+// Plotly never breaks a title, and cuts it at the chart's edge. An axis's title is centred on the plot.
+function withWrappedTitles(layout, width, plot = { w: width, h: Infinity, l: 0, r: 0, t: 0, b: 0 }) {
+  if (!width) return layout;
+  const font = `${layout.font.size + 2}px ${layout.font.family}`;
+  const wrapped = (part, room, weight = "") =>
+    part.title?.text ? { ...part, title: { ...part.title, text: wrap(part.title.text, room - 8, weight + font) } } : part;
+  const whole = wrapped(layout, width - BUTTONS_WIDTH, "bold ");
+  const addedLines = whole.title.text.split("<br>").length - 1;
+  return {
+    ...whole,
+    title: { ...whole.title, pad: { t: addedLines ? 10 : 0 } }, // Plotly hangs several lines from the first one's baseline
+    margin: { ...layout.margin, t: layout.margin.t + TITLE_LINE * addedLines },
+    xaxis: wrapped(layout.xaxis, plot.w + 2 * Math.min(plot.l, plot.r)),
+    yaxis: wrapped(layout.yaxis, plot.h + 2 * Math.min(plot.t, plot.b)),
+  };
+}
+
+function wrap(text, room, font) {
+  const ruler = Object.assign((window.tlcoreRuler ??= document.createElement("canvas").getContext("2d")), { font });
+  const lines = [];
+  for (const word of text.split(" ")) {
+    const longer = `${lines.at(-1)} ${word}`;
+    if (lines.length && ruler.measureText(plainText(longer)).width <= room) lines[lines.length - 1] = longer;
+    else lines.push(word);
+  }
+  return lines.join("<br>");
+}

@@ -1,0 +1,34 @@
+// Puts a chart or the player into a Streamlit page, once plotly.js has come from the server.
+
+const loaded = (address) =>
+  (window.tlcorePlotly ??= new Promise((onload, onerror) => {
+    document.head.append(Object.assign(document.createElement("script"), { src: address, onload, onerror }));
+  }));
+
+export default function ({ data, parentElement, setStateValue }) {
+  const box = parentElement.querySelector(".tlcore");
+  if (data.figure) {
+    box.classList.add("tlcore-chart");
+    box.style.height = `${data.height}px`;
+    if (data.clickable) sendClicks(box, setStateValue);
+  }
+  loaded(data.library).then(() => {
+    if (data.figure) (box.chart ??= new Chart(box)).show(data.figure);
+    if (data.film) (box.player ??= new Player(box)).show(JSON.parse(data.film), data);
+  });
+}
+
+// Plotly's own click event needs a hovered point, and is lost if a redraw comes between.
+function sendClicks(box, setStateValue) {
+  box.onpointerdown = (press) => (box.press = press); // a tap makes two clicks, and one lacks its place
+  box.onclick = ({ target }) => {
+    if (!box.press || !target.matches(".nsewdrag")) return;
+    const { clientX, clientY } = box.press;
+    box.press = null;
+    const { left, top } = target.getBoundingClientRect();
+    const { xaxis, yaxis } = box._fullLayout;
+    // Streamlit merges the reruns of quick clicks, so each message repeats the last clicks, with their times.
+    box.clicks = [...(box.clicks ?? []), [Date.now(), xaxis.p2d(clientX - left), yaxis.p2d(clientY - top)]].slice(-60);
+    setStateValue("clicks", box.clicks);
+  };
+}

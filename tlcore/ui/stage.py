@@ -1,0 +1,159 @@
+"""A method page's run: when it starts, its buttons, and the player that shows it.
+
+Streamlit keeps a closed tab's callbacks and fragments for minutes. They take the page's name and never its
+run, so that the run is freed with the tab.
+"""
+
+import streamlit as st
+
+from tlcore.data.catalog import DATASETS
+from tlcore.errors import InputError
+from tlcore.experiments.runner import kind_of
+from tlcore.experiments.settings import OWN, RunSettings
+from tlcore.parameters import Parameter
+from tlcore.ui.charts import player
+from tlcore.ui.forms import Form
+from tlcore.ui.headings import show_way_back
+from tlcore.ui.layout import link_to_shift, offer_file
+from tlcore.ui.literal import literal
+from tlcore.ui.running.progress import doing, poll_seconds, show_time_limit
+from tlcore.ui.running.runs import recent_job
+from tlcore.ui.visitor import Stage, Upload, current_visitor
+
+CHANGED = ":orange[**The controls have changed since this run.**]"
+PACES = ("slow", "normal", "fast", "full")
+SLOW_SECONDS = 10  # after a fit that took longer, the next waits for Run
+FOLLOW = Parameter(
+    "Rerun on change",
+    "Runs again whenever a control changes, and keeps the last run's curves as a ghost.",
+    bool,
+)
+
+
+def play(form: Form, settings: RunSettings | InputError) -> Stage | None:
+    """Show the buttons and the player. Return the run in view, once it has a result."""
+    visitor = current_visitor()
+    page = form.page
+    problem = settings if isinstance(settings, InputError) else None
+    row = st.container(horizontal=True, vertical_alignment="center")
+    is_asked = row.button("Run", type="primary", icon=":material/play_arrow:", disabled=problem is not None)
+    is_asked = form.take("run") is not None or is_asked
+    buttons = row.container(horizontal=True, vertical_alignment="center", width="content")
+    with row:
+        follows = form.control("follow", FOLLOW, _is_quick(settings, visitor.stages.get(page)))
+        show_way_back(form, settings.data if isinstance(settings, RunSettings) else None)
+    pace = form.keep("pace", form.among("pace", PACES, "normal"), "normal")
+    form.hold("view")
+    form.publish()
+    try:
+        if isinstance(settings, RunSettings):
+            _start(page, settings, is_asked, follows)
+    except InputError as error:
+        problem = error
+    stage = visitor.stages.get(page)
+    state = _state(stage)  # one look serves the whole page, since the run may end between two
+    is_done, has_result = state
+    with buttons:
+        _buttons(page, is_done, has_result)
+    with st.container():  # always there, so that the player keeps its place
+        if problem := problem or (stage.job.error if stage else None):
+            form.complain(problem)
+        elif stage is None:
+            st.info("Press Run. Slow runs, and those on your own data, do not start by themselves.")
+        elif not _is_current(stage, settings):
+            st.markdown(CHANGED)
+    if stage is None or stage.job.error:
+        return None
+    st.fragment(_show_player, run_every=None if is_done else poll_seconds())(page, pace, state)
+    if is_done and not has_result:
+        st.caption("Stopped before the first step.")
+    if stage.job.ran_out_of_time:
+        show_time_limit()
+    if not has_result:
+        return None
+    visitor.save_ended()
+    if stage.warning:
+        st.warning(literal(stage.warning), icon=":material/save:")
+    link_to_shift(stage.run)
+    return stage
+
+
+def _is_quick(settings: RunSettings | InputError, last: Stage | None) -> bool:
+    """Tell whether a run is quick enough to start unasked."""
+    if isinstance(settings, InputError):
+        return True
+    if (
+        settings.data == OWN
+        or DATASETS[settings.data].is_slow
+        or settings.data_options.get("features") == "pretrained"
+    ):
+        return False
+    return last is None or last.run.scores.get(settings.method, {}).get("seconds", 0) < SLOW_SECONDS
+
+
+def _start(page: str, settings: RunSettings, is_asked: bool, follows: bool) -> None:
+    """Start a run if one is due. After a reload, a run that the server still has is shown at once."""
+    visitor = current_visitor()
+    last = visitor.stages.get(page)
+    if not (
+        is_asked or (not _is_current(last, settings) and (follows or (last is None and recent_job(settings))))
+    ):
+        return
+    stage = visitor.start_run(page, settings, _upload(settings))
+    stage.is_to_save = is_asked or last is not None  # merely opening a page saves nothing
+    if last and last.asked.data == settings.data:
+        stage.ghost = last.run if last.job.has_result and last.asked != settings else last.ghost
+
+
+def _upload(settings: RunSettings) -> Upload | None:
+    return current_visitor().uploads.get(kind_of(settings.method).data) if settings.data == OWN else None
+
+
+def _is_current(stage: Stage | None, settings: RunSettings | InputError) -> bool:
+    return stage is not None and stage.asked == settings and stage.upload is _upload(stage.asked)
+
+
+def _state(stage: Stage | None) -> tuple[bool, bool]:
+    return (stage.job.is_done, stage.job.has_result) if stage else (True, False)
+
+
+def _show_player(page: str, pace: str, state: tuple[bool, bool]) -> None:
+    visitor = current_visitor()
+    stage = visitor.stages.get(page)
+    if stage is None or _state(stage) != state:
+        st.rerun()
+    pinned = visitor.pins.get(page)
+    film = stage.job.film(pinned or stage.ghost, "Pinned" if pinned else "Last run")
+    player(film, stage.name, "" if state[0] else f"{doing(stage.job)}…", pace)
+
+
+def _buttons(page: str, is_done: bool, has_result: bool) -> None:
+    visitor = current_visitor()
+    help = "End the fit, and keep the steps that it has made."
+    st.button("Stop", icon=":material/stop:", help=help, disabled=is_done, on_click=_stop, args=(page,))
+    if pinned := visitor.pins.get(page):
+        st.button("Unpin", icon=":material/keep_off:", on_click=_pin, args=(page, False))
+    else:
+        help = "Keep this run's score and curves beside the next run's."
+        st.button(
+            "Pin",
+            icon=":material/keep:",
+            help=help,
+            disabled=not has_result,
+            on_click=_pin,
+            args=(page, True),
+        )
+    offer_file(visitor.stages[page].run if has_result else None, pinned)
+
+
+def _stop(page: str) -> None:
+    if stage := current_visitor().stages.get(page):
+        if len(stage.job.watchers) > 1:
+            st.toast("Others are watching this run, so its fit goes on.")
+        else:
+            stage.job.stop()
+
+
+def _pin(page: str, pinned: bool) -> None:
+    stage = current_visitor().stages.get(page)
+    current_visitor().pins[page] = stage.run if pinned and stage else None
