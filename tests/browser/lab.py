@@ -20,7 +20,12 @@ from tlcore.ui.navigation import MENUS, PAGES, query_for
 ROOT = Path(__file__).parents[2]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-PATIENCE = 120  # seconds
+PATIENCE = float(os.environ.get("TLCORE_TEST_PATIENCE", 120))  # seconds
+TO_THE_END = """player => {
+    const scrubber = player.querySelector("input[type=range]");
+    scrubber.value = scrubber.max;
+    scrubber.dispatchEvent(new Event("input"));
+}"""
 
 
 class Server:
@@ -77,11 +82,13 @@ def chromium():
 
 
 class Tab:
-    """On closing, fails if a script raised or a request left the server."""
+    """On closing, fails if a script raised or a request left the server. A saved file needs no server."""
 
-    def __init__(self, browser, server, **options):
-        self.server, self._faults = server, []
+    def __init__(self, browser, server=None, **options):
+        self.server = server
+        self._faults = []
         self.page = page = browser.new_page(**{"viewport": {"width": 1366, "height": 768}, **options})
+        self.player = page.locator(".tlcore-player")
         page.set_default_timeout(1000 * PATIENCE)
         page.on("pageerror", lambda error: self._faults.append(error))
         page.on("request", self._check_request)
@@ -92,12 +99,11 @@ class Tab:
     def __exit__(self, failure, *_):
         self.page.close()
         assert failure or not self._faults, self._faults
-        assert failure or "Traceback" not in self.server.log, self.server.log
+        assert failure or not self.server or "Traceback" not in self.server.log, self.server.log
 
     def _check_request(self, request):
-        if request.url.startswith("http") and not request.url.startswith(
-            f"http://localhost:{self.server.port}/"
-        ):
+        is_ours = self.server and request.url.startswith(f"http://localhost:{self.server.port}/")
+        if request.url.startswith("http") and not is_ours:
             self._faults.append(request.url)
 
     def open(self, name="", **query):
@@ -156,12 +162,19 @@ class Tab:
         return pd.read_csv(download.value.path(), dtype=str, keep_default_na=False)
 
     def metric(self, label):
-        return (
-            self.page.get_by_test_id("stMetric")
-            .filter(has_text=label)
-            .get_by_test_id("stMetricValue")
-            .inner_text()
-        )
+        """A headline number of the player, at the step in view."""
+        labelled = self.player.locator(".metric").filter(has=self.page.get_by_text(label, exact=True))
+        return labelled.locator("b").inner_text()
+
+    @property
+    def step(self):
+        return int(self.player.get_attribute("data-step"))
+
+    def finish(self):
+        """Waits for the fit to end, and moves the player to its last step."""
+        expect(self.player.locator(".status")).to_be_empty()
+        self.player.evaluate(TO_THE_END)
+        return self
 
     def points(self, title, at_least=1, trace=0):
         """Waits until a chart's trace has that many points, and counts them."""

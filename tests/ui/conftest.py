@@ -3,6 +3,8 @@ from threading import Event
 import pytest
 from streamlit.runtime.pages_manager import PagesManager
 
+from tlcore.ui.running import runs
+
 
 @pytest.fixture(autouse=True)
 def app_without_a_server(monkeypatch):
@@ -12,3 +14,6 @@ def app_without_a_server(monkeypatch):
     imported.set()
     monkeypatch.setattr("tlcore.ui.navigation.warm_up", lambda: imported)
     monkeypatch.delenv("TLCORE_DATA", raising=False)
+    yield
+    while runs._recent:  # or the next test would join these runs, or wait for them
+        runs._recent.popitem()[1].stop()

@@ -1,6 +1,8 @@
 """A visitor's tab, without a browser."""
 
+import html
 import json
+import re
 from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
@@ -8,6 +10,13 @@ from streamlit.testing.v1 import AppTest
 from tlcore.ui.navigation import query_for
 
 APP = Path(__file__).parents[2] / "app.py"
+
+
+def traces_by_title(figures):
+    return {
+        html.unescape(re.sub("<[^>]*>", "", figure["layout"]["title"]["text"])): figure["data"]
+        for figure in map(json.loads, figures)
+    }
 
 
 class Tab:
@@ -35,8 +44,8 @@ class Tab:
         return self.app.session_state["visitor"]
 
     @property
-    def playback(self):
-        return self.visitor.stages[self.page].playback
+    def stage(self):
+        return self.visitor.stages[self.page]
 
     @property
     def query(self):
@@ -75,9 +84,7 @@ class Tab:
     def finish(self):
         """Waits for the page's work, and shows its end."""
         if self.page in self.visitor.stages:
-            assert self.playback.job.wait(120)
-            self.playback.pace = float("inf")
-            self.playback.shown()
+            assert self.stage.job.wait(120)
         assert all(job.wait(120) for job in self.visitor.jobs.values())
         return self.refresh()
 
@@ -89,29 +96,49 @@ class Tab:
         self.app.session_state[key] = name
         return self.refresh()
 
-    def more_charts(self):
-        self.app.session_state["more charts"] = True
-        return self.refresh()
+    def _sent(self, field):
+        sent = (json.loads(each.proto.json) for each in self.app.get("bidi_component"))
+        return [each[field] for each in sent if field in each]
+
+    @property
+    def film(self):
+        """What the page's player was given, or None."""
+        return next(map(json.loads, self._sent("film")), None)
+
+    @property
+    def headline(self):
+        """The player's numbers at the last step, by their labels."""
+        return dict(self.film["headlines"][-1])
 
     @property
     def views(self):
         return [tab.label for tab in self.app.tabs]
 
     @property
+    def figures(self):
+        """As JSON: the player's, and then the page's own."""
+        played = self.film["figures"].values() if self.film else ()
+        return [*played, *self._sent("figure")]
+
+    @property
     def charts(self):
         """Each chart's traces, by its title."""
-        sent = (json.loads(each.proto.json) for each in self.app.get("bidi_component"))
-        return {each["title"]: json.loads(each["figure"])["data"] for each in sent if "figure" in each}
+        return traces_by_title(self.figures)
+
+    @property
+    def more_charts(self):
+        """Those that the player keeps folded."""
+        return traces_by_title(self.film["more"].values())
 
     @property
     def tables(self):
         return [each.value for each in self.app.dataframe]
 
     def text(self, *kinds):
-        """As a reader sees it, but for bold and colour marks."""
-        found = (
-            each.value
-            for kind in kinds or ("markdown", "caption", "info", "warning", "error")
-            for each in self.app.get(kind)
-        )
+        """As a reader sees it, but for bold and colour marks. The kind "player" is at the last step."""
+        kinds = kinds or ("markdown", "caption", "info", "warning", "error", "player")
+        found = [each.value for kind in kinds for each in self.app.get(kind)]
+        if "player" in kinds and (film := self.film):
+            found += [f"{lead} {text}" for lead, text, _ in [*film["sentences"][-1], *film["about"]]]
+            found.append(film["caption"])
         return "\n".join(found).replace("\\", "").replace("\u2060", "")

@@ -32,14 +32,14 @@ def test_a_method_gets_controls_curves_a_map_and_a_verdict():
 
 def test_a_one_step_estimator_gets_its_own_parameters_and_no_curves(capsys):
     tab = Tab("method", method="linear-svc", **TEXT).set("C", 0.25).set("loss", "hinge").run()
-    assert (tab.playback.trial.model.estimator_.C, tab.playback.trial.model.estimator_.loss) == (
+    assert (tab.stage.trial.model.estimator_.C, tab.stage.trial.model.estimator_.loss) == (
         0.25,
         "hinge",
     )
     assert "Objective" not in tab.charts and "Convergence" not in tab.views
     assert tab.charts["Target accuracy"][0]["type"] == "bar"
     exec(tab.view("Reproduce").app.code[0].value)
-    assert f"{tab.playback.run.scores['linear-svc']['accuracy']:.1%}" in capsys.readouterr().out
+    assert f"{tab.stage.run.scores['linear-svc']['accuracy']:.1%}" in capsys.readouterr().out
 
 
 def test_a_link_gives_an_outside_estimator_only_what_its_controls_could():
@@ -55,7 +55,7 @@ def test_overlaid_methods_are_drawn_and_one_that_refuses_is_noted():
 
 def test_a_pinned_run_of_another_method_shows_only_its_score():
     tab = Tab("method", method="soft-means", **TEXT).run().click("Pin")
-    accuracy = tab.playback.run.scores["soft-means"]["accuracy"]
+    accuracy = tab.stage.run.scores["soft-means"]["accuracy"]
     tab.set("Method", "nmtf").run()
     assert [line["name"] for line in tab.charts["Objective"]] == ["This run"]
     assert tab.charts["Target accuracy"][1]["y"] == [accuracy, accuracy]
@@ -67,7 +67,7 @@ def test_a_ten_line_recommender_has_the_page_and_runs_in_a_sweep():
     assert all(not tab.view(name).text("error") for name in tab.views)
     work = SweepWork(Sweep(["item-means"], [Case("synthetic-ratings", settings={"n_users": 40})]), store=None)
     work.execute()
-    assert work.table()["rmse"].item() == tab.playback.run.scores["item-means"]["rmse"]
+    assert work.table()["rmse"].item() == tab.stage.run.scores["item-means"]["rmse"]
 
 
 def test_any_cell_of_a_sweep_over_an_outside_parameter_can_be_watched():
@@ -75,14 +75,14 @@ def test_any_cell_of_a_sweep_over_an_outside_parameter_can_be_watched():
     tab = Tab("experiments", **grid, **TEXT, run=1).finish()
     table = tab.visitor.jobs["experiments"].work.table()
     tab.set("Cell to watch", 0).click("Watch it run").finish()
-    assert (tab.page, tab.playback.settings.parameters) == ("method", {"C": 0.001})
-    assert tab.playback.run.scores["linear-svc"]["mean_ap"] == table["mean_ap"][0]
+    assert (tab.page, tab.stage.run.settings.parameters) == ("method", {"C": 0.001})
+    assert tab.stage.run.scores["linear-svc"]["mean_ap"] == table["mean_ap"][0]
 
 
 def test_the_other_reading_is_a_setting_and_an_overlay():
     tab = Tab("power_set", max_iter=3, against=["psf/columns", "sda/columns"], **TEXT).run()
-    overlaid = tab.playback.run.rivals["psf/columns"]
-    assert "Raw objective (Eq. 5)" in tab.more_charts().charts and "sda/columns" in tab.playback.run.scores
+    overlaid = tab.stage.run.rivals["psf/columns"]
+    assert "Raw objective (Eq. 5)" in tab.more_charts().charts and "sda/columns" in tab.stage.run.scores
     assert "PSF-MSTL, constraint 6" in tab.set("Overlay", []).control("Overlay").options
     tab.set("Factor normalisation", "columns").run()
     assert tab.charts["Objective (Eq. 5)"][0]["y"] == [row["objective"] for row in overlaid]

@@ -12,7 +12,7 @@ def table_with(tab, column):
 
 def test_several_starts_are_drawn_judged_and_saved():
     tab = Tab("power_set", **TEXT, n_init=3).run()
-    run, charts = tab.playback.run, tab.charts
+    run, charts = tab.stage.run, tab.charts
     ends = [points[-1].objective for points in run.facts.convergence.starts]
     assert sorted(trace["y"][-1] for trace in charts["Objective of each start"]) == sorted(ends)
     [dots] = charts["Accuracy against the objective"]
@@ -36,7 +36,7 @@ def test_exponents_are_compared_until_the_next_run():
     table = table_with(tab, "Fit").set_index("Fit")
     assert table["Verdict"]["Exponent 3"] == "Rising"
     assert table["Iterations to match"]["Exponent 1"] < table["Iterations to match"]["Exponent 0.5"] == 12
-    assert tab.charts["Objective by time"][0]["y"] == [row["objective"] for row in tab.playback.run.history]
+    assert tab.charts["Objective by time"][0]["y"] == [row["objective"] for row in tab.stage.run.history]
     assert "Objective by time" not in tab.set("Iterations", 0).run().charts
 
 
@@ -51,5 +51,5 @@ def test_stl_is_judged_and_fitted_from_other_seeds(test_share):
     tab = Tab("self_transfer", **query, view="Convergence").run().click("Fit from 5 seeds").finish()
     assert len(tab.charts["Gradient norm"][0]["y"]) == 9
     ends = {trace["y"][-1] for trace in tab.charts["Objective of each start"]}
-    assert len(ends) == 5 and tab.playback.run.history[-1]["objective"] in ends
+    assert len(ends) == 5 and tab.stage.run.history[-1]["objective"] in ends
     assert ("Test RMSE against the objective" in tab.charts) == bool(test_share)

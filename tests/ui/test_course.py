@@ -82,7 +82,7 @@ def test_the_full_page_gives_the_chapters_figure(key, method, measure, shown):
     scene = revealed(key)
     tab = Tab(scene.link.page, **{**scene.link.query, "view": "Scores"}, lesson=key).finish()
     assert "ignored" not in tab.text()
-    assert shown.format(tab.playback.run.scores[method][measure]) in scene.reading
+    assert shown.format(tab.stage.run.scores[method][measure]) in scene.reading
     assert "Back to the chapter" in links(tab)
 
 

@@ -44,14 +44,14 @@ def test_another_visitor_cannot_reach_an_upload():
 
 def test_the_python_of_a_run_on_an_upload_repeats_it(tmp_path, monkeypatch):
     tab = upload(documents(), sep=";").click("Predict with AutoTransfer").finish()
-    assert tab.playback.settings.method == "auto"
+    assert tab.stage.run.settings.method == "auto"
     assert "40 rows of new, from first, second, third" in tab.text().replace("**", "")
     tab = tab.go("power_set", data="own", run=1).finish()
     monkeypatch.chdir(tmp_path)
     Path("docs.csv").write_bytes(csv(documents(), sep=";"))
     names = {}
     exec(tab.view("Reproduce").app.code[0].value, names)
-    np.testing.assert_array_equal(names["run"].model.transduction_, tab.playback.trial.pipeline.transduction_)
+    np.testing.assert_array_equal(names["run"].model.transduction_, tab.stage.trial.pipeline.transduction_)
 
 
 def test_a_guess_can_be_corrected():
@@ -95,7 +95,7 @@ def test_names_with_markup_stay_text_on_the_predict_page():
 
 def test_a_zip_of_pictures_reaches_the_gallery():
     tab = Tab("data").upload({"cameras.zip": picture_zip()}).go("adaptation_machine").run().view("Gallery")
-    assert tab.playback.run.scores["dam"]["accuracy"] == 1
+    assert tab.stage.run.scores["dam"]["accuracy"] == 1
     assert "Ranked best" in tab.text()
 
 
@@ -110,7 +110,7 @@ def test_ratings_and_a_click_log_give_picks_and_recommendations():
     assert len(recommended) == 10
     assert len(rated) == (ratings["user"] == tab.control("User").value).sum()
     assert len(tab.view("Likely positive").tables[1]) > 0
-    assert tab.playback.run.facts.labelled == len(ratings)
+    assert tab.stage.run.facts.labelled == len(ratings)
 
 
 def test_a_zip_that_is_cut_short_is_called_so_alone_and_beside_a_table():

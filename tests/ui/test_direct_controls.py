@@ -23,14 +23,14 @@ def test_a_slider_and_its_box_move_each_other_and_the_box_may_pass_the_sliders_e
     tab = slide(Tab("power_set", **TEXT), "k1", 7)
     assert (tab.control("k1").value, tab.query["k1"]) == (7, "7")
     assert slider(tab.set("k1", 120), "k1").value == 120
-    assert tab.run().playback.settings.parameters["k1"] == 120
+    assert tab.run().stage.run.settings.parameters["k1"] == 120
 
 
 def test_the_threshold_slides_over_the_datas_ratings_and_can_go_back_to_automatic():
     tab = Tab("self_transfer", **RATINGS)
     assert (slider(tab, "r0").min, slider(tab, "r0").max) == (0.5, 5)
     assert slide(tab, "r0", 4.25).set("λ", 0.0123).query["r0"] == "4.25"
-    assert tab.run().playback.settings.parameters == {"r0": 4.25, "reg": 0.0123, "n_epochs": 2}
+    assert tab.run().stage.run.settings.parameters == {"r0": 4.25, "reg": 0.0123, "n_epochs": 2}
     assert "r0" not in tab.set("r0", None).query
 
 
@@ -50,10 +50,10 @@ def test_rerun_on_change_keeps_the_last_curve_as_a_ghost_unless_one_is_pinned():
 
 def test_a_rerun_that_fails_is_not_tried_again_and_again():
     tab = Tab("power_set", **TEXT, follow=True, k1=0, k2=0).finish()
-    failed = tab.playback
+    failed = tab.stage
     assert "at least one concept" in tab.refresh().text("error")
-    assert tab.playback is failed
-    assert tab.set("k2", 2).finish().playback.run.history
+    assert tab.stage is failed
+    assert tab.set("k2", 2).finish().stage.run.history
 
 
 def test_three_charts_come_first_and_the_rest_is_one_click_away():
@@ -68,5 +68,5 @@ def test_the_features_are_ready_before_run_and_serve_the_next_run_too():
     prepared = tab.visitor.jobs["features"].work.task
     with reporting(lambda phase, done: pytest.fail(phase)):
         prepared.data.featured.fit()
-    assert tab.run().playback.trial.task is prepared is tab.set("k1", 3).run().playback.trial.task
-    assert tab.playback.run.history == record(tab.playback.settings).run.history
+    assert tab.run().stage.trial.task is prepared is tab.set("k1", 3).run().stage.trial.task
+    assert tab.stage.run.history == record(tab.stage.run.settings).run.history

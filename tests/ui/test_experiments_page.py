@@ -15,7 +15,7 @@ def test_the_lowest_error_is_painted_and_named_as_the_best_and_opens_live():
     assert [traces[0]["reversescale"] for traces in tab.charts.values()] == [True, True]
     best = tab.tables[0].sort_values("Test RMSE", kind="stable").iloc[0]
     assert f"λ · regularisation: {best['λ · regularisation']}”.** Test RMSE {best['Test RMSE']}" in tab.text()
-    run = tab.click("Watch it run").finish().playback.run
+    run = tab.click("Watch it run").finish().stage.run
     assert f"{run.scores['stl']['rmse']:.4f}" == best["Test RMSE"]
 
 
@@ -55,6 +55,6 @@ def test_a_sweep_on_an_upload_resumes_and_a_classroom_says_until_when(is_classro
 def test_a_sweep_of_the_adaptation_machine_on_text_gives_the_live_pages_score():
     task = {"data": "synthetic-text", "per_domain": 40, "labels_per_class": 3}
     sweep = Tab("experiments", mode="sweep", method="dam", x="C", y=None, C_values="1", seeds=1, **task).run()
-    work, live = sweep.visitor.jobs["experiments"].work, Tab("adaptation_machine", C=1, **task).run().playback
+    work, live = sweep.visitor.jobs["experiments"].work, Tab("adaptation_machine", C=1, **task).run().stage
     assert work.cells[0].settings.parameters["kernel"] == live.settings.parameters["kernel"]
     assert work.table()["accuracy"].tolist() == [live.run.scores["dam"]["accuracy"]]

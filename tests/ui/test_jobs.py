@@ -12,7 +12,7 @@ from tlcore.experiments.settings import OWN, RunSettings
 from tlcore.progress import report
 from tlcore.ui import limits
 from tlcore.ui.running.jobs import Job, Queue
-from tlcore.ui.running.playback import HEAD_START, Playback
+from tlcore.ui.running.stage import HEAD_START, Playback
 
 SETTINGS = RunSettings("synthetic-text", "psf", {"max_iter": 8, "k1": 2, "k2": 2}, {"per_domain": 40})
 ENDLESS = replace(SETTINGS, parameters={"max_iter": 10_000, "k1": 100, "k2": 100})
@@ -112,7 +112,7 @@ def test_a_head_start_ends_at_its_deadline_for_a_run_still_in_the_queue(monkeypa
     queue, clock = Queue(workers=1, capacity=2), Clock()
     ahead = Job(Endless(), queue)
     assert ahead.work.started.wait(PATIENCE)
-    monkeypatch.setattr("tlcore.ui.running.playback.Job", lambda work: Job(work, queue))
+    monkeypatch.setattr("tlcore.ui.running.stage.Job", lambda work: Job(work, queue))
     playback = Playback(replace(ENDLESS, seed=12), clock=clock)
     clock.now = HEAD_START
     playback.give_head_start()

@@ -11,7 +11,7 @@ from tlcore.cli import main
 from tlcore.data.builtin.newsgroups import paper_tasks
 from tlcore.data.catalog import DATASETS
 from tlcore.ui.navigation import PAGES
-from tlcore.ui.running.playback import Playback
+from tlcore.ui.running.stage import Playback
 
 DATA_FOLDER = os.environ.get("TLCORE_DATA", "")  # before the fixtures hide it
 SMALL_TEXT = {"data": "synthetic-text", "per_domain": 40, "max_iter": 6, "k1": 2, "k2": 2}
@@ -54,8 +54,8 @@ def test_the_page_a_link_the_class_and_the_command_are_one_psf_mstl(tmp_path):
     tab = (
         Tab("data").upload({"rows.csv": csv(table)}).go("power_set", target="new").set("Method", "psf").run()
     )
-    page = tab.playback.trial
-    linked = tab.go("power_set", method="psf", target="new", k1=20).run().playback.trial
+    page = tab.stage.trial
+    linked = tab.go("power_set", method="psf", target="new", k1=20).run().stage.trial
     data = page.task.data
     model = PSFMSTL(target="new").fit(data.X, data.labels, data.domains)
     (tmp_path / "rows.csv").write_bytes(csv(table))
@@ -82,10 +82,10 @@ def test_the_page_a_link_the_class_and_the_command_are_one_psf_mstl(tmp_path):
 def test_the_bare_page_a_link_with_a_default_and_the_class_give_one_score():
     bare = Tab("power_set", per_domain=40).run()
     linked = Tab("power_set", per_domain=40, k1=20).run()
-    task = bare.playback.trial.task
+    task = bare.stage.trial.task
     model = PSFMSTL(target=task.target, random_state=0).fit(task.data.X, task.data.labels, task.data.domains)
-    assert bare.playback.settings == linked.playback.settings
-    assert model.target_scores_ == pytest.approx(bare.playback.trial.model.target_scores_)
+    assert bare.stage.run.settings == linked.stage.run.settings
+    assert model.target_scores_ == pytest.approx(bare.stage.trial.model.target_scores_)
     assert "Transfer helps" in bare.text("markdown") and "synthetic" in bare.text("caption").lower()
 
 
@@ -181,11 +181,11 @@ def test_a_changed_download_can_be_taken_unchecked(served, monkeypatch):
 
 def test_step_stop_and_pin():
     tab = Tab("power_set", **SMALL_TEXT).click("Step")
-    tab.playback.job.wait()
+    tab.stage.job.wait()
     tab.click("Step").click("Step")
     assert tab.charts["Rescaled objective"][0]["x"] == [0, 1, 2]
     tab.go("runs").go("power_set").click("Stop").finish()  # the Runs page saves it as it was computed
-    assert tab.playback.trial.model.n_iter_ == 2
+    assert tab.stage.trial.model.n_iter_ == 2
     assert tab.visitor.store.list()["status"].tolist() == ["stopped"]
     lines = tab.click("Pin").run().charts["Rescaled objective"]
     assert {line["name"]: len(line["x"]) for line in lines} == {"This run": 7, "Pinned": 3}

@@ -22,7 +22,7 @@ def test_from_an_upload_to_labels_and_to_a_model_for_new_rows():
     tab = predicted(table)
     assert len(tab.control("Method").options) == 6 and "60 rows of south" in tab.text()
     assert "controls have changed" in tab.set("Method", "dam").text()
-    trial = tab.click("Predict").finish().playback.trial
+    trial = tab.click("Predict").finish().stage.trial
     assert tab.tables[0]["prediction"].tolist() == trial.predictions.tolist()
 
     tab = Tab("predict", mode="saved").upload({"model.tlcore": to_bytes(trial.pipeline.model())})
@@ -38,7 +38,7 @@ def test_labels_outlive_the_vocabulary_and_predict_keeps_a_refit():
     table = documents().assign(id=lambda rows: [f"n{number}" for number in range(len(rows))])
     tab = Tab("data").upload({"rows.csv": csv(table)}).go("predict", method="pooled-lr", run=1).finish()
     tab.view("Label rows").control("Label").set_value(False)
-    trial = tab.view("Label rows").playback.trial
+    trial = tab.view("Label rows").stage.trial
     row = int(trial.model.to_review(1)[0])
     assert f"id: n{row}" in tab.text("caption")
     other = next(str(label) for label in trial.model.classes_ if label != trial.model.transduction_[row])
@@ -50,11 +50,11 @@ def test_labels_outlive_the_vocabulary_and_predict_keeps_a_refit():
     ]
 
     tab.view("Label rows").control("Refit with my labels").click()
-    given = tab.view("Label rows").finish().playback.settings.given_labels
+    given = tab.view("Label rows").finish().stage.run.settings.given_labels
     assert "Refitted with your 1 label. That changed" in tab.text("success")
     tab.go("data").set("Word pairs", True).go("predict", method="pooled-lr").click("Predict").finish()
-    assert tab.playback.settings.given_labels == given and "your 1 label" in tab.text("success")
-    assert tab.click("Fit without my labels").finish().playback.settings.given_labels == ()
+    assert tab.stage.run.settings.given_labels == given and "your 1 label" in tab.text("success")
+    assert tab.click("Fit without my labels").finish().stage.run.settings.given_labels == ()
     assert "1 label of yours that this run has not learned from" in tab.text("caption")
 
 
@@ -63,7 +63,7 @@ def test_random_rows_measure_the_fit_and_least_sure_ones_only_teach():
         return {button.key for button in tab.app.button if (button.key or "").startswith("answer-")}
 
     tab = predicted(documents()).view("Label rows")
-    trial = tab.playback.trial
+    trial = tab.stage.trial
     tab.control("Label").set_value(False)
     tab.view("Label rows")
     first = answer_keys()
@@ -76,7 +76,7 @@ def test_random_rows_measure_the_fit_and_least_sure_ones_only_teach():
     drawn = sample_order(trial)[:3]
     assert tab.view("Label rows").tables[0]["Share"][0] == (trial.predictions[drawn] == "sport").mean()
     tab.control("Refit with my labels").click()
-    refitted = tab.view("Label rows").finish().playback.trial
+    refitted = tab.view("Label rows").finish().stage.trial
     assert dict(refitted.settings.given_labels) == dict.fromkeys([*drawn, *review_order(trial, 1)], "sport")
     assert not tab.view("Label rows").tables  # the fit has seen them
     assert refitted.model.class_prior is None  # so few labels would miss the shares
@@ -88,7 +88,7 @@ def test_random_rows_measure_the_fit_and_least_sure_ones_only_teach():
 def test_a_goal_and_the_reasons():
     tab = Tab("data").upload({"staff.csv": csv(staff_table().assign(id=[f"p{n}" for n in range(360)]))})
     tab = tab.go("predict", target="sales", goal="f1", positive=">=1 left", run=1).finish()
-    assert "The goal, F1, is" in tab.text() and "f1" in tab.playback.run.scores["trees"]
+    assert "The goal, F1, is" in tab.text() and "f1" in tab.stage.run.scores["trees"]
     assert "hours = " in tab.view("Reasons").finish().view("Reasons").text()
     tab.control("Find a row").set_value("p250")
     assert "Row 11 of sales · id: p250" in tab.view("Reasons").text("caption")
@@ -112,7 +112,7 @@ def test_pretrained_features_are_the_default_once_at_hand(encoders):
 
 def test_concepts_of_pretrained_features_are_shown_by_their_nearest_rows(encoders):
     tab = Tab("power_set", **SMALL, features="pretrained", run=1).finish()
-    texts = tab.playback.trial.task.data.rows["text"].str[:200]
+    texts = tab.stage.trial.task.data.rows["text"].str[:200]
     assert tab.view("Concepts").tables[-1]["Target: example 1"].isin(texts[-20:]).all()
 
 
@@ -141,7 +141,7 @@ def test_labels_outlive_a_reload_until_they_are_deleted_and_their_file_restores_
     assert answers_in(tab.view("Label rows")).all() == {} and LabelStore().load() == []
 
     tab = labelling(("labels.csv", file))
-    assert answers_in(tab).of_sample(True) == given and tab.playback.run.facts.rows == len(documents())
+    assert answers_in(tab).of_sample(True) == given and tab.stage.run.facts.rows == len(documents())
     assert Tab("data").upload({"labels.csv": file}).app.error
 
     tab.control("Refit with my labels").click()

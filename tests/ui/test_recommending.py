@@ -41,15 +41,15 @@ def test_every_view_of_a_model_is_in_words_and_beside_the_baselines(method, more
     assert {"Popularity", "Item-kNN", "EASE"} <= set(tab.view("Scores").tables[0]["Method"])
     assert len(tab.view("Recommendations").tables[0]) == 5
     exec(tab.view("Reproduce").app.code[0].value, names := {})
-    assert names["run"].scores[method]["ndcg"] == tab.playback.run.scores[method]["ndcg"]
+    assert names["run"].scores[method]["ndcg"] == tab.stage.run.scores[method]["ndcg"]
 
 
 def test_a_new_viewers_list_follows_their_picks():
     tab = Tab("self_transfer", **SMALL, n_epochs=2).run().view("New viewer")
     tab = tab.click("Run the Recommender").finish()
-    before, trial = tab.tables[0], tab.playback.trial
+    before, trial = tab.tables[0], tab.stage.trial
     after = tab.set("You liked", [1, 2, 3]).tables[0]
-    assert before["Item"].tolist() != after["Item"].tolist() and tab.playback.trial is trial
+    assert before["Item"].tolist() != after["Item"].tolist() and tab.stage.trial is trial
     assert set(after["Because you liked"]) - {""} <= {trial.task.data.titles[item] for item in (1, 2, 3)}
 
 
@@ -63,7 +63,7 @@ def test_clicks_alone_run_with_the_recommender_and_a_switch_brings_them_back():
     tab = upload(CLICKS.assign(plays=ROWS % 3 + 1))
     assert "holds counts" in tab.text()
     tab.go("self_transfer").run().view("Recommendations")
-    assert tab.playback.settings.method == "recommender" and len(tab.tables[0]) == 13 - 6
+    assert tab.stage.run.settings.method == "recommender" and len(tab.tables[0]) == 13 - 6
     assert len(tab.set("Leave out clicked items", False).tables[0]) == 10
 
 

@@ -14,7 +14,7 @@ from tlcore.pipeline.file import to_bytes
 
 def test_the_method_page_shows_errors_beside_ridge_and_the_run_can_be_reopened(capsys):
     tab = Tab("method", method="blend", markup=50, target_values=10).run()
-    run = tab.playback.run
+    run = tab.stage.run
     assert {"Predicted against true", "Target error"} <= set(tab.charts)
     assert [each.label.replace("\\", "") for each in tab.app.metric] == [
         "RMSE",
@@ -36,7 +36,7 @@ def test_experiments_compare_regressors_and_shift_suggests_one():
     table = tab.visitor.jobs["experiments"].work.table()
     assert table["error"].isna().all() and table["rmse"][0] == table["baseline_rmse"][1] != table["rmse"][1]
     tab.go("shift", outcome="number").finish().click("Run Blend of ridge and trees").finish()
-    assert tab.playback.run.facts.kind == "Regression"
+    assert tab.stage.run.facts.kind == "Regression"
 
 
 def test_from_an_upload_to_numbers_and_back_to_classes():
@@ -44,7 +44,7 @@ def test_from_an_upload_to_numbers_and_back_to_classes():
     table = data.rows.assign(domain=data.domains, y=np.where(data.domains == "west", np.nan, data.labels))
     tab = Tab("data").upload({"homes.csv": csv(table)})
     tab.click("Predict the numbers").finish()
-    trial = tab.playback.trial
+    trial = tab.stage.trial
     assert "50 rows of west" in tab.text()
     assert tab.tables[0]["prediction"].tolist() == trial.predictions.tolist()
     assert "Predicted against ridge" in tab.go("method", method="ridge").run().charts
@@ -68,6 +68,6 @@ def test_a_table_of_prices_meets_no_error_and_its_values_are_not_saved(beside):
     tab = Tab("data").upload({"homes.csv": csv(table)})
     assert not tab.app.error and tab.control("Target").value == "Hull"
     assert "To give true values" in tab.go("shift").finish().text()
-    run = tab.go("predict", method="ridge", run=1).finish().playback.run
+    run = tab.go("predict", method="ridge", run=1).finish().stage.run
     assert run.facts.baseline_values and not tab.visitor.store.load(1).facts.baseline_values
     assert tab.go("runs", runs=[1]).charts and not tab.app.error

@@ -72,7 +72,7 @@ def test_a_saved_run_reopens_and_gives_its_settings_back(page, query):
     assert later.charts == {title: first.charts[title] for title in later.charts} != {}
     later.click("Load its settings")
     assert later.page == page
-    assert later.go(page).run().playback.settings == first.playback.settings
+    assert later.go(page).run().stage.run.settings == first.stage.run.settings
 
 
 def test_runs_are_overlaid_renamed_and_deleted():

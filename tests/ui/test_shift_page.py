@@ -20,8 +20,8 @@ def test_the_page_follows_its_controls_and_runs_the_remedy():
     tab.go("shift", data="toy", rotation=0.0, shift=0.0, first_class_share=0.9).finish()
     assert "looks like label shift" in tab.text()
     tab.click("Run Label shift").finish()
-    assert (tab.page, tab.playback.settings.method) == ("method", "label-shift")
-    assert tab.playback.settings.split["first_class_share"] == 0.9
+    assert (tab.page, tab.stage.run.settings.method) == ("method", "label-shift")
+    assert tab.stage.run.settings.split["first_class_share"] == 0.9
 
 
 def test_predicts_warning_leads_to_the_column_and_a_second_file_replaces_it():
