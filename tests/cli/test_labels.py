@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from tests.cli.test_trust import QUICK, plants, tlcore  # noqa: F401
-from tlcore.cli import outputs
+from tlcore.cli import main, outputs
 from tlcore.data.domains import make_task
 from tlcore.data.export import to_csv
 from tlcore.data.readers import DomainColumns, read_domains, read_table
@@ -193,3 +193,12 @@ def test_reviewed_rows_are_marked_and_the_next_round_keeps_this_one(tlcore):
     out = pd.read_csv("out.csv")
     assert out.index[out["labelled_by"] == "person"].tolist() == sorted(rows)
     assert out["prediction"][rows].tolist() == opposite and out["confidence"][rows].tolist() == [1, 1, 1]
+
+
+def test_a_review_file_among_the_data_is_refused(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("rows.csv").write_bytes(to_csv(TARGET.assign(label=list("abab") + [""] * 4)))
+    Path("review.csv").write_bytes(to_csv(review_table(task_of(), LABELS)))
+    with pytest.raises(SystemExit, match="2"):
+        main(["classify", "rows.csv", "review.csv", "--out", "out.csv"])
+    assert "--labels" in capsys.readouterr().err

@@ -144,8 +144,8 @@ def test_an_unwritable_home_costs_a_warning(tmp_path):
         (PSF, ["--out", "missing/results.csv"], "no folder"),
         (PSF, ["--out", "r.tex"], "written as CSV"),
         (PSF, ["--out", "r.XLSX"], "written as CSV"),
-        (PSF, ["--data", "texts.csv"], "go together"),
-        ('methods = ["psf"]\ntasks = [{ data = "own" }]', ["--data", "texts.csv"], "Cannot read"),
+        (PSF, ["--data", "sweep.toml"], "go together"),
+        ('methods = ["psf"]\ntasks = [{ data = "own" }]', [], "go together"),
     ],
     ids=lambda value: value[-20:] if isinstance(value, str) else "",
 )
@@ -193,3 +193,9 @@ def test_output_in_a_windows_code_page(arguments, monkeypatch):
         main(arguments)
     assert rb"\u03" in stdout.buffer.getvalue()
     assert Path("results.csv").exists() == ("--out" in arguments)
+
+
+def test_a_missing_data_file_is_named():
+    result = command(written('methods = ["psf"]\ntasks = [{ data = "own" }]'), "--data", "texts.csv")
+    assert result.exit_code == 2
+    assert "texts.csv" in result.output

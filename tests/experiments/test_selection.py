@@ -16,7 +16,7 @@ from tlcore.progress import Stopped, reporting
 
 DATA = make_text(per_domain=40, shift=0.3)
 TARGET = DATA.domain_names[-1]
-BIASED = LogisticRegression(class_weight={0: 1.2})  # a strong penalty leaves it only that bias
+BIASED = LogisticRegression(class_weight={"science": 1.2})  # a strong penalty leaves it only that bias
 SWEEP = Sweep([BIASED, "pooled-lr"], [Case("own", TARGET)], {"C": [1e-6, 100]})
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from threading import Event
 
 import pytest
+from tlcore.ui.running.stage import HEAD_START, Playback
 
 from tlcore.data.catalog import load_dataset
 from tlcore.errors import InputError
@@ -12,7 +13,6 @@ from tlcore.experiments.settings import OWN, RunSettings
 from tlcore.progress import report
 from tlcore.ui import limits
 from tlcore.ui.running.jobs import Job, Queue
-from tlcore.ui.running.stage import HEAD_START, Playback
 
 SETTINGS = RunSettings("synthetic-text", "psf", {"max_iter": 8, "k1": 2, "k2": 2}, {"per_domain": 40})
 ENDLESS = replace(SETTINGS, parameters={"max_iter": 10_000, "k1": 100, "k2": 100})

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
+from tlcore.ui.running.stage import Playback
 
 from tests.ui.tab import Tab
 from tests.user_files import csv, documents
@@ -11,7 +12,6 @@ from tlcore.cli import main
 from tlcore.data.builtin.newsgroups import paper_tasks
 from tlcore.data.catalog import DATASETS
 from tlcore.ui.navigation import PAGES
-from tlcore.ui.running.stage import Playback
 
 DATA_FOLDER = os.environ.get("TLCORE_DATA", "")  # before the fixtures hide it
 SMALL_TEXT = {"data": "synthetic-text", "per_domain": 40, "max_iter": 6, "k1": 2, "k2": 2}

@@ -21,7 +21,7 @@ from tlcore.data.readers.domains import file_domains
 from tlcore.data.readers.files import read_sheets
 from tlcore.data.readers.labels import spelling_key
 from tlcore.data.readers.table import listed
-from tlcore.data.review import read_reviews
+from tlcore.data.review import holds_review, read_reviews
 from tlcore.errors import InputError
 from tlcore.experiments.domain_trial import DomainTrial
 from tlcore.experiments.runner import build_task, kind_of
@@ -103,6 +103,8 @@ def _read_tables(flags: dict[str, Any], read: Callable[..., DomainSet], needs_la
     text = options.given_values(flags, TEXT_PARAMETERS)
     check_values(TEXT_PARAMETERS, text)
     tables = options.read_files(files, flags)
+    if reviews := [table.name for table in tables if holds_review(table)]:
+        raise InputError(f"{reviews[0]} is a file of labels, and no data. Give it to classify with --labels.")
     names = options.file_names(files)
     paths = {name: path for path, name in names.items()}
     own = {table.name: options.roles_of(paths[table.file], flags) for table in tables}

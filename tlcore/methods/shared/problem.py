@@ -244,7 +244,10 @@ def per_row(values: Any, name: str, n_rows: int) -> np.ndarray:
 def checked_weights(given: Any, names: Sequence[Any], setting: str) -> np.ndarray:
     """Put a user's weights, given by name or as a list, in the order of `names`."""
     if isinstance(given, Mapping):
-        given = [given[name] for name in names] if set(given) == set(names) else []
+        if strangers := [str(name) for name in given if name not in names]:
+            message = f"{setting} names {joined(strangers)}, but there are only {joined(map(str, names))}."
+            raise InputError(message, setting)
+        given = [given.get(name) for name in names]
     weights = np.atleast_1d(np.array(given, dtype=object))
     are_valid = all(isinstance(weight, Real) and 0 <= float(weight) < np.inf for weight in weights)
     if len(weights) != len(names) or not are_valid or not weights.any():
