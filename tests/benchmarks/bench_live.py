@@ -1,12 +1,8 @@
-"""How soon the lab answers, as Chromium shows it. Each figure is the median of three tries.
+"""How soon the lab answers in headless Chromium, and what a viewer costs the server. Medians of three tries.
 
-A method page has its default data and settings, and a new seed. Run is clicked two seconds after the page
-opens, in which it computes the features. The first point is PSF-MSTL's starting accuracy, DAM's first source
-distance, and sTL's first objective. A chapter's sliders go to values that the server has not computed, and
-the slower one counts; a move that changes no figure does not. The chapters on the power set and on the
-remedies are exceptions: the server makes their slowest fits when it starts. The playground is timed like a
-chapter, with its first three methods and with its three slowest. A fresh install is a new server with no
-compiled kernels, whose course is started as soon as its button shows.
+The run is PSF-MSTL with its default settings. A viewer is a new browser with nothing cached, who stays until
+the subsets have been trained alone. The server has loaded its libraries, kernels and data. Each first viewer
+has another target, so the features are new too. A fresh install is a new server with no compiled kernels.
 """
 
 import os
@@ -17,109 +13,101 @@ import time
 from statistics import median
 from unittest.mock import patch
 
-from playwright.sync_api import TimeoutError as NotInTime
+import psutil
 
 from tests.benchmarks.measure import best_time, report
 from tests.browser.lab import CHROMIUM, Server, Tab, chromium
-from tlcore.course.chapter import Slider
-from tlcore.course.contents import TITLES, load_chapter
-from tlcore.ui.page_table import METHOD_PAGES
-from tlcore.ui.playground import PROGRESS
+from tlcore.data.catalog import load_dataset
 
 REPEATS = 3
-PAGES = {  # the charts of the first point, and of the objective
-    "power_set": ("Target accuracy", "Rescaled objective"),
-    "adaptation_machine": ("Distance from the target", "Primal"),
-    "self_transfer": ("Objective (Eq. 2)", "Objective (Eq. 2)"),
-}
-CHARTS = "[...document.querySelectorAll('.tlcore-chart[role=figure]')]"
-HAS_POINT = (
-    f"title => {CHARTS}.find(box => box.ariaLabel.startsWith(title))?.data?.[0].x.some(Number.isFinite)"
-)
-ALL_DRAWN = f"{CHARTS}.length && {CHARTS}.every(box => box.data)"
-REMEMBER = f"{CHARTS}.forEach(box => Object.assign(box, {{ wasSent: box.drawn, wasDrawn: box.data }}))"
-CHANGED = f"{CHARTS}.some(box => box.drawn !== box.wasSent)"
-REDRAWN = f"{CHANGED} && {CHARTS}.every(box => box.drawn === box.wasSent || box.data !== box.wasDrawn)"
+PLAYER = "document.querySelector('.tlcore-player')?.player"
+DRAWN = f"{PLAYER}?.charts.size && [...{PLAYER}.charts.values()].every(chart => chart.box.drawn)"
+PLAYING = f"{DRAWN} && {PLAYER}.step > 0"
+WHOLE = f"{DRAWN} && !{PLAYER}.status.textContent"
+# A new step at every frame, through the scrubber. Each time runs until that step has been painted.
+FRAME_SECONDS = f"""async () => {{
+    const player = {PLAYER}, seconds = [];
+    await player.drawing;
+    for (let step = 0; step <= player.last; step++) {{
+        const start = performance.now();
+        player.scrubber.value = step;
+        player.scrubber.dispatchEvent(new Event("input"));
+        await new Promise(painted => requestAnimationFrame(() => setTimeout(painted)));
+        seconds.push((performance.now() - start) / 1000);
+    }}
+    return seconds;
+}}"""
+FRAMES_A_SECOND = f"""async () => {{
+    const player = {PLAYER}, shown = new Set(), start = performance.now();
+    player.hold(0);
+    player.play(true);
+    while (player.isPlaying) {{
+        await new Promise(requestAnimationFrame);
+        shown.add(player.step);
+    }}
+    return 1000 * shown.size / (performance.now() - start);
+}}"""
 
 
 def within(label, times, most):
-    report(f"{label} (within {most:g} s)", f"{median(times):.2f} s", median(times) <= most)
+    report(f"{label} (within {most:g} s)", f"{median(times):.3f} s", median(times) <= most)
 
 
-def until_shown(tab, button, *waits):
-    place = tab.button(button).bounding_box()  # found first, as the search is no part of the answer's time
-    start, times = time.perf_counter(), []
-    tab.page.mouse.click(place["x"] + 10, place["y"] + 10)
-    for condition, argument in waits:
-        tab.page.wait_for_function(condition, arg=argument)
-        times.append(time.perf_counter() - start)
-    return times
+def settled_seconds(server):
+    """The server's processor time so far, once it has come to rest."""
+    process = psutil.Process(server.process.pid)
+    while process.cpu_percent(0.5) > 2:
+        pass
+    return sum(process.cpu_times()[:2])
 
 
-def first_chapter(browser):
+def viewer_seconds(browser, server, target):
+    before = settled_seconds(server)
+    with Tab(browser, server) as tab:
+        tab.open("power_set", data="newsgroups", target=target).page.wait_for_function(WHOLE)
+        return settled_seconds(server) - before
+
+
+def viewers(browser, server):
+    targets = load_dataset("newsgroups").domain_names[:REPEATS]
+    for label, most in (("the first viewer", 4), ("one more viewer", 0.3)):
+        within(f"Processor time for {label}", [viewer_seconds(browser, server, t) for t in targets], most)
+
+
+def playing(tab):
+    sent = []
+    tab.page.on("websocket", lambda socket: socket.on("framesent", lambda message: sent.append(message)))
+    tab.page.on("request", lambda request: sent.append(request))
+    tab.open("power_set", data="newsgroups").page.wait_for_function(f"{WHOLE} && !{PLAYER}.isPlaying")
+    tab.idle()
+    sent.clear()
+    rate = median(tab.page.evaluate(FRAMES_A_SECOND) for _ in range(REPEATS))
+    report("Frames a second on 20 Newsgroups, at the normal pace (25 or more)", f"{rate:.0f}", rate >= 25)
+    within("A step of the scrubber", tab.page.evaluate(FRAME_SECONDS), 0.05)
+    report("Messages to the server meanwhile (none)", len(sent), not sent)
+
+
+def moved_slider_seconds(tab):
+    tab.page.wait_for_function(WHOLE)
+    settled_seconds(tab.server)
+    last_run = tab.page.evaluate(f"{PLAYER}.id")
+    tab.page.get_by_role("slider", name="k1").focus()
+    start = time.perf_counter()
+    tab.page.keyboard.press("ArrowLeft")
+    tab.page.wait_for_function(f"last => {PLAYER}.id !== last && {PLAYING}", arg=last_run)
+    return time.perf_counter() - start
+
+
+def fresh_home_seconds(browser):
     with (
         tempfile.TemporaryDirectory() as home,
         patch.dict(os.environ, NUMBA_CACHE_DIR=home),
         Server(home) as server,
         Tab(browser, server) as tab,
     ):
-        return until_shown(tab.open(), "Start the course", (ALL_DRAWN, None))[0]
-
-
-def one_run(tab, page, seed):
-    tab.open(page, method=METHOD_PAGES[page].default, seed=seed, pace="slow")
-    time.sleep(2)
-    firsts = until_shown(tab, "Run", *((HAS_POINT, title) for title in PAGES[page]))
-    time.sleep(1)
-    stopped = "document.querySelector('[data-testid=stMain]').textContent.includes('Stopped.')"
-    stop = until_shown(tab, "Stop", (stopped, None))
-    tab.sees("Scores")
-    return *firsts, *stop
-
-
-def redraws(tab, number, slider):
-    """The times from letting go of the slider until every figure that changes is drawn."""
-    page, last = tab.page, len(slider.values) - 1
-    new = [place for place, value in enumerate(slider.values) if value not in (slider.start, slider.reveal)]
-    track, times = page.get_by_test_id("stSlider").nth(number), []
-    for place in new[:: max(1, len(new) // REPEATS)][:REPEATS]:
-        rail = track.bounding_box()
-        thumb = track.get_by_role("slider").locator("../..").bounding_box()  # the input itself is hidden
-        height = thumb["y"] + thumb["height"] / 2
-        page.evaluate(REMEMBER)
-        page.mouse.move(thumb["x"] + thumb["width"] / 2, height)
-        page.mouse.down()
-        page.mouse.move(rail["x"] + 6 + (rail["width"] - 12) * place / last, height)
         start = time.perf_counter()
-        page.mouse.up()
-        try:
-            page.wait_for_function(REDRAWN, timeout=10_000)
-            times.append(time.perf_counter() - start)
-        except NotInTime:
-            if tab.idle().page.evaluate(CHANGED):
-                raise
-        tab.idle()
-    return times
-
-
-def chapters(tab):
-    tab.open("course")
-    for number, (key, title) in enumerate(TITLES.items(), start=1):
-        chapter = load_chapter(key)
-        tab.sees(chapter.question).idle().click(chapter.options[chapter.answer]).sees("Right.").idle()
-        time.sleep(0.5)  # for the answer's figures
-        slowest = max((redraws(tab, *each) for each in enumerate(chapter.sliders)), key=median)
-        within(f"Redraw of chapter {number}: {title}", slowest, 0.5)
-        tab.click("Next") if number < len(TITLES) else None
-
-
-def playground(tab):
-    sliders = (Slider("progress", "", PROGRESS, 1.0, 1.0), Slider("turn", "", range(-180, 181, 5), 50, 50))
-    choices = {"first": {}, "slowest": {"methods": ["dann", "transport", "label-shift"], "skew": 0.6}}
-    for name, query in choices.items():
-        tab.open("playground", **query).page.wait_for_function(ALL_DRAWN)
-        slowest = max((redraws(tab, *each) for each in reversed(list(enumerate(sliders)))), key=median)
-        within(f"Redraw of the playground, with its {name} methods", slowest, 0.5)
+        tab.open().page.wait_for_function(PLAYING)
+        return time.perf_counter() - start
 
 
 def main():
@@ -131,15 +119,12 @@ def main():
     if CHROMIUM is None:
         raise FileNotFoundError("Chromium is not on the PATH.")
     with chromium() as browser:
-        within("The first chapter on a fresh install", [first_chapter(browser) for _ in range(REPEATS)], 3)
-        with tempfile.TemporaryDirectory() as home, Server(home) as server, Tab(browser, server) as tab:
-            chapters(tab)
-            playground(tab)
-            for page in PAGES:
-                first, objective, stop = zip(
-                    *(one_run(tab, page, seed + 1) for seed in range(REPEATS)), strict=True
-                )
-                name = page.replace("_", " ").capitalize()
-                within(f"{name}: first point after Run", first, 1)
-                report(f"{name}: first objective", f"{median(objective):.2f} s")
-                within(f"{name}: Stop", stop, 1)
+        with tempfile.TemporaryDirectory() as home, Server(home) as server:
+            with Tab(browser, server) as tab:
+                tab.open("power_set", data="demo-text")
+                moves = [moved_slider_seconds(tab) for _ in range(REPEATS)]
+                within("The new run after a moved slider, on the demonstration data", moves, 1)
+            viewers(browser, server)
+            with Tab(browser, server) as tab:
+                playing(tab)
+        within("Home plays on a fresh install", [fresh_home_seconds(browser) for _ in range(REPEATS)], 5)

@@ -11,7 +11,7 @@ from tlcore.views.base import Figures, Finding, Frame, Metric, Sentences, descri
 from tlcore.views.overlay import overlay, scores_at
 
 Film = dict[str, Any]
-OVERLAY_SECONDS = 4
+LEAST_SECONDS = 3  # that a film takes at the normal pace
 
 
 def film_of(run: Run, pinned: Run | None = None, pinned_as: str = "Pinned") -> Film:
@@ -39,7 +39,7 @@ def film_of(run: Run, pinned: Run | None = None, pinned_as: str = "Pinned") -> F
         about=_parts(about),
         caption=view.caption,
         stepName=view.step_name,
-        pace=view.steps_a_second * max(len(frames), 1) / max(len(history), 1),
+        pace=max(len(frames), 1) / max(len(history) / view.steps_a_second, LEAST_SECONDS),
     )
 
 
@@ -48,7 +48,7 @@ def overlay_film(runs: Mapping[str, Run]) -> Film:
     steps = thinned(sorted({row["iteration"] for run in runs.values() for row in run.history}))
     headlines = [scores_at(runs, step) for step in steps]
     return make_film(
-        overlay(runs), {}, steps, headlines, [[]] * len(steps), pace=len(steps) / OVERLAY_SECONDS
+        overlay(runs), {}, steps, headlines, [[]] * len(steps), pace=len(steps) / LEAST_SECONDS
     )
 
 

@@ -36,9 +36,11 @@ class Player {
 
   // A film with the `id` of the last is the same run, further on. `status` says what its fit is doing, until it ends.
   show(film, { id, status = "", pace } = {}) {
+    this.status.textContent = status;
+    // The last run stays until this one has a step, so that the charts neither blink nor move.
+    if (this.root.classList.toggle("outdated", Boolean(this.last && status && !film.steps.length))) return;
     const isNew = !this.film || id !== this.id;
     Object.assign(this, { film, id, last: Math.max(film.steps.length - 1, 0) });
-    this.status.textContent = status;
     this.scrubber.max = this.last;
     this.controls.hidden = !status && !this.last;
     this.folded.hidden = !Object.keys(film.more).length;

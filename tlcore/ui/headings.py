@@ -17,6 +17,15 @@ def show_title(title: str, tagline: str) -> None:
         st.caption(tagline, width="content")
 
 
+def title_row(title: str, tagline: str) -> Any:
+    """Show a title over its tagline, and return the room beside them."""
+    row = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute")
+    with row.container(key="title", gap=None, width="content"):
+        st.title(title, anchor=False)
+        st.caption(tagline)
+    return row.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content")
+
+
 def bookmark(chapter: str) -> dict[str, Any]:
     """The Course page's settings as the reader left them in this chapter. That page updates them."""
     return st.session_state.setdefault(f"bookmark {chapter}", {"chapter": chapter})

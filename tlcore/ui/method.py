@@ -11,7 +11,7 @@ from tlcore.ui.controls.data import offer_download
 from tlcore.ui.controls.method import choose_parameters, offered_methods
 from tlcore.ui.controls.task import Sidebar, choose_ratings, choose_task
 from tlcore.ui.forms import Form, Span
-from tlcore.ui.headings import show_title
+from tlcore.ui.headings import title_row
 from tlcore.ui.navigation import PAGES
 from tlcore.ui.page_table import METHOD_PAGES, Page
 from tlcore.ui.results.tabs import show_tabs, tabs_of
@@ -36,7 +36,7 @@ def show() -> None:
     form = Form(st.session_state["page"], SLIDERS)
     sidebar = Sidebar()
     page = METHOD_PAGES[form.page]
-    show_title(PAGES[form.page][0], page.tagline)
+    row = title_row(PAGES[form.page][0], page.tagline)
     with sidebar.task:
         method = _choose_method(form, page)
     view = view_for(method)
@@ -59,7 +59,7 @@ def show() -> None:
             st.caption(view.origin)
     offer_download(task.settings.data)
     settings = task.with_method(method, parameters=parameters, against=tuple(against))
-    if stage := play(form, settings):
+    if stage := play(form, settings, row):
         show_tabs(form, stage, tabs_of(stage))
         if st.session_state.pop("scroll to tabs", None) == form.page:  # whoever came for a result sees it
             st.html(TO_THE_TABS, unsafe_allow_javascript=True)

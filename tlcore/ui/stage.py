@@ -4,6 +4,8 @@ Streamlit keeps a closed tab's callbacks and fragments for minutes. They take th
 run, so that the run is freed with the tab.
 """
 
+from typing import Any
+
 import streamlit as st
 
 from tlcore.data.catalog import DATASETS
@@ -30,15 +32,14 @@ FOLLOW = Parameter(
 )
 
 
-def play(form: Form, settings: RunSettings | InputError) -> Stage | None:
-    """Show the buttons and the player. Return the run in view, once it has a result."""
+def play(form: Form, settings: RunSettings | InputError, row: Any) -> Stage | None:
+    """Show the buttons in `row`, and the player. Return the run in view, once it has a result."""
     visitor = current_visitor()
     page = form.page
     problem = settings if isinstance(settings, InputError) else None
-    row = st.container(horizontal=True, vertical_alignment="center")
     is_asked = row.button("Run", type="primary", icon=":material/play_arrow:", disabled=problem is not None)
     is_asked = form.take("run") is not None or is_asked
-    buttons = row.container(horizontal=True, vertical_alignment="center", width="content")
+    buttons = row.container(horizontal=True, gap="xsmall", width="content")
     with row:
         follows = form.control("follow", FOLLOW, _is_quick(settings, visitor.stages.get(page)))
         show_way_back(form, settings.data if isinstance(settings, RunSettings) else None)

@@ -13,7 +13,7 @@ from tlcore.data.builtin.newsgroups import GROUPS, REC, SCI, domain_names, paper
 from tlcore.data.catalog import DATASETS, KEPT_CLASSES
 from tlcore.data.domains import DomainSet, default_target, labelled_domains
 from tlcore.data.office import OFFICE_CLASSES
-from tlcore.data.ratings import RatingSet
+from tlcore.data.ratings import RatingSet, RatingTask
 from tlcore.errors import InputError
 from tlcore.experiments.classification import CLASSIFICATION
 from tlcore.experiments.recommendation import RATINGS
@@ -163,7 +163,11 @@ def choose_ratings(form: Form, sidebar: Sidebar) -> TaskChoice:
         return TaskChoice(settings, InputError("Download this data set first, or pick another.", "data"))
     upload = current_visitor().uploads.get(RatingSet)
     with suppress(InputError), st.spinner("Reading the data…"):  # Run reports it
-        stars = cast(RatingSet, load_data(settings, upload.data if upload else None)).ratings["rating"]
+        stars = current_visitor().remember(
+            "training ratings",
+            (settings, id(upload)),
+            lambda: cast(RatingTask, RATINGS.build_task(settings, upload.data if upload else None)).labelled,
+        )["rating"]
         if stars.nunique() > 1:
             form.sliders["r0"] = Span(stars.min(), stars.max(), round(stars.mean(), 2))
     return TaskChoice(settings)

@@ -67,7 +67,9 @@ def _choose_class(stage: Stage) -> int:
 
 def try_document(stage: Stage) -> None:
     with st.form("document", border=False):
-        document = st.text_area("A new document of the target domain", max_chars=20_000)
+        document = st.text_area(
+            "A new document of the target domain", max_chars=20_000, key="tried", persist_state="session"
+        )
         st.form_submit_button("Classify")
     try:
         if document.strip():
