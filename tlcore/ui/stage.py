@@ -24,6 +24,7 @@ from tlcore.ui.visitor import Stage, Upload, current_visitor
 
 CHANGED = ":orange[**The controls have changed since this run.**]"
 PACES = ("slow", "normal", "fast", "full")
+RESULTS_HEIGHT = 500  # pixels, kept free during a fit so that the page does not jump
 SLOW_SECONDS = 10  # after a fit that took longer, the next waits for Run
 FOLLOW = Parameter(
     "Rerun on change",
@@ -70,6 +71,8 @@ def play(form: Form, settings: RunSettings | InputError, row: Any) -> Stage | No
         st.caption("Stopped before the first step.")
     if stage.job.ran_out_of_time:
         show_time_limit()
+    if not is_done and not has_result:
+        st.space(RESULTS_HEIGHT)
     if not has_result:
         return None
     visitor.save_ended()

@@ -184,7 +184,8 @@ def with_pinned(frame: Frame, column: str, name: str = "This run") -> list[Line]
 
 def _ghost(frame: Frame, column: str) -> Line:
     """Make the pinned run's curve, which is whole from the start."""
-    return replace(curve(frame.pinned_as, _pinned_history(frame), column, PINNED, "dot"), grows=False)
+    line = curve(frame.pinned_as, _pinned_history(frame), column, PINNED, "dot")
+    return replace(line, grows=False, width=1.5)
 
 
 def overlaid(frame: Frame, column: str, end: int) -> list[Line]:
