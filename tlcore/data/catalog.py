@@ -8,6 +8,7 @@ from typing import Any
 
 from tlcore.data import office, toy
 from tlcore.data.builtin import (
+    demo_text,
     digits,
     homes,
     moons,
@@ -69,6 +70,7 @@ DOMAIN_SETS = {
         is_slow=True,
     ),
     "digits": Dataset("Handwritten digits", digits.load_digits, digits.DIGITS_PARAMETERS),
+    "demo-text": Dataset("Synthetic reviews", demo_text.make_reviews, kind=TEXT),
     "synthetic-text": Dataset(
         "Synthetic text", synthetic_text.make_text, synthetic_text.SYNTHETIC_TEXT_PARAMETERS, kind=TEXT
     ),

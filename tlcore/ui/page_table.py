@@ -25,7 +25,7 @@ METHOD_PAGES = {
         "PSF-MSTL learns from every subset of the sources at once.",
         "psf",
         ("psf", "psf-guarded", "auto", "rcd-plsa", "mst3l", "mcpc", "sda", "tsm-dnn"),
-        ("newsgroups",),
+        ("newsgroups", "demo-text"),
         for_upload=lambda data: "auto",
     ),
     "adaptation_machine": Page(

@@ -1,6 +1,7 @@
 """PSF-MSTL: its subsets while it runs, its concepts, and what each source adds."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from plotly.graph_objects import Figure
 from sklearn.base import clone
 from sklearn.preprocessing import normalize
 
-from tlcore.data.builtin.synthetic_text import planted_concept
+from tlcore.data.builtin import demo_text, synthetic_text
 from tlcore.data.domains import DomainSet, DomainTask
 from tlcore.experiments.run import Row, Run, plain
 from tlcore.experiments.runner import baseline_score
@@ -50,6 +51,7 @@ MOST_CURVES = 31
 MOST_EXAMPLES = 10  # concepts that are shown by pictures or by rows
 EXAMPLE_CHARACTERS = 200
 AGREEMENT = 0.95  # of the target's rows: starts that label so many alike agree
+PLANTED = {"demo-text": demo_text.planted_concept, "synthetic-text": synthetic_text.planted_concept}
 POWER_SET = [
     (
         r"X \approx F\,H\,G^\top",
@@ -286,8 +288,8 @@ def _concept_table(
                 table[f"{name}: example {rank}"] = [_example(data, row) for row in nearest]
             continue
         words = [top_words(row, names) for row in rows]
-        if run.settings.data == "synthetic-text":
-            table[f"{name}: planted as"] = list(map(_main_planting, words))
+        if planted_concept := PLANTED.get(run.settings.data):
+            table[f"{name}: planted as"] = [_main_planting(map(planted_concept, each)) for each in words]
         table[f"{name}: top {'words' if data.kind == TEXT else 'features'}"] = list(map(", ".join, words))
     return table
 
@@ -306,9 +308,9 @@ def _example(data: DomainSet, row: int) -> str:
     return data.rows[data.text_column].iloc[row][:EXAMPLE_CHARACTERS]
 
 
-def _main_planting(words: list[str]) -> str:
-    """Name the planted concept that most of these words come from. Filler is everywhere, so it comes last."""
-    planted = Counter(concept for concept in map(planted_concept, words) if concept != "filler")
+def _main_planting(concepts: Iterable[str]) -> str:
+    """Name the commonest of some words' planted concepts. Filler is everywhere, so it comes last."""
+    planted = Counter(concept for concept in concepts if concept != "filler")
     return planted.most_common(1)[0][0] if planted else "filler"
 
 
