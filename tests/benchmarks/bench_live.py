@@ -1,8 +1,9 @@
 """How soon the lab answers in headless Chromium, and what a viewer costs the server. Medians of three tries.
 
-The run is PSF-MSTL with its default settings. A viewer is a new browser with nothing cached, who stays until
-the subsets have been trained alone. The server has loaded its libraries, kernels and data. Each first viewer
-has another target, so the features are new too. A fresh install is a new server with no compiled kernels.
+The run is PSF-MSTL with its default settings. A viewer of 20 Newsgroups stays until the subsets have been
+trained alone. The server has loaded its libraries, kernels and data, and each first viewer has another
+target. A browser fetches the scripts only once, so a new one has a figure of its own. A fresh install is a
+new server with no compiled kernels.
 """
 
 import os
@@ -61,17 +62,20 @@ def settled_seconds(server):
     return sum(process.cpu_times()[:2])
 
 
-def viewer_seconds(browser, server, target):
-    before = settled_seconds(server)
-    with Tab(browser, server) as tab:
-        tab.open("power_set", data="newsgroups", target=target).page.wait_for_function(WHOLE)
-        return settled_seconds(server) - before
+def viewer_seconds(tab, target):
+    before = settled_seconds(tab.server)
+    tab.open("power_set", data="newsgroups", target=target).page.wait_for_function(WHOLE)
+    return settled_seconds(tab.server) - before
 
 
-def viewers(browser, server):
+def viewers(browser, tab):
     targets = load_dataset("newsgroups").domain_names[:REPEATS]
-    for label, most in (("the first viewer", 4), ("one more viewer", 0.3)):
-        within(f"Processor time for {label}", [viewer_seconds(browser, server, t) for t in targets], most)
+    firsts = [viewer_seconds(tab, target) for target in targets]
+    within("Processor time for the first viewer", firsts, 4)
+    report("The same for the very first, who also has the words counted", f"{firsts[0]:.3f} s")
+    within("Processor time for one more viewer", [viewer_seconds(tab, target) for target in targets], 0.3)
+    with Tab(browser, tab.server) as new:
+        report("The same in a new browser", f"{viewer_seconds(new, targets[0]):.3f} s")
 
 
 def playing(tab):
@@ -119,12 +123,10 @@ def main():
     if CHROMIUM is None:
         raise FileNotFoundError("Chromium is not on the PATH.")
     with chromium() as browser:
-        with tempfile.TemporaryDirectory() as home, Server(home) as server:
-            with Tab(browser, server) as tab:
-                tab.open("power_set", data="demo-text")
-                moves = [moved_slider_seconds(tab) for _ in range(REPEATS)]
-                within("The new run after a moved slider, on the demonstration data", moves, 1)
-            viewers(browser, server)
-            with Tab(browser, server) as tab:
-                playing(tab)
+        with tempfile.TemporaryDirectory() as home, Server(home) as server, Tab(browser, server) as tab:
+            tab.open("power_set", data="demo-text")
+            moves = [moved_slider_seconds(tab) for _ in range(REPEATS)]
+            within("The new run after a moved slider, on the demonstration data", moves, 1)
+            viewers(browser, tab)
+            playing(tab)
         within("Home plays on a fresh install", [fresh_home_seconds(browser) for _ in range(REPEATS)], 5)

@@ -40,6 +40,7 @@ class Chart {
     Object.assign(layout, { font, modebar, width, height, paper_bgcolor: clear, plot_bgcolor: clear, uirevision: title });
     layout.title.font = { size: font.size + 2 };
     layout.margin.t += font.size - 12;
+    layout.margin.r *= font.size / 12;
     if (IS_TOUCH) layout.dragmode = false; // a finger scrolls the page
     this.moves = layout.meta?.moves ?? [];
     delete layout.meta;

@@ -76,4 +76,4 @@ def in_a_frame(page: str) -> str:
 
 
 def rows_in_file(run: Run) -> str:
-    return f"The file holds some of your data: {view_of(run).holds}."
+    return f"The file holds some of your data: {view_of(run).holds}. Its warnings may quote cells."

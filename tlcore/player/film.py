@@ -47,9 +47,7 @@ def overlay_film(runs: Mapping[str, Run]) -> Film:
     """Make the film of several runs on the same charts. Each key is a run's number and name."""
     steps = thinned(sorted({row["iteration"] for run in runs.values() for row in run.history}))
     headlines = [scores_at(runs, step) for step in steps]
-    return make_film(
-        overlay(runs), {}, steps, headlines, [[]] * len(steps), pace=len(steps) / LEAST_SECONDS
-    )
+    return make_film(overlay(runs), {}, steps, headlines, [[]] * len(steps), pace=len(steps) / LEAST_SECONDS)
 
 
 def make_film(

@@ -7,6 +7,7 @@ const loaded = (address) =>
 
 export default function ({ data, parentElement, setStateValue }) {
   const box = parentElement.querySelector(".tlcore");
+  if (data.film) box.style.minHeight = "30em"; // or the page would jump when the library arrives
   if (data.figure) {
     box.classList.add("tlcore-chart");
     box.style.height = `${data.height}px`;

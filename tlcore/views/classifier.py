@@ -49,7 +49,10 @@ from tlcore.views.base import (
 
 MAP_TARGET_ROWS = 400
 MAP_SOURCE_ROWS = 200
-HOLDS = f"the labels and predictions of up to {MAP_TARGET_ROWS} target rows and {MAP_SOURCE_ROWS} source rows"
+HOLDS = (
+    f"the labels, predictions and map points of up to {MAP_TARGET_ROWS} target rows "
+    f"and {MAP_SOURCE_ROWS} source rows"
+)
 NO_DIFFERENCE = 0.5  # points of accuracy
 MOST_BARS = 12  # of words, or of columns
 EVIDENCE = {

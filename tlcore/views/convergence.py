@@ -185,7 +185,13 @@ def residual_charts(fits: list[tuple[str, Convergence, str]], guides: list[Line]
 
     def chart(title: str, x: str, x_title: str, guides: list[Line], log_x: bool = False) -> Figure:
         lines = [
-            Line(name, [getattr(point, x) for point in fit.kept], _residuals(fit.kept), tint)
+            Line(
+                name,
+                [getattr(point, x) for point in fit.kept],
+                _residuals(fit.kept),
+                tint,
+                grows=x == "iteration",
+            )
             for name, fit, tint in fits
         ]
         extent = (min(line.x[0] for line in lines), max(line.x[-1] for line in lines))
