@@ -1,5 +1,6 @@
 """A real server, and a tab of a real browser on it."""
 
+import json
 import os
 import shutil
 import socket
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
@@ -35,7 +37,9 @@ class Server:
         """`plain` starts it with `streamlit run`, and not with our command."""
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
-        self.url, self._log = f"http://localhost:{self.port}{path}", Path(home) / f"{self.port}.log"
+        self.home = Path(home)
+        self.url = f"http://localhost:{self.port}{path}"
+        self._log = self.home / f"{self.port}.log"
         start = [*command, "app", "--no-browser", "--port"]
         if plain:
             start = [
@@ -81,13 +85,19 @@ def chromium():
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
 
+@cache
+def _profile(browser, options):
+    """Tabs with equal options share a cache, since loading the scripts is most of a page's cost."""
+    return browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **json.loads(options)})
+
+
 class Tab:
     """On closing, fails if a script raised or a request left the server. A saved file needs no server."""
 
     def __init__(self, browser, server=None, **options):
         self.server = server
         self._faults = []
-        self.page = page = browser.new_page(**{"viewport": {"width": 1366, "height": 768}, **options})
+        self.page = page = _profile(browser, json.dumps(options)).new_page()
         self.player = page.locator(".tlcore-player")
         page.set_default_timeout(1000 * PATIENCE)
         page.on("pageerror", lambda error: self._faults.append(error))
@@ -110,6 +120,11 @@ class Tab:
         self.page.goto(f"{self.server.url}/{name}?{urlencode(query_for(query))}")
         expect(self.page.get_by_role("heading", level=1)).to_be_visible()
         return self.idle()
+
+    def open_file(self, path):
+        self.page.goto(path.as_uri())
+        expect(self.player).to_be_visible()
+        return self
 
     def idle(self):
         self.page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning]")

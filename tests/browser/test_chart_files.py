@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
+import tlcore
 from tlcore.experiments.runner import run_trial
 from tlcore.experiments.settings import RunSettings
 
@@ -19,9 +20,11 @@ def take(tab, title, button):
 
 
 def test_a_rivals_charts_come_as_svg_and_csv(tab):
-    tab.open("power_set", data="synthetic-text", method="sda", max_iter=5, against=["psf"], run=1)
-    tab.sees("built from a description alone").sees("Scored on")
-    run = run_trial(RunSettings("synthetic-text", "sda", {"max_iter": 5})).run
+    tab.open(
+        "power_set", data="synthetic-text", per_domain=40, method="sda", max_iter=5, against=["psf"], run=1
+    )
+    tab.sees("built from a description alone").finish().sees("Scored on")
+    run = run_trial(RunSettings("synthetic-text", "sda", {"max_iter": 5}, {"per_domain": 40})).run
 
     tab.points("Target accuracy", at_least=6, trace=1)
     curves = pd.read_csv(take(tab, "Target accuracy", "Download its data as CSV")).groupby("Series")
@@ -38,9 +41,9 @@ def test_a_rivals_charts_come_as_svg_and_csv(tab):
     assert right / confusion["Value"].sum() == pytest.approx(run.scores["sda"]["accuracy"])
 
 
-def test_a_csv_names_its_points_and_leaves_out_what_only_guides_the_eye(tab):
-    tab.open("power_set", data="synthetic-text", per_domain=40, max_iter=2, pace="full", run=1)
-    tab.sees("Scored on")
+def test_a_csv_names_its_points_and_leaves_out_what_only_guides_the_eye(offline, tmp_path):
+    tlcore.run("psf", "synthetic-text", per_domain=40, max_iter=2).save(tmp_path / "run.html")
+    tab = offline.open_file(tmp_path / "run.html").finish()
     scores = pd.read_csv(take(tab, "Accuracy by subset", "Download its data as CSV"))
     joint = scores[scores["Series"] == "Within the joint model"]
     assert list(scores) == ["Series", "Subset", "Accuracy"]

@@ -1,5 +1,6 @@
 """Twenty visitors at once. They speak Streamlit's own protocol, since twenty browsers would be the load."""
 
+import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
@@ -11,15 +12,15 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
-from tests.browser.lab import PATIENCE, Server
+from tests.browser.lab import PATIENCE
 from tlcore.experiments.runner import run_trial
 from tlcore.experiments.settings import RunSettings
 
 VISITORS = 20
 HEADLINES = ("Target accuracy", "Test RMSE")
 PAGES = {
-    "power_set": RunSettings("synthetic-text", "psf"),
-    "self_transfer": RunSettings("synthetic-ratings", "stl"),
+    "power_set": RunSettings("synthetic-text", "psf", {"max_iter": 10}, {"per_domain": 40}),
+    "self_transfer": RunSettings("synthetic-ratings", "stl", {"n_epochs": 3}, {"n_users": 40}),
     "adaptation_machine": RunSettings("toy", "dam", split={"labels_per_class": 3}),
 }
 
@@ -28,7 +29,8 @@ def visit(server, page, seed, start):
     """The headline figure of a finished run."""
     request = BackMsg()
     request.rerun_script.page_name = page
-    query = {"data": PAGES[page].data, "seed": seed, "pace": "full"}
+    settings = PAGES[page]
+    query = {"data": settings.data, **settings.data_options, **settings.parameters, "seed": seed}
     with connect(f"ws://localhost:{server.port}/_stcore/stream", proxy=None, max_size=None) as socket:
         start.wait()
         request.rerun_script.query_string = urlencode({**query, "run": 1})
@@ -37,8 +39,10 @@ def visit(server, page, seed, start):
             socket.send(request.SerializeToString())
             shown = list(elements(socket, request))
             assert not any(each.HasField("exception") or each.HasField("alert") for each in shown), shown
-            if any(each.slider.label.startswith("Finished") for each in shown):
-                return [each.metric.body for each in shown if each.metric.label in HEADLINES][-1]
+            for sent in (json.loads(each.bidi_component.json or "{}") for each in shown):
+                if "film" in sent and not sent["status"]:
+                    headline = json.loads(sent["film"])["headlines"][-1]
+                    return next(value for label, value in headline if label in HEADLINES)
             request.rerun_script.query_string = urlencode(query)
             time.sleep(0.8)
     raise TimeoutError(page)
@@ -73,13 +77,11 @@ def expected(page, seed):
 
 
 @pytest.mark.slow
-def test_twenty_visitors_get_their_own_results_and_the_memory_comes_back(tmp_path):
+def test_twenty_visitors_get_their_own_results_and_the_memory_comes_back(classroom):
     visits = [(list(PAGES)[number % 3], number // 6) for number in range(VISITORS)]  # equal in pairs
-    with Server(tmp_path, "--classroom") as server:
-        memory = psutil.Process(server.process.pid).memory_info
-        wave(server, [(page, 99) for page in PAGES])
-        before = memory().rss
-        results = wave(server, visits)
-        assert results == [expected(*each) for each in visits]
-        assert memory().rss < 1.25 * before
-        assert "Traceback" not in server.log
+    memory = psutil.Process(classroom.process.pid).memory_info
+    wave(classroom, [(page, 99) for page in PAGES])
+    before = memory().rss
+    assert wave(classroom, visits) == [expected(*each) for each in visits]
+    assert memory().rss < 1.25 * before
+    assert "Traceback" not in classroom.log

@@ -1,6 +1,5 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lab import Tab
@@ -34,7 +33,7 @@ def test_a_chapter_on_a_dark_phone_follows_its_slider_and_leads_to_the_full_page
         link = page.get_by_role("link", name="Open these settings")
         expect(link).to_have_attribute("href", re.compile("beta=3"))  # it is redrawn after the URL changes
         link.click()
-        tab.sees("Finished").idle()
+        tab.finish().idle()
         expect(page).to_have_url(re.compile("beta=3"))
         page.get_by_role("link", name="Back to the chapter").click()
         tab.sees("Raise β until").idle()
@@ -47,7 +46,7 @@ def test_the_browsers_back_undoes_one_move_at_a_time_and_leaves_a_full_page_at_o
     page = tab.open().click("Start the course").sees("Let nine in ten").idle().page
     tab.click("It falls everywhere").sees("Not quite").idle()
     page.get_by_role("link", name="Open these settings").click()
-    tab.sees("Finished").idle()
+    tab.finish().idle()
     page.go_back()
     tab.sees("Not quite").idle().click("Next").sees("Which shift leaves no trace").idle()
     page.go_back()
@@ -58,33 +57,18 @@ def test_the_browsers_back_undoes_one_move_at_a_time_and_leaves_a_full_page_at_o
     tab.sees("Start the course")
 
 
-def test_the_playground_takes_every_one_of_many_quick_clicks(tab):
-    tab.open("playground").points("No transfer")
-    box = tab.page.locator(".tlcore-chart[aria-label^='No transfer'] .nsewdrag").bounding_box()
-    for number in range(12):
-        tab.page.mouse.click(box["x"] + 20 + 15 * number, box["y"] + 20, delay=20)
-        tab.page.wait_for_timeout(10 * number)
-    tab.sees("ringed points (12)").click("Undo").sees("ringed points (11)")
-
-
-@pytest.mark.parametrize("gesture", ["click", "tap"])
-def test_a_click_in_the_playground_adds_a_point_where_it_fell(browser, server, gesture):
-    with Tab(browser, server, has_touch=gesture == "tap") as tab:
-        tab.open("playground", methods=["dam"]).points("DAM")
+def test_the_playground_adds_a_point_where_a_click_or_a_tap_fell_and_takes_every_quick_click(browser, server):
+    with Tab(browser, server, has_touch=True) as tab:
+        tab.open("playground").points("DAM")
         plot = tab.page.locator(".tlcore-chart[aria-label^=DAM] .nsewdrag")
-        size = plot.bounding_box()
-        getattr(plot, gesture)(position={"x": 0.9 * size["width"], "y": 0.25 * size["height"]})
-        tab.sees("ringed points (1)")
-        expect(tab.page).to_have_url(re.compile(r"edits=.*Target%22%2C2\.[12]\d?%2C0\.[89]\d?%2C.*blue"))
-        tab.click("Undo").sees("ringed points (0)")
-
-
-def test_a_slider_reruns_the_page_and_leaves_the_links_other_settings(tab):
-    page = tab.open("power_set", data="synthetic-text", per_domain=40, max_iter=5, follow=True).page
-    tab.sees("Finished").idle()
-    for k1 in ("19", "18"):
-        page.get_by_role("slider", name=re.compile("^k1")).press("ArrowLeft")
-        expect(page.get_by_role("spinbutton", name=re.compile("^k1"))).to_have_value(k1)
-        tab.sees("Last run:").sees("Finished").idle()
-    assert page.url.endswith("data=synthetic-text&per_domain=40&max_iter=5&follow=true&k1=18")
-    assert tab.points("Rescaled objective", trace=1) == 6
+        box = plot.bounding_box()
+        for gesture in (plot.click, plot.tap):
+            gesture(position={"x": 0.9 * box["width"], "y": 0.25 * box["height"]})
+            tab.sees("ringed points (1)")
+            expect(tab.page).to_have_url(re.compile(r"edits=.*Target%22%2C2\.[12]\d?%2C0\.[89]\d?%2C.*blue"))
+            tab.click("Undo").sees("ringed points (0)").idle()
+        box = plot.bounding_box()
+        for number in range(12):
+            tab.page.mouse.click(box["x"] + 20 + 15 * number, box["y"] + 20, delay=20)
+            tab.page.wait_for_timeout(10 * number)
+        tab.sees("ringed points (12)").click("Undo").sees("ringed points (11)")

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.lab import Server, Tab
+from tests.browser.lab import Tab
 from tests.user_files import csv, documents
 
 
@@ -18,9 +18,9 @@ def test_a_double_click_labels_one_row(tab, tmp_path):
         expect(tab.idle().page.get_by_text("You have given")).to_contain_text(f"given {count} new")
 
 
-def test_a_classroom_asks_before_a_reload_erases_labels(browser, tmp_path):
+def test_a_classroom_asks_before_a_reload_erases_labels(browser, classroom, tmp_path):
     (tmp_path / "rows.csv").write_bytes(csv(documents()))
-    with Server(tmp_path, "--classroom") as server, Tab(browser, server) as tab:
+    with Tab(browser, classroom) as tab:
         tab.open("data").upload(tmp_path / "rows.csv").click("Predict with AutoTransfer")
         tab.view("Label rows").sees("Random rows").idle()
         assert not tab.page.evaluate("!!window.onbeforeunload")

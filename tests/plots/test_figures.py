@@ -19,7 +19,7 @@ FIGURES = {
     "heat": heat_map(TAG, pd.DataFrame([[1]], [TAG], [TAG]), TAG, TAG),
     "pixels": pixel_maps(TAG, {TAG: np.ones((1, 4))}, [TAG], (2, 2)),
     "points": point_chart(TAG, [[0, 1]], [TAG], {TAG: "red"}, axes=(TAG, TAG)),
-    "crossing": crossing_chart([TAG], [3], [None], 3.5, (1, 5)),
+    "crossing": crossing_chart([TAG], [[3]], [None], 3.5, (1, 5)),
     "subsets": subset_scores("Accuracy", SUBSETS, [0.6, 0.7, 0.8], [], 0.5, {TAG: "red", "b": "blue"}),
 }
 
@@ -43,7 +43,7 @@ def test_dots_show_which_sources_a_subset_holds():
 
 
 def test_the_histogram_changes_colour_at_r0():
-    (bars,) = preference_histogram([1, 2, 3, 4], [1, 1, 2], 3).to_dict()["data"]
+    (bars,) = preference_histogram([1, 2, 3, 4], [[1, 1, 2]], 3).to_dict()["data"]
     below, also_below, above = bars["marker"]["color"]
     assert below == also_below != above
     assert bars["y"] == [0.25, 0.25, 0.5]
@@ -63,11 +63,11 @@ def test_long_names_are_wrapped_and_not_cut():
     shown = [
         bar_chart("", {name: 1}, "", "d").to_dict()["layout"]["yaxis"]["ticktext"][0],
         line_chart("", [Line(name, [0], [0])], "", "").to_dict()["data"][0]["name"],
-        point_chart("", [[0, 1]], [name], {name: "red"}).to_dict()["data"][0]["name"],
+        point_chart("", [[0, 1]], [name], {name: "red"}).to_dict()["data"][-1]["name"],
     ]
     assert [each.replace("<br>", " ") for each in shown] == [name] * 3
     sources = subset_scores("", [["football / astronomy"]], [1], [], None, {"football / astronomy": "red"})
-    assert sources.to_dict()["layout"]["yaxis2"]["ticktext"] == ["A: football / astronomy"]
+    assert sources.to_dict()["layout"]["yaxis2"]["ticktext"] == ["A: football /<br>astronomy"]
 
 
 def test_the_colours_of_counts_start_at_zero():

@@ -10,9 +10,11 @@ import pytest
 
 from tests.released.samples import FORMATS, unpacked
 from tests.ui.conftest import app_without_a_server  # noqa: F401
-from tests.ui.tab import Tab
+from tests.ui.tab import Tab, traces_by_title
 from tlcore.experiments.runner import run_trial
 from tlcore.experiments.store import RunStore, export_run, import_run
+from tlcore.player.film import film_of
+from tlcore.views.base import SHARE_OF_START
 
 RELEASE_2 = json.loads((FORMATS / "release-2.json").read_text(encoding="utf-8"))
 RELEASE_3 = json.loads(zipfile.ZipFile(FORMATS / "release-3.zip").read("expected.json"))
@@ -59,7 +61,7 @@ def test_runs_of_the_first_release(tmp_path):
     store = RunStore(shutil.copy(FORMATS / "runs-1.sqlite", tmp_path))
     runs = [store.load(number) for number in store.list()["id"]]
     assert len(runs) > 1
-    assert all(each.history and each.scores for each in runs)
+    assert all(each.history and each.scores and film_of(each)["figures"] for each in runs)
 
 
 @pytest.mark.parametrize("name", RELEASE_2["runs"])
@@ -114,12 +116,31 @@ def test_old_and_new_runs_share_a_database(release_3):
 def test_the_runs_page_draws_what_was_recorded(release_2, tmp_path):
     (tmp_path / "home").mkdir()
     shutil.copy("runs.sqlite", tmp_path / "home")
-    tab = Tab("runs").more_charts()
+    tab = Tab("runs")
     for name, released in RELEASE_2["runs"].items():
-        traces = [trace for chart in tab.go("runs", runs=[released["id"]]).charts.values() for trace in chart]
+        tab.go("runs", runs=[released["id"]])
+        traces = [trace for chart in (tab.charts | tab.more_charts).values() for trace in chart]
         drawn = [
             [v for v in each.get(axis, ()) if isinstance(v, int | float)] for each in traces for axis in "xy"
         ]
+        as_shares = traces_by_title(each for each in tab.figures if SHARE_OF_START in each)
         assert not tab.app.error, name
         for title, values in released["curves"].items():
+            if title in as_shares:  # beside overlaid objectives of another size
+                values = [value / abs(values[0]) for value in values]
             assert pytest.approx(values, rel=1e-3) in drawn, (name, title)
+
+
+@pytest.mark.slow
+def test_runs_of_the_third_release_play_alone_and_overlaid(release_3, tmp_path):
+    (tmp_path / "home").mkdir()
+    store = RunStore(shutil.copy("runs.sqlite", tmp_path / "home"))
+    tab = Tab("runs")
+    for name, number in RELEASE_3["runs"].items():
+        run = store.load(number)
+        film = tab.go("runs", runs=[number]).film
+        assert not tab.app.error, name
+        assert film == json.loads(json.dumps(film_of(run)))
+        assert film["figures"] and film["steps"][-1] == run.history[-1]["iteration"]
+        assert len(film["headlines"]) == len(film["steps"])
+    assert len(tab.go("runs", runs=list(RELEASE_3["runs"].values())).headline) == len(RELEASE_3["runs"])

@@ -1,6 +1,7 @@
 from threading import Event
 
 import pytest
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.runtime.pages_manager import PagesManager
 
 from tlcore.ui.running import runs
@@ -10,6 +11,8 @@ from tlcore.ui.running import runs
 def app_without_a_server(monkeypatch):
     # AppTest would otherwise skip app.py after a page switch.
     monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)
+    # Each tab would search every installed package for components, and the lab registers its own.
+    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)
     imported = Event()
     imported.set()
     monkeypatch.setattr("tlcore.ui.navigation.warm_up", lambda: imported)

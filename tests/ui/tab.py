@@ -21,7 +21,7 @@ def traces_by_title(figures):
 
 class Tab:
     def __init__(self, page="home", **query):
-        self.app = AppTest.from_file(APP, default_timeout=120).run()
+        self.app = AppTest.from_file(APP, default_timeout=120)
         self.go(page, **query)
 
     def go(self, page, **query):

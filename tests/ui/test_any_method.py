@@ -9,7 +9,7 @@ from tests.ui.tab import Tab
 from tlcore.experiments.sweeps import Case, Sweep, SweepWork
 from tlcore.methods import lookup
 
-TEXT = {"data": "synthetic-text", "per_domain": 30, "pace": "full"}
+TEXT = {"data": "synthetic-text", "per_domain": 30, "follow": False}
 
 
 @pytest.fixture(autouse=True)
@@ -82,7 +82,7 @@ def test_any_cell_of_a_sweep_over_an_outside_parameter_can_be_watched():
 def test_the_other_reading_is_a_setting_and_an_overlay():
     tab = Tab("power_set", max_iter=3, against=["psf/columns", "sda/columns"], **TEXT).run()
     overlaid = tab.stage.run.rivals["psf/columns"]
-    assert "Raw objective (Eq. 5)" in tab.more_charts().charts and "sda/columns" in tab.stage.run.scores
+    assert "Raw objective (Eq. 5)" in tab.more_charts and "sda/columns" in tab.stage.run.scores
     assert "PSF-MSTL, constraint 6" in tab.set("Overlay", []).control("Overlay").options
-    tab.set("Factor normalisation", "columns").run()
+    tab = Tab("power_set", max_iter=3, **TEXT).set("Factor normalisation", "columns").run()
     assert tab.charts["Objective (Eq. 5)"][0]["y"] == [row["objective"] for row in overlaid]

@@ -3,7 +3,7 @@ import pytest
 from tests.ui.tab import Tab
 
 TEXT = {"data": "synthetic-text", "per_domain": 40, "max_iter": 12, "k1": 2, "k2": 2, "view": "Convergence"}
-TEXT |= {"normalization": "columns"}
+TEXT |= {"normalization": "columns", "follow": False}
 
 
 def table_with(tab, column):

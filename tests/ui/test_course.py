@@ -102,14 +102,15 @@ def test_experiments_gives_the_chapters_figures_and_leads_back_to_its_sliders(mo
 @pytest.mark.parametrize("key", ["inside-psf", "negative-transfer", "adversary", "remedies", "bound"])
 def test_the_other_links_are_taken_whole_and_lead_back(key):
     link = revealed(key).link
-    tab = Tab(link.page, **{name: value for name, value in link.query.items() if name != "run"}, lesson=key)
+    settings = {name: value for name, value in link.query.items() if name != "run"}
+    tab = Tab(link.page, **settings | {"follow": False}, lesson=key)
     assert "ignored" not in tab.text()
     assert "Back to the chapter" in links(tab)
     assert all(name in tab.query for name in {"against", "reversal", "sources"} & set(link.query))
 
 
 def test_the_way_back_ends_with_a_change_of_data():
-    tab = Tab("power_set", data="synthetic-text", lesson="power-set").set("Iterations", 5)
+    tab = Tab("power_set", data="synthetic-text", lesson="power-set", follow=False).set("Iterations", 5)
     assert "Back to the chapter" in links(tab)
     tab.set("Data", "digits")
     assert "Back to the chapter" not in links(tab)

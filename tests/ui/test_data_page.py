@@ -5,6 +5,7 @@ import pytest
 
 from tests.ui.tab import Tab
 from tests.user_files import csv, documents, picture_zip, ratings_and_clicks
+from tlcore.data.catalog import DATASETS
 
 MARKUP = "![x](x.png) **:red[<b>]**"
 
@@ -31,14 +32,15 @@ def test_removed_data_leaves_every_page_also_when_the_rest_cannot_be_read():
     tab.go("data").upload({"junk.csv": b"%PDF-1.4"})
     assert "still offer docs" in tab.text()
     assert "still offer" not in tab.click("Remove docs").text()
-    assert "Yours" not in str(tab.go("power_set").control("Data").options) and not tab.views
+    assert "Yours" not in str(tab.go("power_set").control("Data").options)
+    assert not any(stage.upload for stage in tab.visitor.stages.values())
     assert tab.go("runs").tables[0]["Data"].tolist() == ["docs"]
 
 
 def test_another_visitor_cannot_reach_an_upload():
     upload(documents())
-    other = Tab("power_set", data="own")
-    assert other.control("Data").value == "synthetic-text"
+    other = Tab("power_set", data="own", follow=False)
+    assert other.control("Data").value in DATASETS
     assert "Upload the files again" in other.text("warning")
 
 
@@ -81,7 +83,7 @@ def test_names_with_markup_stay_text_in_every_view(page):
         marked_up = [each.value for kind in ("markdown", "caption", "warning") for each in tab.app.get(kind)]
         assert not any("![x]" in text for text in [*marked_up, *(each.label for each in tab.app.button)])
         assert "<b>]" not in str(tab.charts.values())
-    assert MARKUP in tab.text("caption")
+    assert MARKUP in tab.text("player")
 
 
 def test_names_with_markup_stay_text_on_the_predict_page():

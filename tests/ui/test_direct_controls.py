@@ -1,4 +1,4 @@
-"""Sliders, rerunning on a change, and what a page does before its first step."""
+"""Sliders, and rerunning on a change."""
 
 import pytest
 
@@ -20,14 +20,14 @@ def slide(tab, label, value):
 
 
 def test_a_slider_and_its_box_move_each_other_and_the_box_may_pass_the_sliders_end():
-    tab = slide(Tab("power_set", **TEXT), "k1", 7)
+    tab = slide(Tab("power_set", **TEXT, follow=False), "k1", 7)
     assert (tab.control("k1").value, tab.query["k1"]) == (7, "7")
     assert slider(tab.set("k1", 120), "k1").value == 120
     assert tab.run().stage.run.settings.parameters["k1"] == 120
 
 
 def test_the_threshold_slides_over_the_datas_ratings_and_can_go_back_to_automatic():
-    tab = Tab("self_transfer", **RATINGS)
+    tab = Tab("self_transfer", **RATINGS, follow=False)
     assert (slider(tab, "r0").min, slider(tab, "r0").max) == (0.5, 5)
     assert slide(tab, "r0", 4.25).set("λ", 0.0123).query["r0"] == "4.25"
     assert tab.run().stage.run.settings.parameters == {"r0": 4.25, "reg": 0.0123, "n_epochs": 2}
@@ -38,7 +38,7 @@ def test_rerun_on_change_keeps_the_last_curve_as_a_ghost_unless_one_is_pinned():
     def curves():
         return {line["name"]: line["y"] for line in tab.finish().charts["Rescaled objective"]}
 
-    tab = Tab("power_set", **TEXT).set("Rerun on change", True)
+    tab = Tab("power_set", **TEXT)
     first = curves()["This run"]
     slide(tab, "k2", 3)
     second = curves()
@@ -49,7 +49,7 @@ def test_rerun_on_change_keeps_the_last_curve_as_a_ghost_unless_one_is_pinned():
 
 
 def test_a_rerun_that_fails_is_not_tried_again_and_again():
-    tab = Tab("power_set", **TEXT, follow=True, k1=0, k2=0).finish()
+    tab = Tab("power_set", **TEXT, k1=0, k2=0).finish()
     failed = tab.stage
     assert "at least one concept" in tab.refresh().text("error")
     assert tab.stage is failed
@@ -58,15 +58,15 @@ def test_a_rerun_that_fails_is_not_tried_again_and_again():
 
 def test_three_charts_come_first_and_the_rest_is_one_click_away():
     for page, query, count in [("power_set", TEXT, 8), ("adaptation_machine", {"data": "toy"}, 6)]:
-        tab = Tab(page, **query, view="Reproduce").run()
+        tab = Tab(page, **query, view="Reproduce").finish()
         assert len(tab.charts) == 3
-        assert len(tab.more_charts().charts) == count
+        assert len(tab.charts | tab.more_charts) == count
 
 
-def test_the_features_are_ready_before_run_and_serve_the_next_run_too():
+def test_the_features_of_one_run_serve_the_next_too():
     tab = Tab("power_set", **TEXT, seed=5).finish()
-    prepared = tab.visitor.jobs["features"].work.task
+    prepared = tab.stage.task
     with reporting(lambda phase, done: pytest.fail(phase)):
         prepared.data.featured.fit()
-    assert tab.run().stage.trial.task is prepared is tab.set("k1", 3).run().stage.trial.task
+    assert tab.set("k1", 3).finish().stage.task is prepared
     assert tab.stage.run.history == record(tab.stage.run.settings).run.history

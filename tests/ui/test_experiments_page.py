@@ -28,7 +28,7 @@ def test_close_means_are_dots_and_seeds_that_change_nothing_give_no_interval():
 
 def test_results_go_when_their_upload_is_replaced():
     tab = Tab("data").upload({"first.csv": csv(documents())}).go("experiments", **QUICK).run()
-    assert tab.go("home").go("experiments").tables
+    assert tab.go("glossary").go("experiments").tables
     tab.go("data").upload({"second.csv": csv(documents().iloc[10:])}).go("experiments")
     assert not tab.tables and "Your data has changed" in tab.text("info")
 

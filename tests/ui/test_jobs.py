@@ -12,7 +12,9 @@ from tlcore.errors import InputError
 from tlcore.experiments.settings import OWN, RunSettings
 from tlcore.progress import report
 from tlcore.ui import limits
+from tlcore.ui.running import runs
 from tlcore.ui.running.jobs import Job, Queue
+from tlcore.ui.running.runs import job_for
 
 SETTINGS = RunSettings("synthetic-text", "psf", {"max_iter": 8, "k1": 2, "k2": 2}, {"per_domain": 40})
 ENDLESS = replace(SETTINGS, parameters={"max_iter": 10_000, "k1": 100, "k2": 100})
@@ -38,11 +40,13 @@ class Failing:
         raise self.error
 
 
-class Clock:
-    now = 0.0
+class Watcher:
+    def __init__(self, settings):
+        self.job = job_for(settings, None)
+        self.job.watchers.add(self)
 
-    def __call__(self):
-        return self.now
+    def leave(self, may_return=False):
+        self.job.leave(self, may_return)
 
 
 def test_jobs_wait_in_order_and_a_full_queue_refuses():
@@ -85,74 +89,54 @@ def test_a_classroom_ends_a_run_at_its_time_limit(monkeypatch):
     assert job.ran_out_of_time
 
 
-def test_the_view_follows_its_pace_pauses_and_steps():
-    clock = Clock()
-    playback = Playback(SETTINGS, pace=2, clock=clock)
-    assert playback.job.wait(PATIENCE)
-    assert playback.shown() == 1
-    clock.now = 1
-    assert playback.shown() == 3
-    playback.pause()
-    clock.now = 50
-    playback.step()
-    assert (playback.shown(), playback.has_ended) == (4, False)
-    playback.pause(False)
-    clock.now = 100
-    assert (playback.shown(), playback.has_ended) == (9, True)
-
-
-def test_a_head_start_lasts_until_the_first_point():
-    playback = Playback(replace(ENDLESS, seed=11), pace=0, clock=Clock())
-    playback.give_head_start()
-    assert playback.run.facts.first_guess > 0 and not playback.job.is_done
-    playback.close()
-
-
-def test_a_head_start_ends_at_its_deadline_for_a_run_still_in_the_queue(monkeypatch):
-    queue, clock = Queue(workers=1, capacity=2), Clock()
-    ahead = Job(Endless(), queue)
-    assert ahead.work.started.wait(PATIENCE)
-    monkeypatch.setattr("tlcore.ui.running.stage.Job", lambda work: Job(work, queue))
-    playback = Playback(replace(ENDLESS, seed=12), clock=clock)
-    clock.now = HEAD_START
-    playback.give_head_start()
-    assert (playback.shown(), playback.job.place) == (0, 1)
-    playback.close()
-    ahead.stop()
-
-
-def test_equal_runs_are_computed_once_and_one_visitors_stop_spares_the_other():
-    one, other = Playback(SETTINGS, pace=0), Playback(SETTINGS)
-    assert one.job is other.job
-    assert one.job.wait(PATIENCE)
-    one.step()
-    one.stop()
-    one.stop()  # a double click
-    assert one.job.wait(PATIENCE)
-    assert (one.run.status, one.trial.model.n_iter_) == ("stopped", 1)
-    assert (other.run.status, other.trial.model.n_iter_) == ("finished", 8)
-    assert one.run.history == other.run.history[:2]
+def test_equal_runs_are_computed_once_and_a_stopped_one_is_not_handed_on():
+    job = job_for(SETTINGS, None)
+    assert job_for(SETTINGS, None) is job
+    assert job.wait(PATIENCE)
+    assert job_for(SETTINGS, None) is job is not job_for(replace(SETTINGS, seed=1), None)
+    stopped = job_for(ENDLESS, None)
+    stopped.stop()
+    assert job_for(ENDLESS, None) is not stopped
 
 
 def test_runs_on_uploads_are_never_shared():
     settings = replace(SETTINGS, data=OWN, data_options={})
     one, other = (
-        Playback(settings, load_dataset("synthetic-text", seed=seed, per_domain=40)) for seed in (0, 1)
+        job_for(settings, load_dataset("synthetic-text", seed=seed, per_domain=40)) for seed in (0, 1)
     )
-    assert one.job.wait(PATIENCE)
-    assert other.job.wait(PATIENCE)
-    assert one.run.fingerprint != other.run.fingerprint
+    assert one.wait(PATIENCE)
+    assert other.wait(PATIENCE)
+    assert one.work.run.fingerprint != other.work.run.fingerprint
+    assert runs.recent_job(settings) is None
 
 
-def test_a_shared_run_ends_and_is_freed_when_its_last_watcher_leaves():
-    one, other = Playback(ENDLESS), Playback(ENDLESS)
-    one.give_head_start()
-    one.close()
+def test_a_shared_run_ends_when_its_last_watcher_leaves_and_is_freed_when_another_replaces_it():
+    one, other = Watcher(ENDLESS), Watcher(ENDLESS)
+    one.leave()
     assert not other.job.is_stopped
-    other.close()
+    other.leave()
     assert other.job.wait(PATIENCE)
-    assert other.run.status == "stopped"
-    trial = weakref.ref(other.trial)
+    assert other.job.is_stopped
+    trial = weakref.ref(other.job.work)
     del one, other
+    job_for(ENDLESS, None)
     gc.collect()
     assert trial() is None
+
+
+def test_the_fit_of_a_closed_tab_waits_a_while_for_a_reload_and_then_ends(monkeypatch):
+    waiting = []
+    monkeypatch.setattr(runs.Timer, "start", lambda timer: waiting.append(timer))
+
+    def time_passes():
+        timer = waiting.pop()
+        timer.function(*timer.args)
+
+    closed = Watcher(ENDLESS)
+    closed.leave(may_return=True)
+    reloaded = Watcher(ENDLESS)
+    time_passes()
+    assert reloaded.job is closed.job and not reloaded.job.is_stopped
+    reloaded.leave(may_return=True)
+    time_passes()
+    assert reloaded.job.is_stopped

@@ -41,7 +41,7 @@ def test_every_page_opens_with_no_data_at_hand():
 )
 @pytest.mark.filterwarnings("ignore:r0")
 def test_every_view_of_a_result_draws(page, query, own_views):
-    tab = Tab(page, **query).run()
+    tab = Tab(page, **query, run=1).finish()
     assert own_views <= set(tab.views)
     for name in tab.views:
         tab.view(name).finish()
@@ -80,23 +80,24 @@ def test_the_page_a_link_the_class_and_the_command_are_one_psf_mstl(tmp_path):
 
 
 def test_the_bare_page_a_link_with_a_default_and_the_class_give_one_score():
-    bare = Tab("power_set", per_domain=40).run()
-    linked = Tab("power_set", per_domain=40, k1=20).run()
+    bare = Tab("power_set", data="synthetic-text", per_domain=40).finish()
+    linked = Tab("power_set", data="synthetic-text", per_domain=40, k1=20).finish()
     task = bare.stage.trial.task
     model = PSFMSTL(target=task.target, random_state=0).fit(task.data.X, task.data.labels, task.data.domains)
     assert bare.stage.run.settings == linked.stage.run.settings
     assert model.target_scores_ == pytest.approx(bare.stage.trial.model.target_scores_)
-    assert "Transfer helps" in bare.text("markdown") and "synthetic" in bare.text("caption").lower()
+    assert "Transfer helps" in bare.text("player") and "synthetic" in bare.text("player").lower()
 
 
 def test_settings_live_in_the_url_and_outlive_a_page_switch():
-    tab = Tab("power_set").set("k1", 7).set("Target", "tennis / biology")
+    tab = Tab("power_set", data="synthetic-text", follow=False).set("k1", 7).set("Target", "tennis / biology")
     assert tab.query == {
         "data": "synthetic-text",
+        "follow": "false",
         "k1": "7",
         "target": "tennis / biology",
     }
-    assert tab.go("home").go("power_set").control("k1").value == 7
+    assert tab.go("glossary").go("power_set").control("k1").value == 7
     assert Tab("power_set", **tab.query).control("Target").value == "tennis / biology"
     assert "tennis / biology" not in tab.control("Sources").value
 
@@ -114,9 +115,9 @@ def test_settings_live_in_the_url_and_outlive_a_page_switch():
     ],
 )
 def test_a_bad_link_gets_a_message_and_the_default(query):
-    tab = Tab("power_set", **query)
+    tab = Tab("power_set", **query, follow=False)
     assert next(iter(query)) in tab.text("warning")
-    assert tab.query == {"data": "synthetic-text"}
+    assert tab.query == {"data": tab.control("Data").value, "follow": "false"}
 
 
 @pytest.mark.parametrize(
@@ -144,14 +145,14 @@ def test_a_missing_data_set_is_offered_with_its_terms_and_its_place():
 
 
 def test_a_result_says_when_the_controls_have_changed():
-    tab = Tab("power_set", **SMALL_TEXT).run()
+    tab = Tab("power_set", **SMALL_TEXT, follow=False).run()
     assert "have changed" not in tab.text()
     assert "have changed" in tab.set("k1", 3).text()
-    assert "identical concepts: 2;" in tab.text("caption")
+    assert "identical concepts: 2;" in tab.text("player")
 
 
 def test_a_removed_source_stays_out_when_the_target_changes():
-    tab = Tab("power_set", **SMALL_TEXT)
+    tab = Tab("power_set", **SMALL_TEXT, follow=False)
     (first, removed, third), target = tab.control("Sources").value, tab.control("Target").value
     tab.set("Sources", [first, third]).set("Target", first)
     assert tab.control("Sources").value == [third, target]
@@ -161,7 +162,7 @@ def test_a_removed_source_stays_out_when_the_target_changes():
 def test_the_papers_task_follows_each_change_at_once(real_data, monkeypatch):
     monkeypatch.setenv("TLCORE_DATA", DATA_FOLDER)
     real_data("20news-bydate.tar.gz")
-    tab = Tab("power_set", data="newsgroups", per_group=20)
+    tab = Tab("power_set", data="newsgroups", per_group=20, follow=False)
     first = tab.control("Sources").value[0]
     assert paper_tasks()[tab.set("Target", first).control("The paper's task").value][1] == first
     assert tab.set("Sources", tab.control("Sources").value[:2]).control("The paper's task").value is None
@@ -179,34 +180,8 @@ def test_a_changed_download_can_be_taken_unchecked(served, monkeypatch):
     assert file.path().exists()
 
 
-def test_step_stop_and_pin():
-    tab = Tab("power_set", **SMALL_TEXT).click("Step")
-    tab.stage.job.wait()
-    tab.click("Step").click("Step")
-    assert tab.charts["Rescaled objective"][0]["x"] == [0, 1, 2]
-    tab.go("runs").go("power_set").click("Stop").finish()  # the Runs page saves it as it was computed
-    assert tab.stage.trial.model.n_iter_ == 2
-    assert tab.visitor.store.list()["status"].tolist() == ["stopped"]
-    lines = tab.click("Pin").run().charts["Rescaled objective"]
-    assert {line["name"]: len(line["x"]) for line in lines} == {"This run": 7, "Pinned": 3}
-    assert f"Pinned: Accuracy {tab.visitor.pins['power_set'].scores['psf']['accuracy']:.1%}" in tab.text()
-
-
-def test_the_buttons_follow_a_run_that_ends_at_once(monkeypatch):
-    monkeypatch.setattr(Playback, "give_head_start", lambda self: self.job.wait())
-    tab = Tab("power_set", **SMALL_TEXT, pace="full").click("Run")
-    assert [tab.control(name).disabled for name in ("Pause", "Stop", "Pin")] == [True, True, False]
-
-
-def test_the_slider_replays_a_finished_run():
-    tab = Tab("self_transfer", **SMALL_RATINGS).run().more_charts()
-    last = tab.charts["Items crossing r0"]
-    assert tab.set("Finished", 1).charts["Items crossing r0"] != last
-    assert tab.charts["Objective (Eq. 2)"][0]["x"] == [1, 2]
-
-
 def test_a_typed_document_is_explained():
-    tab = Tab("power_set", **SMALL_TEXT).run().view("Try a document")
+    tab = Tab("power_set", **SMALL_TEXT).finish().view("Try a document")
     tab.control("A new document").set_value("the coach and the team won the league")
     tab.control("Classify").click()
     assert "**Prediction: sport.**" in tab.view("Try a document").text()

@@ -32,9 +32,10 @@ def headings(tab):
     ("method", "more"), [("stl", {"n_epochs": 3}), ("recommender", {"n_sweeps": 6}), ("ease", {})]
 )
 def test_every_view_of_a_model_is_in_words_and_beside_the_baselines(method, more):
-    tab = Tab("self_transfer", **SMALL, method=method, top=5, **more).run().more_charts()
-    assert "listing the most popular items" in tab.text() and "Liked items found by the top 5" in tab.charts
-    assert ("Mixing: one rating, draw by draw" in tab.charts) == (method == "recommender")
+    tab = Tab("self_transfer", **SMALL, method=method, top=5, **more).finish()
+    charts = tab.charts | tab.more_charts
+    assert "listing the most popular items" in tab.text() and "Liked items found by the top 5" in charts
+    assert ("Mixing: one rating, draw by draw" in charts) == (method == "recommender")
 
     for view in set(tab.views) - {"Threshold", "Reproduce", "Convergence"}:
         assert all(name[0].isupper() and "_" not in name for name in headings(tab.view(view)))
@@ -45,7 +46,7 @@ def test_every_view_of_a_model_is_in_words_and_beside_the_baselines(method, more
 
 
 def test_a_new_viewers_list_follows_their_picks():
-    tab = Tab("self_transfer", **SMALL, n_epochs=2).run().view("New viewer")
+    tab = Tab("self_transfer", **SMALL, n_epochs=2).finish().view("New viewer")
     tab = tab.click("Run the Recommender").finish()
     before, trial = tab.tables[0], tab.stage.trial
     after = tab.set("You liked", [1, 2, 3]).tables[0]

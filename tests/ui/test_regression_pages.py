@@ -16,7 +16,7 @@ def test_the_method_page_shows_errors_beside_ridge_and_the_run_can_be_reopened(c
     tab = Tab("method", method="blend", markup=50, target_values=10).run()
     run = tab.stage.run
     assert {"Predicted against true", "Target error"} <= set(tab.charts)
-    assert [each.label.replace("\\", "") for each in tab.app.metric] == [
+    assert list(tab.headline) == [
         "RMSE",
         "Ridge's RMSE",
         "R²",
@@ -28,7 +28,7 @@ def test_the_method_page_shows_errors_beside_ridge_and_the_run_can_be_reopened(c
     assert (table["labelled_by"] == "person").sum() == 10
     exec(python_for(run), {})
     assert f"Test RMSE {run.scores['blend']['rmse']:.3f}" in capsys.readouterr().out
-    assert tab.visitor.store.load(tab.visitor.stages["method"].saved_as) == run
+    assert tab.visitor.store.load(1) == run
 
 
 def test_experiments_compare_regressors_and_shift_suggests_one():

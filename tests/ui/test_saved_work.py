@@ -76,15 +76,15 @@ def test_a_saved_run_reopens_and_gives_its_settings_back(page, query):
 
 
 def test_runs_are_overlaid_renamed_and_deleted():
-    tab = Tab("power_set", **SMALL, max_iter=2).run().set("k1", 3).run().go("runs", runs=[1, 2])
+    tab = Tab("power_set", **SMALL, max_iter=2, follow=False).run().set("k1", 3).run().go("runs", runs=[1, 2])
     assert [line["name"] for line in tab.charts["Rescaled objective"]] == [
         "1: k1 · identical concepts: 20",
         "2: k1 · identical concepts: 3",
     ]
     tab.go("runs", runs=[1]).control("Name").set_value("**mine** ")
     assert tab.click("Save").control("Name").value == "**mine**"
-    assert tab.go("home").go("runs", runs=[1, 2]).charts["Rescaled objective"][0]["name"] == "1: **mine**"
-    tab.go("home").go("runs", runs=[1])
+    assert tab.go("glossary").go("runs", runs=[1, 2]).charts["Rescaled objective"][0]["name"] == "1: **mine**"
+    tab.go("glossary").go("runs", runs=[1])
     assert "**mine**" in tab.tables[0]["Name"].tolist()
     tab.control("Name").set_value("typed, and then a click")
     assert tab.click("Delete 1").tables[0]["No."].tolist() == [2]
@@ -95,7 +95,7 @@ def test_an_exported_run_is_imported_and_a_damaged_one_gets_a_message():
     tab = Tab("runs").upload({"run.json": exported})
     assert tab.tables[0]["Name"].tolist() == ["from a friend"]
     assert len(tab.charts["Rescaled objective"][0]["x"]) == 4
-    tab.more_charts()
+    assert tab.more_charts
     damaged = json.loads(exported)
     del damaged["run"]["facts"]["sources"]
     assert "damaged" in tab.upload({"run.json": json.dumps(damaged).encode()}).text("error")

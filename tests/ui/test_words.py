@@ -21,10 +21,11 @@ def code_names(tab):
     for table in tab.app.dataframe:
         config = json.loads(table.proto.columns)
         shown += [config.get(name, {}).get("label") or str(name) for name in table.value]
-    for chart in tab.app.get("bidi_component"):
-        shown += re.findall(
-            r'"(?:text|name|ticktext)":(".*?"|\[.*?\])', json.loads(chart.proto.json).get("figure", "")
-        )
+    film = tab.film
+    if film:
+        shown += [*film["helps"], str([*film["helps"].values(), film["sentences"]])]
+    for figure in [*tab.figures, *(film["more"].values() if film else ())]:
+        shown += re.findall(r'"(?:text|name|ticktext)":(".*?"|\[.*?\])', figure)
     return set(CODE_NAME.findall("\n".join(shown)))
 
 
@@ -33,7 +34,7 @@ def test_in_the_titles_of_methods():
 
 
 def test_on_the_method_pages_and_in_an_overlay():
-    tab = Tab()
+    tab = Tab("glossary")
     for page, query in [("power_set", {"max_iter": 2}), ("adaptation_machine", {"labels_per_class": 2})]:
         tab.go(page, **TEXT, **query).run()
         assert {name: found for name in tab.views if (found := code_names(tab.view(name).finish()))} == {}

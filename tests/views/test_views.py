@@ -9,9 +9,10 @@ import pytest
 from tlcore.experiments.runner import make_trial
 from tlcore.experiments.settings import RunSettings
 from tlcore.experiments.store import export_run, import_run
+from tlcore.player.film import film_of, overlay_film
 from tlcore.progress import reporting
 from tlcore.views import classifier, psf, record, view_for, view_of
-from tlcore.views.base import Finding, Frame, scores_table
+from tlcore.views.base import MOST_STEPS, SHARE_OF_START, Finding, Frame, scores_table
 
 TEXT = {"per_domain": 40}
 RATINGS = {"n_users": 40}
@@ -46,7 +47,7 @@ def trial_of(name):
 
 def drawn(frame):
     view = view_of(frame.run)
-    figures = view.figures(frame) | (view.more_figures(frame) if view.more_figures else {})
+    figures = view.figures(frame) | view.more_figures(frame)
     return {
         name: json.loads(each.to_json(validate=False)) for name, each in figures.items() if each is not None
     }
@@ -61,7 +62,7 @@ def test_every_step_draws_and_a_saved_run_draws_the_same(name):
         frame = Frame(run, run.history[:steps], pinned=run)
         figures = drawn(frame)
         assert all(str(metric) != "nan" for metric in view.headline(frame))
-        assert not steps or view.verdict(frame)
+    assert view.verdict(frame)
     assert NAMES[name] <= set(figures)
     assert figures == drawn(Frame(saved, saved.history, pinned=saved))
     assert len(scores_table(run).data) == len(run.scores)
@@ -119,3 +120,43 @@ def test_the_starting_accuracy_is_known_before_the_concepts_and_is_that_of_step_
 def test_a_ratings_run_that_ends_at_its_first_step_has_its_baselines():
     run = record(SETTINGS["stl"], last_step=1, side_fits=False).run
     assert (len(run.history), set(run.scores)) == (1, {"stl", "mf", "popularity"})
+
+
+@pytest.mark.parametrize("name", SETTINGS)
+def test_a_film_has_every_part_for_every_step_and_the_verdict_only_at_the_last(name):
+    run = trial_of(name).run
+    view = view_of(run)
+    film = film_of(run)
+    assert len(film["steps"]) == len(film["headlines"]) == len(film["sentences"])
+    for figure in map(json.loads, (film["figures"] | film["more"]).values()):
+        for move in figure["layout"].get("meta", {}).get("moves", []):
+            assert len(move["steps"]) == len(film["steps"])
+    verdict = [each for each in view.verdict(Frame(run, run.history)) if isinstance(each, Finding)]
+    assert verdict and set(verdict) <= set(film["sentences"][-1])
+    assert {each.tone for sentences in film["sentences"][:-1] for each in sentences} <= {"neutral"}
+
+
+def test_a_long_run_is_thinned_and_keeps_its_ends():
+    run = trial_of("rival").run
+    long = replace(run, history=[run.history[-1] | {"iteration": step} for step in range(1000)])
+    steps = film_of(long)["steps"]
+    assert (steps[0], steps[-1]) == (0, 999) and len(steps) <= MOST_STEPS + 1
+
+
+@pytest.mark.parametrize(("factor", "as_shares"), [(1.5, False), (100, True)])
+@pytest.mark.parametrize("beside", ["pinned", "overlaid", "saved"])
+def test_objectives_of_other_sizes_share_an_axis_only_as_shares_of_their_start(beside, factor, as_shares):
+    run = trial_of("psf").run
+    values = [row["rescaled_objective"] for row in run.history]
+    rows = [row | {"rescaled_objective": factor * row["rescaled_objective"]} for row in run.history]
+    other = replace(run, history=rows)
+    if beside == "saved":
+        film = overlay_film({"1: one": run, "2: other": other})
+    else:
+        film = film_of(run, other) if beside == "pinned" else film_of(replace(run, rivals={"sda": rows}))
+    chart = json.loads(next(text for name, text in film["figures"].items() if "objective" in name))
+    expected = [[value / values[0] for value in values]] * 2
+    if not as_shares:
+        expected = [[size * value for value in values] for size in (1, factor)]
+    assert [line["y"] for line in chart["data"]] == [pytest.approx(each, rel=1e-3) for each in expected]
+    assert (chart["layout"]["yaxis"]["title"]["text"] == SHARE_OF_START) == as_shares
