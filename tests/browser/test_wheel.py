@@ -38,6 +38,6 @@ def test_from_a_wheel_a_cold_server_opens_deep_links_behind_a_proxy(browser, tmp
         tab.sees("identical concepts: 3;").finish().sees("Scored on").idle()
         assert tab.page.get_by_text("Deploy").count() == 0  # the wheel carries its settings too
         tab.open("runs", runs=[1, 2]).sees("Settings that differ")
-        assert [tab.points("Rescaled objective", trace=trace) for trace in (0, 1)] == [6, 6]
+        assert [tab.points("Objective", trace=trace) for trace in (0, 1)] == [6, 6]
         tab.sees("1: k1 · identical concepts: 2").sees("2: k1 · identical concepts: 3")
     assert store.load(2).settings.parameters["k1"] == 3

@@ -56,5 +56,5 @@ def test_a_sweep_of_the_adaptation_machine_on_text_gives_the_live_pages_score():
     task = {"data": "synthetic-text", "per_domain": 40, "labels_per_class": 3}
     sweep = Tab("experiments", mode="sweep", method="dam", x="C", y=None, C_values="1", seeds=1, **task).run()
     work, live = sweep.visitor.jobs["experiments"].work, Tab("adaptation_machine", C=1, **task).run().stage
-    assert work.cells[0].settings.parameters["kernel"] == live.settings.parameters["kernel"]
+    assert work.cells[0].settings.parameters["kernel"] == live.run.settings.parameters["kernel"]
     assert work.table()["accuracy"].tolist() == [live.run.scores["dam"]["accuracy"]]

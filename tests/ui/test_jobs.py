@@ -5,7 +5,6 @@ from dataclasses import replace
 from threading import Event
 
 import pytest
-from tlcore.ui.running.stage import HEAD_START, Playback
 
 from tlcore.data.catalog import load_dataset
 from tlcore.errors import InputError

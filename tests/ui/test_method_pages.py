@@ -3,7 +3,6 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
-from tlcore.ui.running.stage import Playback
 
 from tests.ui.tab import Tab
 from tests.user_files import csv, documents

@@ -77,13 +77,13 @@ def test_a_saved_run_reopens_and_gives_its_settings_back(page, query):
 
 def test_runs_are_overlaid_renamed_and_deleted():
     tab = Tab("power_set", **SMALL, max_iter=2, follow=False).run().set("k1", 3).run().go("runs", runs=[1, 2])
-    assert [line["name"] for line in tab.charts["Rescaled objective"]] == [
+    assert [line["name"] for line in tab.charts["Objective"]] == [
         "1: k1 · identical concepts: 20",
         "2: k1 · identical concepts: 3",
     ]
     tab.go("runs", runs=[1]).control("Name").set_value("**mine** ")
     assert tab.click("Save").control("Name").value == "**mine**"
-    assert tab.go("glossary").go("runs", runs=[1, 2]).charts["Rescaled objective"][0]["name"] == "1: **mine**"
+    assert tab.go("glossary").go("runs", runs=[1, 2]).charts["Objective"][0]["name"] == "1: **mine**"
     tab.go("glossary").go("runs", runs=[1])
     assert "**mine**" in tab.tables[0]["Name"].tolist()
     tab.control("Name").set_value("typed, and then a click")
