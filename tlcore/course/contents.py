@@ -1,9 +1,10 @@
 """The chapters in order, and the tracks through them. Listing them loads none, so Home can paint first."""
 
 from importlib import import_module
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from tlcore.course.chapter import Chapter
+if TYPE_CHECKING:  # it loads the methods
+    from tlcore.course.chapter import Chapter
 
 
 class Entry(NamedTuple):
@@ -69,5 +70,5 @@ def minutes_of(track: str) -> int:
     return sum(ENTRIES[key].minutes for key in chapters_of(track))
 
 
-def load_chapter(key: str) -> Chapter:
+def load_chapter(key: str) -> "Chapter":
     return import_module(f"tlcore.course.chapters.{key.replace('-', '_')}").CHAPTER

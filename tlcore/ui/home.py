@@ -1,49 +1,47 @@
-"""The Home page."""
+"""The Home page. It plays a recording, so that it waits for no library to load and no kernel to compile."""
+
+from pathlib import Path
 
 import streamlit as st
 
-from tlcore.course.contents import FOUNDATIONS, TITLES, TRACKS, WHOLE, chapters_of, minutes_of
-from tlcore.ui.headings import bookmark
-from tlcore.ui.navigation import PAGES, go_to, link
+from tlcore.course.contents import FOUNDATIONS, TRACKS, WHOLE, chapters_of, minutes_of
+from tlcore.ui.charts import player
+from tlcore.ui.headings import bookmark, show_title
+from tlcore.ui.navigation import PAGES, go_to
 
-PURPOSES = {
-    "power_set": "PSF-MSTL: label a new domain from several labelled ones.",
-    "adaptation_machine": "DAM: combine the sources' classifiers, with a few target labels or none.",
-    "self_transfer": "sTL: recommend from ratings and unrated clicks.",
-    "method": "Watch any other method, or your own, and overlay several.",
-    "shift": "See whether, where and how a target differs from its sources.",
-    "data": "Upload your own tables, pictures or ratings, and take predictions away.",
-}
+RECORDING = Path(__file__).with_name("home_film.json")  # written by tests/recording.py
+RUN = {"data": "demo-text", "method": "psf"}
 
 
 def show() -> None:
-    st.title("Transfer Lab", anchor=False)
+    show_title("Transfer Lab", "Watch transfer learning work, and fail.")
     st.markdown(
-        "Transfer learning uses labelled data from some places, the sources, to predict in another, the "
-        "target. It can help a lot, and it can do harm. Here you watch its methods at work, step by step, "
-        "always beside what no transfer would give."
+        "In this recording, a model learns from synthetic reviews in three shops (the **sources**) to tell "
+        "praise from complaint in a fourth (the **target**), whose labels it never sees."
     )
-    for column, (page, purpose) in zip(st.columns(len(PURPOSES)), PURPOSES.items(), strict=True):
-        with column.container(gap=None):
-            link(page, f"**{PAGES[page][0]}**")
-            st.caption(purpose)
-
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.header("The course", anchor=False, width="content")
-        if st.button("Start the course", type="primary", icon=PAGES["course"][1]):
-            _open(FOUNDATIONS, chapters_of(FOUNDATIONS)[0])
-        st.caption("Each track stands alone. It needs no download, only that you know what a classifier is.")
-    tracks = [track for track in TRACKS if track != WHOLE]
-    for column, track in zip(st.columns(len(tracks)), tracks, strict=True):
-        with column.container(border=True, height="stretch", key=f"track {track}", gap=None):
-            title, purpose = TRACKS[track]
-            st.markdown(f"**{title}** · {minutes_of(track)} minutes")
-            st.caption(purpose)
-            for number, key in enumerate(chapters_of(track), start=1):
-                if st.button(f"{number}\\. {TITLES[key]}", f"{track} {key}", type="tertiary", wrap=True):
-                    _open(track, key)
-    st.html("<style>[class*=st-key-track] button { text-align: left; min-height: 1.8rem; }</style>")
+    player(RECORDING.read_text("utf-8"), "home")
+    watch, learn, bring = st.columns(3)
+    with watch:
+        if _way_on("Watch it live", "power_set", "The same run, with its settings in your hands."):
+            go_to("power_set", RUN)
+    with learn:
+        if _way_on("Start the course", "course", "Short chapters with a slider each. Or choose a track:"):
+            _open(FOUNDATIONS)
+        with st.container(horizontal=True, gap="xsmall"):
+            for track, (title, purpose) in TRACKS.items():
+                help = f"{purpose} {minutes_of(track)} minutes."
+                if track != WHOLE and st.button(title, help=help):
+                    _open(track)
+    with bring:
+        if _way_on("Bring your data", "data", "Get predictions for your own files."):
+            go_to("data")
 
 
-def _open(track: str, chapter: str) -> None:
-    go_to("course", bookmark(chapter) | {"track": track})
+def _way_on(label: str, page: str, purpose: str) -> bool:
+    is_taken = st.button(label, type="primary", icon=PAGES[page][1], width="stretch")
+    st.caption(purpose)
+    return is_taken
+
+
+def _open(track: str) -> None:
+    go_to("course", bookmark(chapters_of(track)[0]) | {"track": track})

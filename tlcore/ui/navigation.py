@@ -10,7 +10,7 @@ from typing import Any
 import streamlit as st
 
 from tlcore.home import is_classroom
-from tlcore.ui.running.warm_up import has_left_home, warm_up
+from tlcore.ui.running.warm_up import warm_up
 
 CLOUD = ".streamlit.app"  # how the host names of Streamlit Community Cloud end
 PAGES = {
@@ -69,8 +69,6 @@ def open_page(page: str, module: str = "") -> ModuleType:
     if page != "home" and not imported.is_set():
         with st.spinner("Loading the methods…"):
             imported.wait()
-    if page != "home":
-        has_left_home.set()
     return import_module(f"tlcore.ui.{module or page}")
 
 

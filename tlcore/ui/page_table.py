@@ -18,6 +18,7 @@ class Page:
     for_upload: Callable[[Any], str] = lambda data: ""  # the default on a visitor's own data, if another
     labels_per_class: int | None = None  # with a default, that is a main control
     overlay: Sequence[str] = ()
+    real_data: str = ""  # whose download it offers beside data that needs none
 
 
 METHOD_PAGES = {
@@ -27,6 +28,7 @@ METHOD_PAGES = {
         ("psf", "psf-guarded", "auto", "rcd-plsa", "mst3l", "mcpc", "sda", "tsm-dnn"),
         ("newsgroups", "demo-text"),
         for_upload=lambda data: "auto",
+        real_data="newsgroups",
     ),
     "adaptation_machine": Page(
         "DAM weighs the sources' classifiers, and learns from their vote.",
@@ -35,12 +37,14 @@ METHOD_PAGES = {
         ("office-surf", "toy"),
         labels_per_class=3,
         overlay=("svm-s", "a-svm"),
+        real_data="newsgroups",
     ),
     "self_transfer": Page(
         "sTL finds the likely positives among unrated items, and learns from them.",
         "stl",
         ("stl", "recommender", "bayesian-stl", "ease", "item-knn", "popularity"),
         for_upload=lambda data: "recommender" if data.ratings.empty else "",
+        real_data="ml-latest-small",
     ),
     "method": Page(
         "Watch any method, ours or yours, beside what no transfer gives.", "transport", data=("digits",)

@@ -75,7 +75,7 @@ def make_reviews(*, seed: int = 0) -> DomainSet:
     random = np.random.default_rng(seed)
     rows = []
     for shop, alike in ALIKE.items():
-        favourites = {label: random.permutation(words.split()) for label, words in IDENTICAL.items()}
+        favourites = {label: random.permutation(words.split()).tolist() for label, words in IDENTICAL.items()}
         for label in list(IDENTICAL) * (PER_SHOP // 2):
             side_topic = random.choice(SIDE_TOPICS)
             concepts = [favourites[label], alike[label].split(), side_topic.split(), FILLER.split()]

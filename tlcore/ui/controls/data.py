@@ -15,6 +15,7 @@ from tlcore.features.registry import encoders_for
 from tlcore.home import is_classroom
 from tlcore.ui.forms import Form
 from tlcore.ui.literal import literal, show_error
+from tlcore.ui.page_table import METHOD_PAGES
 from tlcore.ui.running.progress import progress_bar
 from tlcore.ui.visitor import current_visitor
 
@@ -29,13 +30,25 @@ def choose_data(form: Form, kind: Kind, preferred: Sequence[str]) -> str:
         )
         st.warning(f"{message} Upload the files again on the Data page.", icon=":material/upload_file:")
     titles = {OWN: f"Yours: {upload.data.name}"} if upload else {}
-    for key, dataset in kind.datasets.items():
+    for key in kind.datasets:
+        dataset = DATASETS[key]
         if dataset.is_at_hand:
             titles[key] = dataset.title
-        elif dataset.file and dataset.file.url and not is_classroom():
+        elif _downloadable(key):
             titles[key] = f"{dataset.title} (to download)"
     default = OWN if upload else next(key for key in preferred if DATASETS[key].is_at_hand)
-    return form.choice("data", "Data", list(titles), default, titles.__getitem__, always=True)
+    chosen = form.choice("data", "Data", list(titles), default, titles.__getitem__, always=True)
+    if chosen != OWN and DATASETS[chosen].file is None and form.page in METHOD_PAGES:
+        _offer_real_data(form, METHOD_PAGES[form.page].real_data)
+    return chosen
+
+
+def _offer_real_data(form: Form, key: str) -> None:
+    if key and (file := _downloadable(key)):
+        with st.popover(f"Get real data: {DATASETS[key].title}", type="tertiary"):
+            if _ask_to_download(key, file):
+                form.set(data=key)
+                st.rerun()
 
 
 def data_options(form: Form, key: str) -> dict[str, object]:
@@ -57,20 +70,32 @@ def choose_seed(form: Form) -> int:
 
 
 def offer_download(key: str) -> None:
-    file = None if key == OWN or DATASETS[key].is_at_hand else DATASETS[key].file
-    if file is not None and file.url and not is_classroom():
+    if file := _downloadable(key):
         with st.container(border=True):
-            st.markdown(f"**{DATASETS[key].title} is not here yet.** {literal(file.terms)}")
-            if st.button("Download", type="primary", icon=":material/download:", key=f"download {key}"):
-                _download(file)
-            if st.session_state.get(f"changed {file.name}") and st.button(
-                "Download the changed file, unchecked", key=f"download changed {key}"
-            ):
-                _download(replace(file, sha256=None))
+            if _ask_to_download(key, file):
+                st.rerun()
 
 
-def _download(file: DataFile) -> None:
+def _downloadable(key: str) -> DataFile | None:
+    """Find a set's file, if it is missing and this visitor may download it."""
+    file = None if key == OWN or DATASETS[key].is_at_hand else DATASETS[key].file
+    return file if file and file.url and not is_classroom() else None
 
+
+def _ask_to_download(key: str, file: DataFile) -> bool:
+    """Show a set's terms and its button. Tell whether it has just been downloaded."""
+    st.markdown(f"**{DATASETS[key].title} is not here yet.** {literal(file.terms)}")
+    is_asked = st.button("Download", type="primary", icon=":material/download:", key=f"download {key}")
+    if is_asked and _download(file):
+        return True
+    if st.session_state.get(f"changed {file.name}") and st.button(
+        "Download the changed file, unchecked", key=f"download changed {key}"
+    ):
+        return _download(replace(file, sha256=None))
+    return False
+
+
+def _download(file: DataFile) -> bool:
     try:
         with progress_bar(f"Downloading {literal(file.name)}"):
             file.download()
@@ -78,8 +103,8 @@ def _download(file: DataFile) -> None:
         show_error(error)
         if isinstance(error, ChangedFile):
             st.session_state[f"changed {file.name}"] = True
-    else:
-        st.rerun()
+        return False
+    return True
 
 
 def encoder_title(name: str) -> str:

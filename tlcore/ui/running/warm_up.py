@@ -7,10 +7,8 @@ from threading import Event, Thread
 
 from tlcore.errors import InputError
 
-# Compiling holds the GIL for seconds, so it lets the first page after Home, and its charts, go first.
-has_left_home = Event()
+# Compiling holds the GIL, so the first page and its charts go first. After that, Home needs no server.
 FIRST_PAGE = 2.0  # seconds
-WARMED_UP = {"psf": "synthetic-text", "stl": "synthetic-ratings", "recommender": "synthetic-ratings"}
 
 
 @cache
@@ -29,13 +27,10 @@ def _work(imported: Event) -> None:
         from tlcore.views import record
     finally:
         imported.set()
-    has_left_home.wait()
     time.sleep(FIRST_PAGE)
-    for method, data in WARMED_UP.items():
-        record(
-            RunSettings(data, method, data_options={"per_domain" if method == "psf" else "n_users": 20}),
-            last_step=2,
-        )
+    record(RunSettings("demo-text", "psf"), last_step=2)  # first, since Home leads to it
+    for method in ("stl", "recommender"):
+        record(RunSettings("synthetic-ratings", method, data_options={"n_users": 20}), last_step=2)
     for key in ("newsgroups", "ml-latest-small"):
         with suppress(InputError):  # its page says what is wrong with it
             load_dataset(key)
