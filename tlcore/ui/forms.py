@@ -20,7 +20,6 @@ from tlcore.ui.literal import literal, show_error
 from tlcore.ui.navigation import encode
 
 _HISTORY = f"<script>{Path(__file__).with_name('history.js').read_text('utf-8')}</script>"
-LONGEST_STEP = 0.01  # of a slider, which rounds what it shows to its step
 
 
 class Span(NamedTuple):
@@ -262,7 +261,7 @@ def _slider_and_number(
     high = kind(max(span.high, at))
     slider = f"{key} slider {renewals['slider']} {low} {high}"
     shown = "%.4g" if kind is float else None
-    step = min(_step(parameter), LONGEST_STEP) if kind is float else _step(parameter)
+    step = min(_step(parameter), 0.01) if kind is float else _step(parameter)  # it shows whole steps only
     place.slider(parameter.label, low, high, at, step, shown, slider, parameter.help, slid)
     return value
 

@@ -66,7 +66,8 @@ def play(form: Form, settings: RunSettings | InputError, row: Any) -> Stage | No
             st.markdown(CHANGED)
     if stage is None or stage.job.error:
         return None
-    st.fragment(_show_player, run_every=None if is_done else poll_seconds())(page, pace, state)
+    pause = poll_seconds() * (3 if has_result else 1)  # nobody waits for the side fits
+    st.fragment(_show_player, run_every=None if is_done else pause)(page, pace, state)
     if is_done and not has_result:
         st.caption("Stopped before the first step.")
     if stage.job.ran_out_of_time:

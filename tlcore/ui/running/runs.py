@@ -1,6 +1,7 @@
 """Runs in the background of a page. Equal runs on built-in data are fitted once, and kept for a while."""
 
 import json
+import time
 from dataclasses import replace
 from functools import lru_cache
 from threading import Lock, Timer
@@ -21,6 +22,7 @@ from tlcore.ui.limits import limits
 from tlcore.ui.running.jobs import Job
 from tlcore.views import view_for
 
+FILM_SHARE = 0.1  # of a fit's time, at most, goes to drawing it
 RELOAD_SECONDS = 30  # for which a fit goes on after its tab has gone
 
 
@@ -29,7 +31,7 @@ class RunJob(Job[Trial[Any]]):
 
     def __init__(self, settings: RunSettings, user_data: Data | None) -> None:
         self.watchers: WeakSet[Any] = WeakSet()
-        self._film: tuple[Any, str] = (None, "")
+        self._film: tuple[Any, str, float] = (None, "", 0)
         recorders = view_for(settings.method).recorders
         task = _shared_task(settings)
         super().__init__(
@@ -43,13 +45,13 @@ class RunJob(Job[Trial[Any]]):
         return run.status != RUNNING and run.settings.method in run.scores and not self.error
 
     def film(self, pinned: Run | None, pinned_as: str) -> str:
-        """Give the run so far as JSON for the player, made anew only if there is more to show."""
-        run = self.work.run
-        state = (len(run.history), len(run.scores), run.status, self.phase, self.is_done, pinned, pinned_as)
-        known, film = self._film
-        if state != known:
-            film = json.dumps(film_of(run, pinned, pinned_as))
-            self._film = state, film
+        """Give the run so far as JSON for the player. While the fit goes on, it is renewed now and then."""
+        state = (self.has_result, self.is_done, pinned, pinned_as)
+        known, film, due = self._film
+        if state != known or (not self.is_done and time.monotonic() > due):
+            start = time.thread_time()
+            film = json.dumps(film_of(self.work.run, pinned, pinned_as))
+            self._film = state, film, time.monotonic() + (time.thread_time() - start) / FILM_SHARE
         return film
 
     def leave(self, watcher: Any, may_return: bool = False) -> None:
