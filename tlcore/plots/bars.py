@@ -249,8 +249,7 @@ def subset_scores(
         axis(tickformat=".1~%", domain=[split + 0.05, 1]),
         yaxis2=named_axis(
             [f"{initials([source], sources)}: {source}" for source in sources],
-            lines=1,
-            width=20,
+            lines=2 if len(sources) <= 4 else 1,
             domain=[0, split],
             range=[len(sources) - 0.5, -0.5],
         ),
