@@ -88,7 +88,7 @@ def chromium():
 @cache
 def _profile(browser, options):
     """Tabs with equal options share a cache, since loading the scripts is most of a page's cost."""
-    return browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **json.loads(options)})
+    return browser.new_context(**json.loads(options))
 
 
 class Tab:
@@ -97,7 +97,10 @@ class Tab:
     def __init__(self, browser, server=None, **options):
         self.server = server
         self._faults = []
-        self.page = page = _profile(browser, json.dumps(options)).new_page()
+        options = {"viewport": {"width": 1366, "height": 768}, **options}
+        # A file has nothing to cache, and its test may stop the clock, which a profile's tabs share.
+        page = _profile(browser, json.dumps(options)).new_page() if server else browser.new_page(**options)
+        self.page = page
         self.player = page.locator(".tlcore-player")
         page.set_default_timeout(1000 * PATIENCE)
         page.on("pageerror", lambda error: self._faults.append(error))

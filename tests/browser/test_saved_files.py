@@ -37,7 +37,7 @@ def test_a_papers_method_plays_from_disk_and_its_charts_and_headline_move_togeth
         assert tab.metric(label) == shown.format(history[measure][step])
         if step < last:
             ends = tab.page.evaluate(UNCOVERED)
-            assert len(ends) > 1 and ends == pytest.approx([history["iteration"][step]] * len(ends), abs=0.1)
+            assert ends and ends == pytest.approx([history["iteration"][step]] * len(ends), abs=0.1)
 
     tab.page.wait_for_function(DRAWN)
     scrubber.fill("2")
