@@ -29,7 +29,9 @@ def test_a_long_fit_is_seen_live_through_a_page_switch_and_stop_keeps_its_result
     tab.points("Test RMSE")
     counter = tab.player.locator(".counter")
     expect(counter).not_to_have_text(counter.inner_text())
-    tab.go("Glossary").go("Self-transfer").click("Stop").finish().sees("Stopped early")
+    page = tab.go("Glossary").go("Self-transfer").page
+    page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()  # Streamlit's header has one too
+    tab.finish().sees("Stopped early")
     assert len(tab.view("Recommendations").download("Download 10 for each of 300")) == 3000
 
 
