@@ -66,7 +66,9 @@ def test_long_names_are_wrapped_and_not_cut():
         point_chart("", [[0, 1]], [name], {name: "red"}).to_dict()["data"][-1]["name"],
     ]
     assert [each.replace("<br>", " ") for each in shown] == [name] * 3
-    sources = subset_scores("", [["football and tennis / astronomy"]], [1], [], None, {"football and tennis / astronomy": "red"})
+    sources = subset_scores(
+        "", [["football and tennis / astronomy"]], [1], [], None, {"football and tennis / astronomy": "red"}
+    )
     assert sources.to_dict()["layout"]["yaxis2"]["ticktext"] == ["A: football and tennis /<br>astronomy"]
 
 
