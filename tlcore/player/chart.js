@@ -47,6 +47,8 @@ class Chart {
     const traces = [...data, ...this.moves.flatMap((move) => extentOf(move, data[move.trace]))];
     box.config ??= { ...CONFIG, modeBarButtons: [[...fileButtons(data), ...(IS_TOUCH ? [] : ["resetScale2d"])]] };
     Object.assign(box, { ariaLabel: title, unwrapped: layout, drawn: null });
+    // Resized during a move, Plotly would leave a second subplot where the old size had it.
+    if (box.layout?.height !== height || box.layout.width !== width) Plotly.purge(box);
     // The plot's size is known only once it is drawn, so titles that turn out too long take a second pass.
     const wrappedNow = () => withWrappedTitles(layout, width, box._fullLayout?._size);
     const first = wrappedNow();
