@@ -25,7 +25,7 @@ from tlcore.ui.visitor import Stage, Upload, current_visitor
 CHANGED = ":orange[**The controls have changed since this run.**]"
 PACES = ("slow", "normal", "fast", "full")
 RESULTS_HEIGHT = 500  # pixels, kept free during a fit so that the page does not jump
-SLOW_SECONDS = 10  # after a fit that took longer, the next waits for Run
+SLOW_SECONDS = 20  # after a fit that took longer, the next waits for Run. Compiling the kernels takes less
 FOLLOW = Parameter(
     "Rerun on change",
     "Runs again whenever a control changes, and keeps the last run's curves as a ghost.",
@@ -105,7 +105,8 @@ def _start(page: str, settings: RunSettings, is_asked: bool, follows: bool) -> N
     ):
         return
     stage = visitor.start_run(page, settings, _upload(settings))
-    stage.is_to_save = is_asked or last is not None  # merely opening a page saves nothing
+    stage.is_saved = bool(last and last.job is stage.job and last.is_saved)
+    stage.is_wanted = is_asked or last is not None  # merely opening a page saves nothing
     if last and last.asked.data == settings.data:
         stage.ghost = last.run if last.job.has_result and last.asked != settings else last.ghost
 

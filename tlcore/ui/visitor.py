@@ -44,7 +44,8 @@ class Stage:
     job: RunJob
     asked: RunSettings  # what the controls said; a refit adds labels to that
     upload: Upload | None
-    is_to_save: bool = True
+    is_wanted: bool = True  # among the saved runs
+    is_saved: bool = False
     name: str = field(default_factory=token_hex)  # a new one makes the player start over
     warning: str = ""
     ghost: Run | None = None  # the run with other settings that it replaced
@@ -157,9 +158,9 @@ class Visitor:
             self._save(stage)
 
     def _save(self, stage: Stage) -> None:
-        if not (stage.is_to_save and stage.job.has_result):
+        if stage.is_saved or not (stage.is_wanted and stage.job.has_result):
             return
-        stage.is_to_save = False
+        stage.is_saved = True
         try:
             self.store.save(without_rows(stage.run))
         except StoreError as error:

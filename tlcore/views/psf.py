@@ -20,6 +20,7 @@ from tlcore.experiments.trial import Recorder
 from tlcore.features.registry import PICTURES, TEXT, is_pretrained
 from tlcore.methods.contributions import estimated_worth, shapley_values
 from tlcore.methods.psf.estimator import PSFMSTL, GuessStep, PowerSetStep
+from tlcore.methods.psf.membership import documents
 from tlcore.methods.steps import Step
 from tlcore.pipeline.estimator import TransferPipeline
 from tlcore.plots.bars import bar_chart, initials, subset_scores
@@ -94,9 +95,12 @@ class SubsetRecorder(Recorder):
             return {}
         if not trial.run.history:
             self._checked = trial.sample(rows, SUBSET_ROWS)
-            self._checked_X = trial.inputs(self._checked)
+            self._checked_X = documents(trial.inputs(self._checked), trial.model.row_norm)
             self.facts.subsets = plain(trial.model.subsets_)
-        joint = [trial.match(each, self._checked) for each in trial.model.predict_by_subset(self._checked_X)]
+        joint = [
+            trial.match(each, self._checked)
+            for each in trial.model.predict_by_subset(self._checked_X, check_input=False)
+        ]
         row: Row = {"subset_objectives": step.subset_objectives, "joint": joint}
         if trial.model.n_init > 1:
             labels = trial.model.restart_labels_[:, rows]

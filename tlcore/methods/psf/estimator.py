@@ -144,10 +144,14 @@ class PSFMSTL(Factorisation):
     shared_start: bool = False
     n_jobs: int | None = None
 
-    def predict_by_subset(self, X: Any) -> np.ndarray:
-        """Subsets x rows: the labels that each subset's own factors give to target rows."""
-        check_is_fitted(self)
-        X = self._validate(X, reset=False)
+    def predict_by_subset(self, X: Any, check_input: bool = True) -> np.ndarray:
+        """Subsets x rows: the labels that each subset's own factors give to target rows.
+
+        Without `check_input`, X must be as `documents` gives it.
+        """
+        if check_input:
+            check_is_fitted(self)
+            X = self._validate(X, reset=False)
         repeats = 1 if len(self.classes_) == 2 else SUBSET_UPDATES
         codes = [ClassProfiles.fuse([each.target_profile]).classify(X, repeats) for each in self.factors_]
         return self.classes_[codes]
