@@ -33,6 +33,9 @@ def app(
     no_browser: bool,
 ) -> None:
     """Open the dashboard."""
+    # Idle threads of the numerical libraries would spin, and take a core from the other visitors.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     from streamlit.web.cli import main as streamlit
 
     if address not in LOOPBACK and not hosts:

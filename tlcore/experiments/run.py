@@ -152,7 +152,8 @@ class Run:
 def plain(value: Any) -> Any:
     """The value as JSON holds it. NaN and infinity become None."""
     if isinstance(value, np.ndarray | np.generic):
-        return plain(value.tolist())
+        is_plain = value.dtype.kind in "iubf" and np.isfinite(value).all()
+        return value.tolist() if is_plain else plain(value.tolist())
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
