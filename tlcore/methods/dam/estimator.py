@@ -216,8 +216,11 @@ class DomainAdaptationMachine(KernelClassifier):
     ) -> Generator[Step, None, Votes]:
         weights = column_weights(self.source_weights_, np.array([source.informed for source in sources]))
         votes = Votes(problem.target_X, weights.shape[1])
+        self.source_votes_ = []
         for index, source in enumerate(sources):
+            before = votes.mean.copy()
             source.vote(votes, weights[index])
+            self.source_votes_.append(class_scores(votes.mean - before))
             distance = float(self.source_distances_[index])
             weight = float(self.source_weights_[index]) / len(source.classifier_names)
             self._classifiers += tuple(

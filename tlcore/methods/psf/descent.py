@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from tlcore.methods.psf.factors import MOST_RISE, Statistics, SubsetFactors
-from tlcore.methods.psf.membership import ClassProfiles
+from tlcore.methods.psf.membership import ClassProfiles, MembershipUpdate
 from tlcore.methods.shared.compiled import Mapper
 from tlcore.methods.shared.problem import UNLABELLED, Matrix
 from tlcore.methods.shared.shares import HeldShares
@@ -37,7 +37,7 @@ class Descent:
         self.factors = factors
         self.n_iter = 0
         self.is_settled = False
-        self.profiles = ClassProfiles.fuse([each.target_profile for each in factors], rules.weights)
+        self._fuse([each.target_profile for each in factors], membership)
         self._arrive(membership)
         self._before = np.zeros_like(self.membership), np.zeros_like(self.profiles.total)
 
@@ -52,7 +52,7 @@ class Descent:
             normalization=rules.normalization,
             exponent=rules.exponent,
         )
-        self.profiles = ClassProfiles.fuse(list(mapper(update, self.factors)), rules.weights)
+        self._fuse(list(mapper(update, self.factors)), self.membership)
         self._arrive(self.profiles.update(self.membership, rules.X, exponent=rules.exponent))
         self.n_iter += 1
         self.is_settled = abs(previous - self.objective) < rules.tol * self.objective
@@ -65,6 +65,10 @@ class Descent:
         # Under Eq. 20 the updates are no descent, so they can come to rest away from any minimum.
         move = max(map(relative_move, self._before, (self.membership, self.profiles.total)))
         return Reading(FIXED_POINT_RESIDUAL, self.objective, move * self.objective, terms)
+
+    def _fuse(self, profiles: list[np.ndarray], membership: np.ndarray) -> None:
+        self.profiles = ClassProfiles.fuse(profiles, self._rules.weights)
+        self.update = MembershipUpdate(profiles, self._rules.weights, membership @ self.profiles.gram)
 
     def _kkt_residual(self) -> float:
         X = self._rules.X

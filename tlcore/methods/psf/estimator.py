@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from tlcore.methods.psf.descent import Descent, Rules
 from tlcore.methods.psf.factors import SubsetFactors
-from tlcore.methods.psf.membership import ClassProfiles, Factorisation, Memberships, Start
+from tlcore.methods.psf.membership import ClassProfiles, Factorisation, Memberships, MembershipUpdate, Start
 from tlcore.methods.psf.parameters import PSF_PARAMETERS
 from tlcore.methods.psf.start import FINDING, start_factors, start_regressions
 from tlcore.methods.psf.subsets import accuracy_curve, best_iteration, choose_subsets, weigh_subsets
@@ -34,6 +34,7 @@ SUBSET_UPDATES = 20  # of Eq. 19, when one subset classifies alone; two classes 
 @dataclass(frozen=True, kw_only=True)
 class PowerSetStep(Step):
     subset_objectives: np.ndarray  # in the order of `subsets_`; under Eq. 20, the rescaled ones
+    update: MembershipUpdate  # that led to this step's `scores`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -233,6 +234,7 @@ class PSFMSTL(Factorisation):
                 scores=best.membership,
                 inspect=partial(_readings, descents),
                 subset_objectives=best.subset_objectives,
+                update=best.update,
             )
             if not moving:
                 break

@@ -1,6 +1,7 @@
 """Eq. 19: how strongly each document belongs to each class, in the target and for new rows."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -85,6 +86,19 @@ class ClassProfiles:
         """Give each row's code after so many updates from even memberships."""
         even = np.full((X.shape[0], len(self.gram)), 1 / len(self.gram))
         return self.update(even, X, repeats).argmax(axis=1)
+
+
+@dataclass(frozen=True)
+class MembershipUpdate:
+    """The terms of one use of Eq. 19, which multiplies each membership by a numerator over a denominator.
+
+    A class's lead over a rival is its ratio less the rival's. The numerator is linear in the subsets and in
+    the words, so the lead splits exactly into their pushes, and one more term for the denominators.
+    """
+
+    profiles: Sequence[np.ndarray]  # each subset's F·H for the target, as classes x words
+    weights: np.ndarray  # of the subsets
+    denominators: np.ndarray  # the target's rows x classes
 
 
 @kernel
