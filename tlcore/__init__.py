@@ -15,6 +15,7 @@ _MODULES = {
     "load": "tlcore.pipeline.loading",
     "LeaveOneSourceOut": "tlcore.methods.estimator",
     "PSFMSTL": "tlcore.methods.psf.estimator",
+    "PlainPSFMSTL": "tlcore.methods.psf.plain",
     "DomainAdaptationMachine": "tlcore.methods.dam.estimator",
     "AutoTransfer": "tlcore.methods.auto",
     "SelfTransferLearning": "tlcore.methods.stl.estimator",

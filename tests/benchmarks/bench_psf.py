@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from tests.benchmarks.measure import best_time, peak_megabytes, report
 from tests.oracles.psf import DensePSF, LeanPair
-from tlcore import PSFMSTL
+from tlcore import PSFMSTL, PlainPSFMSTL
 from tlcore.data.builtin.newsgroups import load_newsgroups
 from tlcore.data.domains import make_task
 from tlcore.methods.registry import METHODS
@@ -81,6 +81,14 @@ def whole_fits(data):
         report(f"A whole fit: {METHODS[key].title}", f"{best_time(fit, now=time.process_time):.2f} s")
 
 
+def plain_numpy(data):
+    plain, fast = (
+        best_time(partial(method().fit, data.X, data.labels, data.domains), now=time.process_time)
+        for method in (PlainPSFMSTL, PSFMSTL)
+    )
+    report("A whole fit: PlainPSFMSTL / PSFMSTL (at most 10)", f"{plain / fast:.1f}x", plain / fast <= 10)
+
+
 def load_and_fit():
     data = paper_task()
     PSFMSTL().fit(data.X, data.labels, data.domains)
@@ -93,5 +101,6 @@ def main():
     with threadpool_limits(1):
         start_and_growth(data)
         whole_fits(data)
+        plain_numpy(data)
     peak = peak_megabytes(load_and_fit)
     report("Peak memory of loading and fitting (under 600 MB)", f"{peak:.0f} MB", peak < 600)

@@ -14,7 +14,7 @@ from tlcore.methods.dam.solvers import KernelRegression
 from tlcore.methods.psf import factors as psf_factors
 from tlcore.methods.psf.descent import Descent, Rules
 from tlcore.methods.psf.factors import Statistics, SubsetFactors
-from tlcore.methods.psf.membership import documents
+from tlcore.methods.psf.membership import ClassProfiles, documents
 from tlcore.methods.stl.optimality import gradient
 
 
@@ -108,7 +108,7 @@ def test_the_kkt_residual_vanishes_at_a_true_minimum_which_the_updates_stop_shor
     factors = SubsetFactors(pair.F1.T, 2, Statistics.of(sources, pair.Gs))
     factors.associations[:] = pair.H1
     factors._set_profiles()
-    rules = Rules(target, np.full(8, -1), None, np.ones(1), "columns", 0.5, 0)
+    rules = Rules(target, np.full(8, -1), None, np.ones(1), "columns", 0.5, 0, None, ClassProfiles.fuse)
     reading = Descent(rules, [factors], oracle.Gt).reading()
     assert reading.objective == pytest.approx(best.fun, rel=1e-4)
     assert reading.residual < 1e-9 * reading.objective

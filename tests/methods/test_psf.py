@@ -7,7 +7,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from tests.oracles.psf import DensePSF, LeanPair, plsa_step
 from tests.samples import count_domains
-from tlcore import PSFMSTL
+from tlcore import PSFMSTL, PlainPSFMSTL
 from tlcore.data.builtin.newsgroups import load_newsgroups, paper_tasks
 from tlcore.data.builtin.synthetic_text import make_text
 from tlcore.data.domains import make_task
@@ -25,11 +25,10 @@ def fitted(sample, **parameters):
     ("normalization", "exponent"), [("columns", 0.5), ("rows", 0.5), ("columns", 1), ("columns", 0.75)]
 )
 @pytest.mark.parametrize(("k1", "k2", "n_classes"), [(5, 6, 2), (4, 3, 4), (0, 5, 3), (5, 0, 2)])
-def test_matches_the_dense_transcription_step_for_step(normalization, exponent, k1, k2, n_classes):
+@pytest.mark.parametrize("method", [PSFMSTL, PlainPSFMSTL])
+def test_matches_the_dense_transcription_step_for_step(method, normalization, exponent, k1, k2, n_classes):
     sample = count_domains(seed=k1, n_classes=n_classes)
-    model = PSFMSTL(
-        target="target", k1=k1, k2=k2, max_iter=12, normalization=normalization, exponent=exponent
-    )
+    model = method(target="target", k1=k1, k2=k2, max_iter=12, normalization=normalization, exponent=exponent)
     for step in model.iter_fit(sample.X, sample.y, sample.domains):
         if step.phase != "train":
             continue

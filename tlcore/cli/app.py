@@ -22,6 +22,13 @@ LOOPBACK = ("localhost", "127.0.0.1", "::1")
 @click.option("--address", default="localhost", show_default=True, help="The interface to listen on.")
 @click.option("--host", "hosts", multiple=True, help="A host name that visitors use. Repeat it for several.")
 @click.option("--base-path", help="The path under which a proxy serves the dashboard, such as lab.")
+@click.option(
+    "--method",
+    "method_files",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A Python file whose methods join the pages. Repeat it for several.",
+)
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 def app(
     port: int | None,
@@ -30,6 +37,7 @@ def app(
     address: str,
     hosts: tuple[str, ...],
     base_path: str | None,
+    method_files: tuple[Path, ...],
     no_browser: bool,
 ) -> None:
     """Open the dashboard."""
@@ -45,6 +53,10 @@ def app(
     os.environ["TLCORE_CLASSROOM"] = str(int(classroom))
     if data_dir:
         os.environ["TLCORE_DATA"] = str(Path(data_dir).resolve())
+    for path in method_files:
+        from tlcore.methods.lookup import add_methods_of
+
+        add_methods_of(path)
     flags: dict[str, object] = {
         "address": address,
         "port": port,

@@ -1,12 +1,15 @@
-"""From a key, an object or `package.module:name` to a method.
+"""From a key, an object, `package.module:name` or a file to a method.
 
 `find_method` imports nothing that its argument names, so pages may call it with what a visitor typed.
 """
 
+import sys
 import warnings
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import entry_points
+from importlib.util import find_spec
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Self
 
@@ -26,6 +29,7 @@ from tlcore.methods.registry import (
 from tlcore.methods.steps import SteppedEstimator
 
 ENTRY_POINTS = "tlcore.methods"
+FROM_FILES: dict[str, Method] = {}  # by `module:name`, under which a script beside the file finds them too
 
 
 class MethodKey(str):
@@ -71,7 +75,40 @@ def _under_a_reading(key: str) -> Method | None:
 
 def _registered() -> dict[str, Method]:
     ours = METHODS | REGRESSORS | RECOMMENDERS
-    return ours | _installed() | ours  # ours come first, and no package replaces one
+    return ours | _installed() | FROM_FILES | ours  # ours come first, and no package replaces one
+
+
+def add_methods_of(path: Path) -> None:
+    """Run a Python file, and register its own estimators. No visitor may name the file."""
+    sys.path.append(str(path.resolve().parent))  # last, so that no file there hides a library
+    module = path.stem
+    spec = find_spec(module) if module.isidentifier() else None
+    if not (spec and spec.has_location and path.samefile(str(spec.origin))):
+        raise InputError(f"Rename {path}: it needs a name like my_method.py, which no other module has.")
+    found = {
+        f"{module}:{name}": _as_method(each, name)
+        for name, each in vars(_imported(module)).items()
+        if name[0] != "_" and _is_method_of(module, each)
+    }
+    if not found:
+        raise InputError(
+            f"{path} defines no method: no subclass of one of the lab's estimators, such as PlainPSFMSTL, "
+            "and no scikit-learn classifier or regressor."
+        )
+    FROM_FILES.update(found)
+
+
+def _is_method_of(module: str, given: Any) -> bool:
+    """Tell an estimator, or a class of them, from a class that the module only imports."""
+    is_imported = isinstance(given, type) and given.__module__ != module
+    return not is_imported and hasattr(given, "predict") and hasattr(given, "get_params")
+
+
+def _imported(name: str) -> Any:
+    try:
+        return resolve_name(name)
+    except (Exception, SystemExit) as error:  # importing runs the module's code
+        raise InputError(f"Cannot import {name}: {type(error).__name__}: {error}.", "method") from error
 
 
 def carried(key: str) -> str:
@@ -86,11 +123,7 @@ def as_method_key(given: Any) -> str:
         return MethodKey.of(title, _as_method(given, title))
     if is_method(given) or ":" not in given:
         return given  # whoever looks it up says what is wrong
-    try:
-        found = resolve_name(given)
-    except Exception as error:  # importing runs the module's code
-        raise InputError(f"Cannot import {given}: {type(error).__name__}: {error}.", "method") from error
-    return MethodKey.of(given, _as_method(found, given))
+    return MethodKey.of(given, _as_method(_imported(given), given))
 
 
 def as_regressor_key(given: Any) -> str:

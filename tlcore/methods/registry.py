@@ -59,8 +59,12 @@ class Method:
 
     @property
     def parameters(self) -> dict[str, Parameter]:
+        """Those that the estimator describes, and any settings that a subclass has added since."""
+        describer = next(base for base in self.estimator.__mro__ if "PARAMETERS" in vars(base))
+        covered = defaults_of(describer)
+        added = {name: value for name, value in self._values().items() if name not in covered}
         rules = getattr(self.wrapped, "_parameter_constraints", {})
-        return self.estimator.PARAMETERS or inferred_parameters(self._values(), rules)
+        return self.estimator.PARAMETERS | inferred_parameters(added, rules)
 
     @property
     def free_parameters(self) -> dict[str, Parameter]:

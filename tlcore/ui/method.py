@@ -72,7 +72,7 @@ def show() -> None:
 
 
 def _choose_method(form: Form, page: Page) -> str:
-    options = list(page.methods) or offered_methods(form, "method", known_methods(object), object)
+    options = page.offered() or offered_methods(form, "method", known_methods(object), object)
     if len(options) == 1:
         return page.default
     upload = current_visitor().uploads.get(kind_of(page.default).data)

@@ -6,6 +6,7 @@ from typing import Any
 
 from tlcore.experiments.labels import every_setting
 from tlcore.experiments.settings import RunSettings
+from tlcore.methods.lookup import FROM_FILES, find_method
 from tlcore.ui.navigation import go_to
 
 
@@ -19,6 +20,12 @@ class Page:
     labels_per_class: int | None = None  # with a default, that is a main control
     overlay: Sequence[str] = ()
     real_data: str = ""  # whose download it offers beside data that needs none
+
+    def offered(self) -> list[str]:
+        """List its methods, and the files' subclasses of its default. Empty means all."""
+        base = find_method(self.default).estimator
+        own = [key for key, method in FROM_FILES.items() if issubclass(method.estimator, base)]
+        return [*self.methods, *own] if self.methods else []
 
 
 METHOD_PAGES = {
@@ -55,6 +62,6 @@ METHOD_PAGES = {
 def open_settings(settings: RunSettings, **more: Any) -> None:
     """Go to the page of these settings' method. `more` are further values of the link."""
     page = next(
-        name for name, page in METHOD_PAGES.items() if settings.method in page.methods or not page.methods
+        name for name, page in METHOD_PAGES.items() if settings.method in page.offered() or not page.methods
     )
     go_to(page, {"labels_per_class": 0, **every_setting(settings), **more})

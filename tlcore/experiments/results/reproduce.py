@@ -24,6 +24,10 @@ def python_for(run: Run, reading: str = "") -> str:
         lines.insert(0, "# Run it in the folder that holds your files.")
     elif file := DATASETS[data].file:
         lines.insert(0, f"# Set TLCORE_DATA to the folder that holds {file.name}, or download it.")
+    if any(":" in key for key in (method, *settings.against)):
+        lines.insert(
+            0, "# A method named file:Class is imported from file.py, so keep that file beside this."
+        )
     call = f"tlcore.run({method!r}, data={'data' if data == OWN else repr(data)}, {arguments(given)})"
     return "\n".join([*lines, f"run = {call}", "print(run)"])
 

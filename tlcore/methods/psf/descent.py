@@ -1,5 +1,6 @@
 """One start on its way down the objective."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -24,6 +25,8 @@ class Rules:
     normalization: str
     exponent: float
     tol: float
+    update_subset: Callable  # Eqs. 14-18, as `SubsetFactors.update`
+    fuse: Callable  # the subsets' profiles, for Eq. 19, as `ClassProfiles.fuse`
 
 
 class Descent:
@@ -46,12 +49,7 @@ class Descent:
         rules = self._rules
         previous = self.objective
         self._before = self.membership, self.profiles.total
-        update = partial(
-            SubsetFactors.update,
-            target=self._target,
-            normalization=rules.normalization,
-            exponent=rules.exponent,
-        )
+        update = partial(rules.update_subset, target=self._target)
         self._fuse(list(mapper(update, self.factors)), self.membership)
         self._arrive(self.profiles.update(self.membership, rules.X, exponent=rules.exponent))
         self.n_iter += 1
@@ -67,7 +65,7 @@ class Descent:
         return Reading(FIXED_POINT_RESIDUAL, self.objective, move * self.objective, terms)
 
     def _fuse(self, profiles: list[np.ndarray], membership: np.ndarray) -> None:
-        self.profiles = ClassProfiles.fuse(profiles, self._rules.weights)
+        self.profiles = self._rules.fuse(profiles, self._rules.weights)
         self.update = MembershipUpdate(profiles, self._rules.weights, membership @ self.profiles.gram)
 
     def _kkt_residual(self) -> float:

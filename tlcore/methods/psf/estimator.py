@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ClassVar
@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from tlcore.methods.psf.descent import Descent, Rules
-from tlcore.methods.psf.factors import SubsetFactors
+from tlcore.methods.psf.factors import Statistics, SubsetFactors
 from tlcore.methods.psf.membership import ClassProfiles, Factorisation, Memberships, MembershipUpdate, Start
 from tlcore.methods.psf.parameters import PSF_PARAMETERS
 from tlcore.methods.psf.start import FINDING, start_factors, start_regressions
@@ -154,7 +154,7 @@ class PSFMSTL(Factorisation):
             check_is_fitted(self)
             X = self._validate(X, reset=False)
         repeats = 1 if len(self.classes_) == 2 else SUBSET_UPDATES
-        codes = [ClassProfiles.fuse([each.target_profile]).classify(X, repeats) for each in self.factors_]
+        codes = [self._fuse([each.target_profile], np.ones(1)).classify(X, repeats) for each in self.factors_]
         return self.classes_[codes]
 
     @property
@@ -213,14 +213,24 @@ class PSFMSTL(Factorisation):
         codes = problem.target_codes
         self._held = HeldShares.of(self.class_shares_, codes)
         self._target_X = None if self._held is None else X
-        rules = Rules(X, codes, self._held, self.subset_weights_, self.normalization, self.exponent, self.tol)
+        rules = Rules(
+            X,
+            codes,
+            self._held,
+            self.subset_weights_,
+            self.normalization,
+            self.exponent,
+            self.tol,
+            self._update_subset,
+            self._fuse,
+        )
         membership = self._start.memberships(X)
         descents = [Descent(rules, factors, membership) for factors in starts]
         lowest = np.inf
         for iteration in range(last + 1):
             best = min(descents, key=lambda descent: descent.objective)
             self.factors_ = best.factors
-            self._profiles = best.profiles
+            self._update = best.update
             self.n_iter_ = best.n_iter
             self._restarts = [(each.objective, each.n_iter, each is best) for each in descents]
             self._memberships = [each.membership for each in descents]
@@ -245,10 +255,16 @@ class PSFMSTL(Factorisation):
             text = f"The objective rose: the exponent {self.exponent:g} overshoots."
             self._notes.append(Note.warning("objective-rose", text))
 
+    # The equations enter here and nowhere else. PlainPSFMSTL replaces these two.
+    def _update_subset(self, factors: SubsetFactors, target: Statistics) -> np.ndarray:
+        return factors.update(target, self.normalization, self.exponent)
+
+    def _fuse(self, profiles: Sequence[np.ndarray], weights: np.ndarray) -> ClassProfiles:
+        return ClassProfiles.fuse(profiles, weights)
+
     def _scorer(self) -> Scorer:
-        free = Memberships(
-            self.row_norm, self._start, self._profiles, self.n_iter_, exponent=float(self.exponent)
-        )
+        profiles = self._fuse(self._update.profiles, self._update.weights)
+        free = Memberships(self.row_norm, self._start, profiles, self.n_iter_, exponent=float(self.exponent))
         if self._held is None:
             return free
         # The target sets the offsets, so that a new row's label does not depend on the rows beside it.

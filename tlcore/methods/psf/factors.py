@@ -33,6 +33,11 @@ def from_tiles(tiles: np.ndarray, n_words: int) -> np.ndarray:
     return tiles.swapaxes(0, 1).reshape(n_rows, count * width)[:, :n_words]
 
 
+def bounded(factor: np.ndarray) -> np.ndarray:
+    """Keep a factor finite, and above 0, from which no multiplication could bring it back."""
+    return np.clip(factor, kernels.FLOOR, kernels.CEILING)
+
+
 @kernel
 def sum_from_tiles(first: np.ndarray, second: np.ndarray, n_words: int) -> np.ndarray:
     """`from_tiles` of their sum, in one pass."""
@@ -125,6 +130,21 @@ class SubsetFactors:
         else:
             self._set_profiles()
         return profile
+
+    def matrices(self, target: Statistics) -> list[np.ndarray]:
+        """Give F1, F2, F2t, H1, H2, and each side's X·G and GᵀG, in float64 and as the paper has them."""
+        found = [self._concepts(block).T for block in range(3)] + np.split(self.associations, [self._k1])
+        for side in (self.sources, target):
+            # A class without documents would else give 0 / 0.
+            found += from_tiles(side.totals, self._n_words).T, side.gram + TINY
+        return [each.astype(float, order="C") for each in found]
+
+    def assign(self, F: list[np.ndarray], H: np.ndarray, target: Statistics | None = None) -> None:
+        """Take normalised factors in place of `update`. After Eq. 20, give the `target` too."""
+        self._blocks = tuple(to_tiles(each.T) for each in F)
+        self.associations = H.astype(np.float32)
+        self._totals = (self.sources.totals, target.totals) if target else None
+        self._set_profiles()
 
     def errors(self, target: Statistics, normalization: str) -> np.ndarray:
         """This subset's errors on its sources and on the target (columns), in two rows.

@@ -1,6 +1,6 @@
 """Eq. 19: how strongly each document belongs to each class, in the target and for new rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -86,6 +86,30 @@ class ClassProfiles:
         """Give each row's code after so many updates from even memberships."""
         even = np.full((X.shape[0], len(self.gram)), 1 / len(self.gram))
         return self.update(even, X, repeats).argmax(axis=1)
+
+
+@dataclass(frozen=True)
+class OwnUpdate(ClassProfiles):
+    """Fused profiles that leave Eqs. 19 and 20 to a method's own code."""
+
+    equation: Callable
+    normalize: Callable
+    FH: list[np.ndarray]
+    weights: np.ndarray
+
+    def update(
+        self, membership: np.ndarray, X: Matrix, repeats: int = 1, exponent: float = 0.5
+    ) -> np.ndarray:
+        has_words = np.diff(X.indptr) > 0
+        for _ in range(repeats):
+            new = self.equation(membership.copy(), X.T, self.FH, self.weights)
+            if np.shape(new) != membership.shape or not (np.isfinite(new) & (new >= 0))[has_words].all():
+                raise InputError(
+                    "Eq. 19 must return documents x classes, all finite and none negative. Check "
+                    "update_memberships, and the equations before it."
+                )
+            membership = np.where(has_words[:, None], self.normalize(np.maximum(new, FLOOR)), membership)
+        return membership
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,8 @@ def choose_parameters(
     with sidebar.method:
         first = [name for name, each in described.items() if each.kind and name != "class_prior"][:MOST_MAIN]
         values = choose_goal(form, key, classes)
-        values |= form.controls(described, defaults, main or first)
+        added = [name for name in described if name not in method.estimator.PARAMETERS]  # by a subclass
+        values |= form.controls(described, defaults, [*main, *added] if main else first)
     with sidebar.advanced:
         if "class_prior" in method.estimator.PARAMETERS:
             values["class_prior"] = _class_prior(
