@@ -8,8 +8,8 @@ from tlcore.ui.home import RECORDING, RUN
 from tlcore.views import record
 
 TITLES = {  # of the charts on Home
+    "rows": "Each dot is a review, coloured by what it truly is",
     "accuracy": "How many of the target's reviews it gets right",
-    "map": "Reviews, placed by their words: sources ○, target ●, still wrong ×",
 }
 PACE = 10  # steps a second: slow enough to read the sentence meanwhile
 
@@ -25,6 +25,7 @@ def home_film():
         "more": {},
         "sentences": sentences,
         "about": [],
+        "panel": None,
         "caption": "",
         "pace": PACE,
     }
@@ -33,6 +34,7 @@ def home_film():
 def retitled(chart, title):
     figure = json.loads(chart, parse_float=lambda number: round(float(number), 3))
     figure["layout"]["title"]["text"] = f"<b>{title}</b>"
+    figure["layout"].get("meta", {}).pop("picks", None)
     return json.dumps(figure, separators=(",", ":"))
 
 

@@ -19,10 +19,11 @@ from tlcore.experiments.store import without_rows
 from tlcore.experiments.trial import Trial
 from tlcore.features.registry import FEATURES, feature_parameters
 from tlcore.methods.lookup import as_method_key, find_method
-from tlcore.parameters import check_names
+from tlcore.parameters import Parameter, check_names
 from tlcore.player.document import FOR_A_NOTEBOOK, in_a_frame, rows_in_file, run_document
 from tlcore.views import record, view_for, view_of
 from tlcore.views.base import Frame, describe_score
+from tlcore.views.rows import Explanation, RowRecorder
 
 
 class LabRun:
@@ -58,6 +59,22 @@ class LabRun:
         frame = Frame(self._run, self._run.history)
         drawn = view.figures(frame) | view.more_figures(frame)
         return {name: figure for name, figure in drawn.items() if figure is not None}
+
+    def changes(self) -> pd.DataFrame:
+        """Tabulate a classifier's target rows, each with its first and last class and when it last turned."""
+        return self._rows().changes()
+
+    def explain(self, row: int) -> Explanation:
+        """Say why a target row has its class. `row` counts from 0, as in `changes`, and the pages from 1."""
+        rows = self._rows()
+        Parameter("Row", "", int, 0, len(rows.last) - 1).check("row", row)
+        return rows.explain(row)
+
+    def _rows(self) -> RowRecorder:
+        for recorder in self._trial.recorders:
+            if isinstance(recorder, RowRecorder):
+                return recorder
+        raise InputError("Only a classifier's rows change class.", "method")
 
     def save(self, path: str | os.PathLike, *, rows: bool = True) -> None:
         """Write one HTML file that plays this run offline.

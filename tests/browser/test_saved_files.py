@@ -90,3 +90,28 @@ def test_a_notebooks_output_plays_in_its_frame(offline):
     frame = offline.page.frame_locator("iframe")
     expect(frame.get_by_text("Iteration 8 of 8")).to_be_visible()
     expect(frame.locator(".figures .tlcore-chart:has(.nsewdrag)")).to_have_count(3)
+
+
+def test_a_dot_a_line_and_the_keyboard_each_open_a_row_whose_pushes_follow_the_step(offline, tmp_path):
+    run = tlcore.run("psf", **TEXT | {"max_iter": 30, "distraction": 0.3})
+    run.save(tmp_path / "run.html")
+    page = offline.open_file(tmp_path / "run.html").page
+    page.wait_for_function(DRAWN)
+    page.get_by_role("slider").fill("30")
+    rows = page.get_by_label("Row to follow")
+    dots, lines = page.locator(".pickable").all()
+    page.wait_for_timeout(100)  # for the dots' move
+    dot = dots.locator(".scatterlayer .trace").nth(1).locator(".point").nth(7).bounding_box()
+    page.mouse.click(dot["x"] + dot["width"] / 2, dot["y"] + dot["height"] / 2)
+    expect(rows).to_have_value("7")
+    expect(page.locator(".push").first).to_have_text(run.explain(7).words.index[0])
+    last = page.locator(".push").evaluate_all("bars => bars.map(bar => bar.style.cssText)")
+    page.get_by_role("slider").fill("2")
+    assert page.locator(".push").evaluate_all("bars => bars.map(bar => bar.style.cssText)") != last
+
+    first, second = rows.evaluate("list => [1, 2].map(at => list.options[at].value)")
+    lines.locator(".nsewdrag").click(position={"x": 20, "y": 1}, force=True)
+    expect(rows).to_have_value(first)
+    rows.press("ArrowDown")
+    expect(rows).to_have_value(second)
+    expect(page.locator(".row-panel")).to_contain_text(f"This run says {run.changes()['last'][int(second)]}")

@@ -50,6 +50,30 @@ class Voter:
     weight: float
 
 
+@dataclass(frozen=True)
+class Pushes:
+    """What pushes each followed row towards its last class, at some steps."""
+
+    title: str
+    names: list[list[str]]  # for each row, or once for all
+    steps: list[int]
+    values: str  # steps x rows x names, as `packed` gives them
+
+
+@dataclass
+class Followed:
+    """A sample of the target's rows. Classes are places among the run's, and -1 is none."""
+
+    rows: list[int]  # places among the target's rows
+    truth: list[int]
+    baseline: list[int]  # the class without transfer
+    rivals: list[int] = field(default_factory=list)  # the class that each one's last class won against
+    cards: list[str] = field(default_factory=list)  # each one's text or cells, or its picture in base64
+    are_pictures: bool = False
+    about_cards: str = ""
+    pushes: list[Pushes] = field(default_factory=list)
+
+
 @dataclass
 class DomainFacts(Facts):
     sources: list[str] = field(default_factory=list)
@@ -78,6 +102,9 @@ class ClassFacts(DomainFacts):
     subsets: list[list[str]] = field(default_factory=list)
     alone: list[list[float]] = field(default_factory=list)  # each subset's accuracy by step, trained alone
     contributions: dict[str, float] | None = None
+    followed: Followed | None = None
+    turned_at: int | None = None  # the median step at which the rows that end unlike the baseline turned
+    drifted: dict[str, list[str]] = field(default_factory=dict)  # by class, the words that took rows to it
 
 
 @dataclass

@@ -70,6 +70,9 @@ class Recorder:
         """Sees every step of the fit. What it returns for a training step joins the history."""
         return {}
 
+    def conclude(self) -> None:
+        """Quick work after the last step, which the result waits for."""
+
     def finish(self) -> None:
         """Further work after the fit, which Stop may cut short."""
 
@@ -136,10 +139,12 @@ class Trial(Generic[AnyTask]):
         facts.notes = list(data.notes)
         self._prepare()
         self.budget.check_memory(self.settings, self.task)
-        recorders = [recorder(self) for recorder in self._recorders]
+        recorders = self.recorders = [recorder(self) for recorder in self._recorders]
         last = self._train(recorders)
         with unstoppable():
             self._conclude()
+            for recorder in recorders:
+                recorder.conclude()
             self.run.fingerprint = fingerprint(self.task)
             self._compare(self.BASELINES)
         is_cut = last.progress < 1 and (stop_signal().is_set() or len(self.run.history) == self.last_step)

@@ -6,5 +6,7 @@
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
-SCRIPT = "".join((FOLDER / f"{name}.js").read_text("utf-8") for name in ("chart", "chart_files", "player"))
+SCRIPT = "".join(
+    (FOLDER / f"{name}.js").read_text("utf-8") for name in ("chart", "chart_files", "player", "row_panel")
+)
 STYLE = (FOLDER / "player.css").read_text("utf-8")

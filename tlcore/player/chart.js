@@ -9,9 +9,10 @@ const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: fal
 const SVG = "http://www.w3.org/2000/svg";
 
 class Chart {
-  constructor(box) {
+  constructor(box, onpick) {
     this.box = Object.assign(box, { role: "figure" });
     this.id = `tlcore-${Math.random().toString(36).slice(2)}`;
+    if (onpick) onPlotClick(box, (x, y) => this.picks && onpick(this.rowAt(x, y)));
     // Out of sight a chart waits, so that a slow browser spends its time on what shows.
     new IntersectionObserver((changes) => {
       this.isInSight = changes.at(-1).isIntersecting;
@@ -43,6 +44,8 @@ class Chart {
     layout.margin.r *= font.size / 12;
     if (IS_TOUCH) layout.dragmode = false; // a finger scrolls the page
     this.moves = layout.meta?.moves ?? [];
+    this.picks = layout.meta?.picks;
+    box.classList.toggle("pickable", Boolean(this.picks));
     delete layout.meta;
     const traces = [...data, ...this.moves.flatMap((move) => extentOf(move, data[move.trace]))];
     box.config ??= { ...CONFIG, modeBarButtons: [[...fileButtons(data), ...(IS_TOUCH ? [] : ["resetScale2d"])]] };
@@ -74,7 +77,20 @@ class Chart {
       const values = steps[Math.min(step, steps.length - 1)];
       data[trace][name] = choices ? values.map((code) => choices[code]) : values;
     }
+    if (this.picks) data[1]["marker.size"] = this.picks.map((row) => (row === this.marked ? 18 : 6));
     Plotly.animate(this.box, { data }, AT_ONCE).catch(() => {}); // a later step may overtake it
+  }
+
+  // The row of a heat map's line, or of the nearest dot.
+  rowAt(x, y) {
+    const { data, _fullLayout: { xaxis, yaxis } } = this.box;
+    if (data[0].z) return this.picks[Math.max(0, Math.min(Math.round(y), this.picks.length - 1))];
+    const distances = data[1].x.map((_, at) => Math.hypot((data[1].x[at] - x) * xaxis._m, (data[1].y[at] - y) * yaxis._m));
+    return distances.indexOf(Math.min(...distances));
+  }
+
+  mark(row) {
+    Object.assign(this, { marked: row, movedTo: null });
   }
 
   uncover() {
@@ -91,6 +107,18 @@ class Chart {
       drawn.style.clipPath = drawn.__data__[0].trace.meta?.grows ? `url(#${id})` : "";
     }
   }
+}
+
+// Plotly's own click event needs a hovered point, and is lost if a redraw comes between.
+function onPlotClick(box, listener) {
+  box.onpointerdown = (press) => (box.press = press); // a tap makes two clicks, and one lacks its place
+  box.onclick = ({ target }) => {
+    if (!box.press || !target.matches(".nsewdrag")) return;
+    const { clientX, clientY } = box.press;
+    box.press = null;
+    const { left, top } = target.getBoundingClientRect();
+    listener(box._fullLayout.xaxis.p2d(clientX - left), box._fullLayout.yaxis.p2d(clientY - top));
+  };
 }
 
 // Two unseen points that make an axis span every step, so that it holds still.

@@ -18,7 +18,7 @@ def film_of(run: Run, pinned: Run | None = None, pinned_as: str = "Pinned") -> F
     """Make the film of a run, as far as it has got."""
     view = view_of(run)
     history = run.history[:]  # its fit may be adding to it
-    whole = Frame(run, history, pinned, pinned_as)
+    whole = Frame(run, history, pinned, pinned_as, view.step_name)
     frames = [replace(whole, history=history[: place + 1]) for place in thinned(range(len(history)))]
     sentences = [view.story(frame) for frame in frames] or [[]]
     if whole.is_last:
@@ -38,6 +38,7 @@ def film_of(run: Run, pinned: Run | None = None, pinned_as: str = "Pinned") -> F
         sentences,
         about=_parts(about),
         caption=view.caption,
+        panel=view.panel(whole),
         stepName=view.step_name,
         pace=max(len(frames), 1) / max(len(history) / view.steps_a_second, LEAST_SECONDS),
     )

@@ -28,6 +28,7 @@ class Player {
     this.controls = element("div", "controls", this.playButton, ...steps, this.scrubber, this.counter, this.pace);
     this.folded = element("details", "", element("summary", "", "More charts"), this.more);
     this.folded.ontoggle = () => this.draw();
+    this.panel = new RowPanel((row) => this.pick(row));
     root.classList.add("tlcore-player");
     const numbers = element("div", "numbers", this.headline, element("div", "words", this.status, this.verdict));
     root.append(this.controls, numbers, this.figures, this.about, this.caption, this.folded);
@@ -35,12 +36,12 @@ class Player {
   }
 
   // A film with the `id` of the last is the same run, further on. `status` says what its fit is doing, until it ends.
-  show(film, { id, status = "", pace } = {}) {
+  show(film, { id, status = "", pace, lesson } = {}) {
     this.status.textContent = status;
     // The last run stays until this one has a step, so that the charts neither blink nor move.
     if (this.root.classList.toggle("outdated", Boolean(this.last && status && !film.steps.length))) return;
     const isNew = !this.film || id !== this.id;
-    Object.assign(this, { film, id, last: Math.max(film.steps.length - 1, 0) });
+    Object.assign(this, { film, id, lesson, last: Math.max(film.steps.length - 1, 0) });
     this.scrubber.max = this.last;
     this.controls.hidden = !status && !this.last;
     this.folded.hidden = !Object.keys(film.more).length;
@@ -51,7 +52,9 @@ class Player {
       this.position = matchMedia("(prefers-reduced-motion)").matches ? Infinity : 0;
       this.isPlaying = true;
     }
+    if (film.panel) this.panel.show(film.panel);
     this.draw();
+    this.pick(this.row < film.panel?.rows.length ? this.row : null); // so that a rerun shows the same row
     this.play(this.isPlaying, false);
   }
 
@@ -64,9 +67,10 @@ class Player {
     this.charts = new Map();
     const place = (grid, figures) => {
       const boxes = Object.entries(figures).map(([name, json]) => {
-        this.charts.set(name, before.get(name) ?? new Chart(element("div", "tlcore-chart")));
+        this.charts.set(name, before.get(name) ?? new Chart(element("div", "tlcore-chart"), (row) => this.pick(row)));
         return this.charts.get(name).box;
       });
+      if (grid === this.figures && this.film.panel) boxes.push(this.panel.box);
       grid.dataset.count = boxes.length;
       if (boxes.length !== grid.children.length || boxes.some((box, at) => box !== grid.children[at])) grid.replaceChildren(...boxes);
       return Object.entries(figures).map(([name, json]) => this.charts.get(name).show(json));
@@ -103,6 +107,14 @@ class Player {
     this.render();
   }
 
+  pick(row) {
+    if (!this.film.panel) return;
+    this.row = row ?? undefined;
+    this.panel.open(row);
+    for (const chart of this.charts.values()) chart.mark(row);
+    this.render();
+  }
+
   onKey(press) {
     const move = { ArrowLeft: -1, ArrowRight: 1 }[press.key];
     if (!this.controls.contains(press.target) || press.target === this.pace) return;
@@ -121,6 +133,10 @@ class Player {
       Object.assign(element("div", "metric", element("small", "", label), element("b", "", value)), { title: film.helps[label] ?? "" });
     this.headline.replaceChildren(...film.headlines[step].map(metric));
     this.verdict.replaceChildren(...film.sentences[step].map(sentence));
+    if (this.lesson && film.sentences[step].some(([lead]) => lead.startsWith("Transfer hurts"))) {
+      this.verdict.append(Object.assign(element("a", "", "When does transfer hurt?"), { href: this.lesson, target: "_blank" }));
+    }
+    if (film.panel) this.panel.seek(step, x);
     for (const chart of this.charts.values()) chart.seek(step, step < this.last ? x : null);
   }
 }

@@ -171,8 +171,7 @@ def move(chart: go.Figure, trace: int, name: str, steps: Sequence[Any], choices:
 
     With `choices`, the values are places among those.
     """
-    moves = (chart.layout.meta or {}).get("moves", [])
-    chart.layout.meta = {
-        "moves": [*moves, {"trace": trace, "name": name, "steps": steps, "choices": choices}]
-    }
+    meta = chart.layout.meta or {}
+    moved = {"trace": trace, "name": name, "steps": steps, "choices": choices}
+    chart.layout.meta = meta | {"moves": [*meta.get("moves", []), moved]}
     return chart

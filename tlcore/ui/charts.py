@@ -12,6 +12,7 @@ from tlcore.player import SCRIPT, STYLE
 
 HEIGHT = 340
 ABREAST = 3
+LESSON = "course?chapter=negative-transfer"  # where a verdict that transfer hurts leads
 _SCRIPT = SCRIPT + Path(__file__).with_name("mount.js").read_text("utf-8")
 
 
@@ -32,7 +33,7 @@ def chart(
 
 def player(film: str, name: str, status: str = "", pace: str = "normal") -> None:
     """Play a film, given as JSON. It starts anew when `name` changes. `status` says that more is to come."""
-    _mount({"film": film, "id": name, "status": status, "pace": pace}, "player")
+    _mount({"film": film, "id": name, "status": status, "pace": pace, "lesson": LESSON}, "player")
 
 
 def load_chart_library() -> None:

@@ -19,17 +19,10 @@ export default function ({ data, parentElement, setStateValue }) {
   });
 }
 
-// Plotly's own click event needs a hovered point, and is lost if a redraw comes between.
 function sendClicks(box, setStateValue) {
-  box.onpointerdown = (press) => (box.press = press); // a tap makes two clicks, and one lacks its place
-  box.onclick = ({ target }) => {
-    if (!box.press || !target.matches(".nsewdrag")) return;
-    const { clientX, clientY } = box.press;
-    box.press = null;
-    const { left, top } = target.getBoundingClientRect();
-    const { xaxis, yaxis } = box._fullLayout;
+  onPlotClick(box, (x, y) => {
     // Streamlit merges the reruns of quick clicks, so each message repeats the last clicks, with their times.
-    box.clicks = [...(box.clicks ?? []), [Date.now(), xaxis.p2d(clientX - left), yaxis.p2d(clientY - top)]].slice(-60);
+    box.clicks = [...(box.clicks ?? []), [Date.now(), x, y]].slice(-60);
     setStateValue("clicks", box.clicks);
-  };
+  });
 }

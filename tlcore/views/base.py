@@ -20,7 +20,17 @@ from tlcore.plots.bars import bar_chart
 from tlcore.plots.curves import Line, level, line_chart
 from tlcore.plots.figure import BASELINE, METHOD, PINNED, colour
 
-NOT_METRICS = {*MEASURES, "iteration", "objective", "rescaled_objective", "flips", "starts_agree"}
+NOT_METRICS = {
+    *MEASURES,
+    "iteration",
+    "objective",
+    "rescaled_objective",
+    "flips",
+    "starts_agree",
+    "changed",
+    "fixed",
+    "broken",
+}
 MOST_METRICS = 6
 MOST_STEPS = 200  # that the player stops at
 SAME_SIZE = 2  # objectives whose starts differ by less than this factor share an axis as they are
@@ -36,6 +46,7 @@ class Frame:
     history: list[Row]  # up to the step in view
     pinned: Run | None = None  # a run to draw beside it
     pinned_as: str = "Pinned"  # its name in legends
+    step_name: str = "Step"
 
     @property
     def row(self) -> Row:
@@ -104,6 +115,7 @@ class View:
     figures: Callable[[Frame], Figures]  # those in sight
     more_figures: Callable[[Frame], Figures] = lambda frame: {}
     story: Callable[[Frame], Sentences] = lambda frame: []  # what is happening, on the steps before it
+    panel: Callable[[Frame], Any] = lambda frame: None  # what the player shows of a picked row
     holds: str = ""  # which of a user's rows its figures hold
     caption: str = ""  # under the figures
     equations: Sequence[tuple[str, str]] = ()  # LaTeX, and what it says in Markdown

@@ -13,7 +13,7 @@ from tlcore.experiments import scoring
 from tlcore.experiments.classification import LARGE_DISAGREEMENT
 from tlcore.experiments.results.explanations import explain_document
 from tlcore.experiments.results.labelling import ASSUMPTION
-from tlcore.experiments.run import Map, Row, Run, plain
+from tlcore.experiments.run import Map, Row, Run
 from tlcore.experiments.runner import baseline_score
 from tlcore.experiments.settings import load_data
 from tlcore.experiments.trial import Recorder
@@ -28,6 +28,7 @@ from tlcore.plots.curves import level, line_chart
 from tlcore.plots.figure import HARM, METHOD, colour, move
 from tlcore.plots.grids import heat_map
 from tlcore.plots.points import SYMBOLS, point_chart, rings
+from tlcore.views import rows
 from tlcore.views.base import (
     Caption,
     Figures,
@@ -46,12 +47,12 @@ from tlcore.views.base import (
     title_of,
     with_pinned,
 )
+from tlcore.views.rows import FOLLOWED_ROWS, RowRecorder, class_colours
 
-MAP_TARGET_ROWS = 400
 MAP_SOURCE_ROWS = 200
 HOLDS = (
-    f"the labels, predictions and map points of up to {MAP_TARGET_ROWS} target rows "
-    f"and {MAP_SOURCE_ROWS} source rows"
+    f"the text, picture or cells of up to {FOLLOWED_ROWS} target rows, with their labels and predictions, "
+    f"and the labels and map points of {MAP_SOURCE_ROWS} source rows"
 )
 NO_DIFFERENCE = 0.5  # points of accuracy
 MOST_BARS = 12  # of words, or of columns
@@ -76,7 +77,7 @@ SOURCES = {
 
 
 class MapRecorder(Recorder):
-    """Records some rows of the sources and the target on a plane, and the target's labels at each step."""
+    """Records some rows of the sources and the target on a plane."""
 
     def __init__(self, trial: Any) -> None:
         super().__init__(trial)
@@ -84,17 +85,13 @@ class MapRecorder(Recorder):
         self.facts.domains = data.domain_names  # a domain's colour follows its place among all domains
         task = self._task = trial.task
         taught = np.setdiff1d(np.flatnonzero(pd.notna(task.data.labels)), task.target_rows)
-        self._target = trial.sample(trial.unlabelled_rows, MAP_TARGET_ROWS)
+        self._target = trial.sample(trial.unlabelled_rows, FOLLOWED_ROWS)
         self._rows = np.append(task.target_rows[self._target], trial.sample(taught, MAP_SOURCE_ROWS))
 
     def observe(self, step: Step) -> Row:
-        if step.predictions is None:
-            return {}
-        classes = self.trial.model.classes_
-        self.facts.classes = plain(classes)
         if self.trial.run.history:  # after the first point, which must not wait for it
             self._place()
-        return {"shown": pd.Index(classes).get_indexer(step.predictions[self._target])}
+        return {}
 
     def finish(self) -> None:
         self._place()
@@ -126,11 +123,6 @@ def domain_colours(run: Run) -> dict[str, str]:
     return {source: colour(domains.index(source)) for source in run.facts.sources}
 
 
-def class_colours(classes: list[str]) -> dict[str, str]:
-    """Colour the classes from further along the palette, so that few share a colour with a domain."""
-    return {label: colour(index) for index, label in enumerate(classes, 4)}
-
-
 def headline(frame: Frame) -> list[Metric]:
     facts = frame.run.facts
     if facts.has_truth:
@@ -150,13 +142,14 @@ def headline(frame: Frame) -> list[Metric]:
         metrics.append(
             Metric("Estimated accuracy", shown, "", ASSUMPTION if shown else facts.estimate.caveat)
         )
-    return metrics + own_metrics(frame)
+    return metrics + rows.counts(frame) + own_metrics(frame)
 
 
 def verdict(frame: Frame) -> Sentences:
     estimate = frame.run.facts.estimate
     accuracy = frame.row.get("accuracy")
     sentences = _without_truth(frame) if accuracy is None else _against_baseline(frame.run, accuracy)
+    sentences += rows.summary(frame)
     if choice := frame.run.facts.choice:
         sentences.append(f"AutoTransfer chose: {choice}.")
     if estimate:
@@ -205,7 +198,8 @@ def figures(frame: Frame) -> Figures:
         return {}
     maps = {"map": class_map(frame), "adapted": class_map(frame, adapted=True)}
     if not frame.is_single:
-        return {"objective": None, "accuracy": accuracy_chart(frame), **maps, **own_curves(frame)}
+        charts = {"accuracy": accuracy_chart(frame), "objective": None, **maps}
+        return {**rows.figures(frame), **charts, **own_curves(frame)}
     counts = pd.Series(frame.run.facts.predicted)
     colours = list(class_colours(list(counts.index)).values())
     return {
@@ -252,7 +246,9 @@ def class_map(frame: Frame, adapted: bool = False) -> Figure | None:
     return move(chart, len(under), "marker.symbol", wrong.astype(int).tolist(), SYMBOLS)
 
 
-VIEW = View(DomainClassifier, [MapRecorder], headline, verdict, figures, holds=HOLDS)
+VIEW = View(
+    DomainClassifier, [MapRecorder, RowRecorder], headline, verdict, figures, panel=rows.panel, holds=HOLDS
+)
 
 
 def confusion(task: DomainTask, predictions: np.ndarray) -> Report:
@@ -260,10 +256,10 @@ def confusion(task: DomainTask, predictions: np.ndarray) -> Report:
     if not task.scored.any():
         return []
     table = scoring.confusion(task, predictions)
-    rows = counted(task.scored.sum(), "target row whose label", "target rows whose labels")
+    scored = counted(task.scored.sum(), "target row whose label", "target rows whose labels")
     matrix = heat_map("Confusion matrix", table, "Predicted", "True", number_format="d")
     matrix.layout.height = min(700, 220 + 25 * len(table))
-    return [Caption(f"Scored on {rows} no method saw."), {"confusion": matrix}]
+    return [Caption(f"Scored on {scored} no method saw."), {"confusion": matrix}]
 
 
 def choice(run: Run, model: Any, task: DomainTask) -> Report:

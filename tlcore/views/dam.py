@@ -23,6 +23,8 @@ from tlcore.plots.figure import BASELINE, METHOD, RIVAL, colour
 from tlcore.plots.points import point_chart
 from tlcore.views import classifier
 from tlcore.views.base import Figures, Frame, curve, objective_chart, with_pinned
+from tlcore.views.pushes import VoteRecorder
+from tlcore.views.rows import figures as row_figures
 
 STEPS = "Solver steps"
 MOST_POINTS = 1500
@@ -47,7 +49,7 @@ ADAPTATION_MACHINE = [
 ]
 
 
-class VoterRecorder(Recorder):
+class SourceRecorder(Recorder):
     """Records the sources' classifiers as they are trained."""
 
     def observe(self, step: Step) -> Row:
@@ -65,13 +67,14 @@ def figures(frame: Frame) -> Figures:
     total = counted(facts.n_classifiers, "classifier") if facts.n_classifiers else "…"
     dual = [curve("Dual", frame.history, "dual", RIVAL)]
     return {
-        "distances": bar_chart("Distance from the target", sources["distance"], "MMD", ".3~g", colours),
+        **row_figures(frame, STEPS, log_x=True),
         "weights": bar_chart(
             f"Weights: {len(trained)} of {total} trained", sources["weight"], "Weight γ", ".0%", colours
         ),
         "objective": objective_chart(
             frame, "Primal and dual", STEPS, "Objective", "Primal", dual, log_x=True
         ),
+        "distances": bar_chart("Distance from the target", sources["distance"], "MMD", ".3~g", colours),
     }
 
 
@@ -87,7 +90,7 @@ def more_figures(frame: Frame) -> Figures:
 VIEW = replace(
     classifier.VIEW,
     estimator=DomainAdaptationMachine,
-    recorders=[classifier.MapRecorder, VoterRecorder],
+    recorders=[classifier.MapRecorder, VoteRecorder, SourceRecorder],
     figures=figures,
     more_figures=more_figures,
     caption="MMD is the distance between two domains' mean rows. The primal is the objective, and the dual a "

@@ -21,10 +21,26 @@ def picture(data: DomainSet, row: int) -> bytes:
     """Make a JPEG file of a row, which is a picture or holds its pixels."""
     if data.kind == PICTURES:
         return as_jpeg(open_picture(data.raw[row]))
+    return _jpeg(_pixels(data, row).resize((SIDE, SIDE), Image.Resampling.NEAREST), 95)
+
+
+def thumbnail(data: DomainSet, row: int) -> bytes:
+    """Make a JPEG file of a row so small that a run can hold hundreds."""
+    if data.kind != PICTURES:
+        return _jpeg(_pixels(data, row), 95)
+    small = open_picture(data.raw[row])
+    small.thumbnail((SIDE, SIDE))
+    return _jpeg(small, 60)
+
+
+def _pixels(data: DomainSet, row: int) -> Image.Image:
     pixels = np.reshape(data.X[row], data.features.pixel_shape or ())
-    grey = Image.fromarray(np.uint8(255 - 255 * pixels / (pixels.max() or 1)))
+    return Image.fromarray(np.uint8(255 - 255 * pixels / (pixels.max() or 1)))
+
+
+def _jpeg(image: Image.Image, quality: int) -> bytes:
     file = BytesIO()
-    grey.resize((SIDE, SIDE), Image.Resampling.NEAREST).save(file, "JPEG", quality=95)
+    image.save(file, "JPEG", quality=quality)
     return file.getvalue()
 
 

@@ -46,6 +46,8 @@ from tlcore.views.base import (
 )
 from tlcore.views.convergence import Start, lowest, start_charts
 from tlcore.views.pictures import address, picture
+from tlcore.views.pushes import PushRecorder
+from tlcore.views.rows import figures as row_figures
 
 SUBSET_ROWS = 2000  # of the target, on which each subset is scored at every step
 MOST_CURVES = 31
@@ -161,8 +163,9 @@ def figures(frame: Frame) -> Figures:
     column = objective_of(frame.history)
     title = "Objective (Eq. 5)" if column == "objective" and frame.history else title_of(column)
     return {
-        "objective": objective_chart(frame, title, "Iteration", "Squared error", span=span(frame, planned)),
+        **row_figures(frame, "Iteration"),
         "accuracy": classifier.accuracy_chart(frame, "Iteration", planned),
+        "objective": objective_chart(frame, title, "Iteration", "Squared error", span=span(frame, planned)),
         "subsets": _subset_chart(frame, name),
         **start_charts(_starts(frame), "Iteration", name, ".1~%", span(frame, planned)),
     }
@@ -239,7 +242,7 @@ def _starts(frame: Frame) -> list[Start]:
 VIEW = replace(
     classifier.VIEW,
     estimator=PSFMSTL,
-    recorders=[classifier.MapRecorder, SubsetRecorder],
+    recorders=[classifier.MapRecorder, PushRecorder, SubsetRecorder],
     verdict=verdict,
     figures=figures,
     more_figures=more_figures,

@@ -99,6 +99,8 @@ class DomainAdaptationMachine(KernelClassifier):
         For each source its name, its MMD from the target (NaN without source rows) and its weight.
     virtual_labels_ : ndarray
         The sources' vote, target rows x classes.
+    source_votes_ : list of ndarray
+        Each source's part of that vote: its own, times its weight.
     n_support_ : ndarray
         The support vectors of each class.
     kernel_ : Kernel

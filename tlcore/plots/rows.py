@@ -1,0 +1,72 @@
+"""Rows in motion. A click on either chart picks a row, from `layout.meta.picks`."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from tlcore.plots.figure import FAINT, axis, figure, guide, move, text
+from tlcore.plots.points import point_chart
+
+SCATTER = 0.16  # how far a dot lies from its place at most, so that sure rows do not hide each other
+
+
+def sliding_dots(
+    title: str, codes: np.ndarray, sureness: np.ndarray, groups: Sequence[str], colours: Mapping[str, str]
+) -> go.Figure:
+    """Draw each row as a dot that slides from the middle towards its class, as far as its `sureness`.
+
+    `codes` and `sureness` are steps x rows. The classes, the keys of `colours`, stand in a circle.
+    """
+    classes = list(colours)
+    angles = np.pi * (1 - 2 * np.arange(len(classes)) / len(classes))
+    corners = np.column_stack([np.cos(angles), np.sin(angles)]).round(3)
+    is_line = len(classes) == 2
+    scatter = np.random.default_rng(0).uniform(-1, 1, (codes.shape[1], 2))
+    scatter *= (SCATTER / 2, 1) if is_line else SCATTER
+    places = (corners[codes] * sureness[..., None] + scatter).round(2)
+    spokes = np.insert(corners, range(len(corners)), 0, axis=0).T.tolist()
+    x, y = ([0, 0], [-1, 1]) if is_line else spokes
+    middle = guide(x, y, FAINT)
+    chart = point_chart(title, places[-1], groups, colours, axes=("", ""), under=[middle])
+    names = [text(name, 20) for name in classes]
+    hidden = {"showticklabels": False, "showgrid": False}
+    chart.update_layout(xaxis=hidden, yaxis=hidden, meta={"picks": list(range(codes.shape[1]))})
+    if is_line:
+        chart.update_xaxes(
+            showticklabels=True,
+            tickvals=[-0.8, 0, 0.8],
+            ticktext=[f"← {names[0]}", "unsure", f"{names[1]} →"],
+            tickangle=0,
+        )
+        return move(chart, 1, "x", places[..., 0].tolist())
+    ends = zip(names, 1.35 * corners, strict=True)
+    labels = [{"text": f"<b>{name}</b>", "x": end[0], "y": end[1], "showarrow": False} for name, end in ends]
+    chart.update_layout(annotations=labels, showlegend=False)
+    return move(move(chart, 1, "x", places[..., 0].tolist()), 1, "y", places[..., 1].tolist())
+
+
+def turning_rows(
+    title: str,
+    marks: np.ndarray,
+    order: np.ndarray,
+    steps: Sequence[int],
+    colours: Sequence[str],
+    x_title: str,
+    log_x: bool,
+) -> go.Figure:
+    """Draw a line for each row in `order`, in the second colour at the steps that `marks` has for it."""
+    trace = {
+        "type": "heatmap",
+        "x": list(steps),
+        "z": marks.T[order].astype(int).tolist(),
+        "zmin": 0,
+        "zmax": 1,
+        "colorscale": list(enumerate(colours)),
+        "showscale": False,
+        "hoverinfo": "none",
+        "meta": {"grows": True},
+    }
+    x = axis(x_title, **({"type": "log", "dtick": 1} if log_x else {}))
+    y = axis("Rows, as they turn", showticklabels=False, showgrid=False, ticks="", autorange="reversed")
+    return figure(title, [trace], x, y, meta={"picks": order.tolist()})
