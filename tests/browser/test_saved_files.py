@@ -89,7 +89,7 @@ def test_a_notebooks_output_plays_in_its_frame(offline):
     offline.page.set_content(tlcore.run("psf", **TEXT)._repr_html_())
     frame = offline.page.frame_locator("iframe")
     expect(frame.get_by_text("Iteration 8 of 8")).to_be_visible()
-    expect(frame.locator(".figures .tlcore-chart:has(.nsewdrag)")).to_have_count(3)
+    expect(frame.locator(".figures .tlcore-chart:has(.nsewdrag)")).to_have_count(5)
 
 
 def test_a_dot_a_line_and_the_keyboard_each_open_a_row_whose_pushes_follow_the_step(offline, tmp_path):

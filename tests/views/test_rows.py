@@ -17,7 +17,7 @@ from tlcore.experiments.runner import build_task
 from tlcore.experiments.store import export_run, import_run, without_rows
 from tlcore.lab import settings_for
 from tlcore.player.film import film_of
-from tlcore.views import pushes, record, rows
+from tlcore.views import classifier, pushes, record, rows
 
 TEXT = {"data": "synthetic-text", "per_domain": 40, "distraction": 0.3, "k1": 3, "k2": 3, "max_iter": 30}
 DIGITS = {"data": "digits", "sources": ["blurred", "slanted"], "labels_per_class": 3}
@@ -86,9 +86,11 @@ def test_the_player_gets_the_pushes_that_python_gives_also_from_a_saved_run():
 
 
 def test_a_large_target_is_sampled_and_a_long_run_skips_steps(monkeypatch):
-    monkeypatch.setattr(rows, "FOLLOWED_ROWS", 10)
+    for module in (rows, classifier):
+        monkeypatch.setattr(module, "FOLLOWED_ROWS", 10)
     monkeypatch.setattr(pushes, "MOST_PUSHES", 1000)
     run = tlcore.run("psf", **TEXT)
+    monkeypatch.undo()
     panel = film_of(run._run)["panel"]
     assert len(panel["rows"]) == len(run.figures()["rows"].data[1].x) == 10
     assert panel["pushes"][0]["steps"] == [5, 10, 15, 20, 25, 30]

@@ -130,7 +130,7 @@ def test_a_film_has_every_part_for_every_step_and_the_verdict_only_at_the_last(n
     assert len(film["steps"]) == len(film["headlines"]) == len(film["sentences"])
     for figure in map(json.loads, (film["figures"] | film["more"]).values()):
         for move in figure["layout"].get("meta", {}).get("moves", []):
-            assert len(move["steps"]) == len(film["steps"])
+            assert len(json.loads(move["steps"])) == len(film["steps"])
     verdict = [each for each in view.verdict(Frame(run, run.history)) if isinstance(each, Finding)]
     assert verdict and set(verdict) <= set(film["sentences"][-1])
     assert {each.tone for sentences in film["sentences"][:-1] for each in sentences} <= {"neutral"}

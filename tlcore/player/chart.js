@@ -43,7 +43,7 @@ class Chart {
     layout.margin.t += font.size - 12;
     layout.margin.r *= font.size / 12;
     if (IS_TOUCH) layout.dragmode = false; // a finger scrolls the page
-    this.moves = layout.meta?.moves ?? [];
+    this.moves = (layout.meta?.moves ?? []).map((move) => ({ ...move, steps: JSON.parse(move.steps) }));
     this.picks = layout.meta?.picks;
     box.classList.toggle("pickable", Boolean(this.picks));
     delete layout.meta;

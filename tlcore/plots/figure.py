@@ -1,6 +1,7 @@
 """What all charts share: colours, layout, and keeping users' text as text."""
 
 import html
+import json
 import textwrap
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -172,6 +173,12 @@ def move(chart: go.Figure, trace: int, name: str, steps: Sequence[Any], choices:
     With `choices`, the values are places among those.
     """
     meta = chart.layout.meta or {}
-    moved = {"trace": trace, "name": name, "steps": steps, "choices": choices}
+    # As text, since Plotly copies a figure's lists value by value, several times over.
+    moved = {
+        "trace": trace,
+        "name": name,
+        "steps": json.dumps(steps, separators=(",", ":")),
+        "choices": choices,
+    }
     chart.layout.meta = meta | {"moves": [*meta.get("moves", []), moved]}
     return chart

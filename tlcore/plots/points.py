@@ -47,6 +47,7 @@ def point_chart(
     x, y = np.asarray(points, dtype=float).reshape(-1, 2).T.tolist()
     symbols = [SYMBOLS[int(each)] for each in ([False] * len(x) if wrong is None else wrong)]
     marker = {"color": [colours[group] for group in groups], "symbol": symbols, "size": 7, "opacity": 0.8}
+    marker["line"] = {"width": 0}
     traces = [*under, scatter(x, y, marker=marker, hoverinfo="none", showlegend=False)]
     for group, colour in colours.items():  # for the legend
         traces.append(

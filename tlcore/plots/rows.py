@@ -59,7 +59,7 @@ def turning_rows(
     trace = {
         "type": "heatmap",
         "x": list(steps),
-        "z": marks.T[order].astype(int).tolist(),
+        "z": marks.T[order].astype(np.int8),
         "zmin": 0,
         "zmax": 1,
         "colorscale": list(enumerate(colours)),

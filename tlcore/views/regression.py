@@ -134,7 +134,7 @@ def _predicted_chart(frame: Frame) -> Figure:
     groups = np.array(list(colours))[codes[-1]].tolist()
     axes = (x_title, f"Predicted {facts.outcome}")
     chart = point_chart(title, points, groups, colours, axes=axes, under=[diagonal(points)])
-    return move(move(chart, 1, "y", y.tolist()), 1, "marker.color", codes.tolist(), list(colours.values()))
+    return move(move(chart, 1, "y", plain(y)), 1, "marker.color", codes.tolist(), list(colours.values()))
 
 
 VIEW = View(
