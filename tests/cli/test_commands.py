@@ -76,7 +76,7 @@ def test_recommend_offers_each_user_unrated_items(tlcore):
         "recommend ratings.csv --unlabeled clicks.csv --top 3 --out out.csv --picks picks.csv"
     )
     written, picks = read("out.csv"), read("picks.csv")
-    assert (status, list(written), len(written)) == (0, ["user", "item", "score", "rank"], 3 * 40)
+    assert (status, list(written), len(written)) == (0, ["user", "item", "score", "rank", "priority"], 3 * 40)
     assert written.merge(read("ratings.csv")).empty
     assert len(picks.merge(read("clicks.csv"))) == len(picks) > 0
 

@@ -310,7 +310,8 @@ def test_recommends_the_best_unrated_items_in_order():
     for n in (2, 100):
         best = unrated.sort_values(["user", "score"], ascending=[True, False]).groupby("user").head(n)
         found = model.recommend(range(N_USERS), n=n, exclude_clicked=False)
-        pd.testing.assert_frame_equal(found, best[[*PAIR, "score"]].reset_index(drop=True), rtol=1e-5)
+        best = best[[*PAIR, "score"]].assign(rank=best.groupby("user").cumcount() + 1)
+        pd.testing.assert_frame_equal(found, best.reset_index(drop=True), rtol=1e-5)
     assert model.recommend([]).empty and model.predict(EVERY_PAIR.iloc[:0]).shape == (0,)
     with pytest.raises(InputError, match="n must be"):
         model.recommend(0, n=0)

@@ -19,7 +19,7 @@ FIGURES = {
     "heat": heat_map(TAG, pd.DataFrame([[1]], [TAG], [TAG]), TAG, TAG),
     "pixels": pixel_maps(TAG, {TAG: np.ones((1, 4))}, [TAG], (2, 2)),
     "points": point_chart(TAG, [[0, 1]], [TAG], {TAG: "red"}, axes=(TAG, TAG)),
-    "crossing": crossing_chart([TAG], [[3]], [None], 3.5, (1, 5)),
+    "crossing": crossing_chart(TAG, [TAG], [None], [[3]], [[0]], 3.5),
     "subsets": subset_scores("Accuracy", SUBSETS, [0.6, 0.7, 0.8], [], 0.5, {TAG: "red", "b": "blue"}),
 }
 
@@ -80,3 +80,15 @@ def test_the_colours_of_counts_start_at_zero():
 def test_the_names_of_breaks_stand_above_the_plot():
     (name,) = FIGURES["lines"].to_dict()["layout"]["annotations"]
     assert (name["yref"], name["y"], name["yanchor"]) == ("paper", 1, "bottom")
+
+
+def test_an_item_above_r0_differs_from_a_pick_and_rows_go_by_hidden_rating():
+    scores = [[3, 4, 4], [4, 2, 4]]
+    chart = crossing_chart("", [*"abc"], [5, 1, None], scores, [[0, 0, 0], [0, 1, 1]], 3.5).to_dict()[
+        "layout"
+    ]
+    _, shapes, places = chart["meta"]["moves"]
+    assert (chart["yaxis"]["ticktext"], chart["yaxis2"]["ticktext"]) == (["c", "b", "a"], ["", "1", "5"])
+    assert places["steps"] == [[4, 4, 3], [4, 2, 4]]
+    drawn = [[shapes["choices"][state] for state in step] for step in shapes["steps"]]
+    assert drawn == [["circle", "circle", "circle-open"], ["star", "x", "circle"]]

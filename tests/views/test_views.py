@@ -34,8 +34,8 @@ NAMES = {
     "coral": {"accuracy", "map", "adapted"},
     "dam": {"objective", "weights", "distances"},
     "ridge": {"predicted", "scores"},
-    "stl": {"objective", "rmse", "likely_positive"},
-    "recommender": {"objective", "rmse", "likely_positive"},
+    "stl": {"objective", "rmse", "likely_positive", "histogram"},
+    "recommender": {"objective", "rmse", "likely_positive", "histogram"},
     "ease": {"lists"},
 }
 
@@ -160,3 +160,16 @@ def test_objectives_of_other_sizes_share_an_axis_only_as_shares_of_their_start(b
         expected = [[size * value for value in values] for size in (1, factor)]
     assert [line["y"] for line in chart["data"]] == [pytest.approx(each, rel=1e-3) for each in expected]
     assert (chart["layout"]["yaxis"]["title"]["text"] == SHARE_OF_START) == as_shares
+
+
+@pytest.mark.parametrize("name", ["stl", "recommender"])
+def test_the_first_figure_follows_one_viewers_items_and_the_models_picks(name):
+    trial = trial_of(name)
+    run, task = trial.run, trial.task
+    shown, last = run.facts.shown, run.history[-1]
+    own = task.hidden[task.hidden["user"] == shown.viewer].head(len(shown.titles))
+    picks = trial.model.likely_positive_.query("user == @shown.viewer")
+    assert next(iter(drawn(Frame(run, run.history)))) == "likely_positive"
+    assert (shown.titles, shown.ratings) == (list(own["item"].map(task.data.titles)), list(own["rating"]))
+    assert last["shown"] == pytest.approx(trial.model.predict(own), abs=1e-3)
+    assert last["picked"] == list(own["item"].isin(picks["item"])) and "picked" not in run.history[0]

@@ -15,8 +15,10 @@ from tlcore.data.readers.rating_columns import READ_AS
 from tlcore.errors import InputError
 from tlcore.experiments.recommendation import Recommendation
 from tlcore.experiments.results.lists import (
+    DECIMALS,
     choices_in_words,
     list_standard,
+    order_in_words,
     picks_table,
     recommendation_tables,
 )
@@ -94,7 +96,7 @@ def recommend_from_saved(
     """Make, for `tlcore predict`, the lists of the users that the tables name."""
     notes, lists = lists_for(model, tables, TOP, exclude_clicked)
     tell(*notes)
-    return _with_progress((done, table.round({"score": 4})) for done, table in lists)
+    return _with_progress((done, table.round(DECIMALS)) for done, table in lists)
 
 
 def _settings(flags: dict[str, Any]) -> RunSettings:
@@ -120,7 +122,7 @@ def _read(paths: list[Any], flags: dict[str, Any]) -> RatingSet:
 def _summarise(trial: Recommendation) -> None:
     run = trial.run
     own = run.scores[trial.settings.method]
-    tell(*choices_in_words(run.facts))
+    tell(*choices_in_words(run.facts), order_in_words(trial))
     if not run.facts.test:
         tell("Nothing was held out. To measure the results beside the baselines, add --test-share 0.2.")
     else:

@@ -1,6 +1,7 @@
 """Ratings as a kind of task: any recommender's run, beside its baselines."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from tlcore.data.catalog import RATING_SETS
@@ -19,6 +20,7 @@ from tlcore.methods.steps import Step
 from tlcore.parameters import defaults_of
 
 TEST_ROWS = 25_000  # scored after every step; final scores take all
+READINGS = 5  # of sTL's gradient in a round, since each costs more than an epoch
 
 
 class Recommendation(Trial[RatingTask]):
@@ -28,6 +30,7 @@ class Recommendation(Trial[RatingTask]):
         task = self.task
         facts = self.run.facts
         self._test = task.test.iloc[self.sample(len(task.test), TEST_ROWS)]
+        self._predictors: dict[str, Any] = {}
         facts.labelled = len(task.labelled)
         facts.unlabelled = len(task.unlabeled)
         facts.test = len(task.test)
@@ -36,7 +39,11 @@ class Recommendation(Trial[RatingTask]):
 
     def _fit(self, settings: RunSettings) -> Iterator[Step]:
         model = self.fitted[settings.method] = build_model(settings)
-        return model.iter_fit(self.task.labelled, self.task.unlabeled)
+        for step in model.iter_fit(self.task.labelled, self.task.unlabeled):
+            epoch = step.metrics.get("epoch", 1)
+            epochs = self.run.facts.n_epochs
+            is_read = epoch == 1 or (epochs - epoch) % (epochs // READINGS or 1) == 0
+            yield step if is_read else replace(step, inspect=list)
 
     def _step_scores(self, method: str, step: Step, before: Step | None) -> Row:
         model = self.fitted[method]
@@ -44,7 +51,15 @@ class Recommendation(Trial[RatingTask]):
             vars(self.run.facts).update(plain({n: v for n, v in model.choices_.items() if v is not None}))
         ends_round = "epoch" in step.metrics and step.metrics["epoch"] == model.choices_.get("n_epochs")
         is_drawn = self.record_charts and method in (self.settings.method, *self.settings.against)
-        return rating_errors(model, self._test) if is_drawn or ends_round or step.progress == 1 else {}
+        if (
+            self._test.empty
+            or not model.predicts_ratings_
+            or not (is_drawn or ends_round or step.progress == 1)
+        ):
+            return {}
+        if method not in self._predictors:
+            self._predictors[method] = model.predictor(self._test)
+        return scoring.errors_of(self._predictors[method](), self._test)
 
     def _scores(self, method: str) -> dict[str, float]:
         model = self.fitted[method]

@@ -120,6 +120,7 @@ class ValueFacts(DomainFacts):
 class ShownPairs:
     titles: list[str]
     ratings: list[float | None]  # the hidden ones
+    viewer: str = ""  # whose they all are; an early run has many users' pairs
 
 
 @dataclass

@@ -141,10 +141,10 @@ PASSES = 10
 def rating_errors(model: RecommenderBase, test: pd.DataFrame) -> dict[str, float]:
     if test.empty or not model.predicts_ratings_:
         return {}
-    return _errors(model.score_pairs(test)["score"].to_numpy(), test)
+    return errors_of(model.score_pairs(test)["score"].to_numpy(), test)
 
 
-def _errors(predicted: np.ndarray, test: pd.DataFrame) -> dict[str, float]:
+def errors_of(predicted: np.ndarray, test: pd.DataFrame) -> dict[str, float]:
     misses = predicted - test["rating"].to_numpy()
     return {"rmse": float(np.sqrt(np.mean(misses**2))), "mae": float(np.mean(np.abs(misses)))}
 
@@ -167,7 +167,7 @@ def control_scores(task: RatingTask, count: int, r0: float) -> dict[str, float]:
     """Of user and item averages alone, which pick the `count` hidden ratings that they expect to be best."""
     expected = _averages(task.labelled, pd.concat([task.hidden, task.test]))
     best = np.argsort(-expected[: len(task.hidden)], kind="stable")[:count]
-    errors = _errors(expected[len(task.hidden) :], task.test) if len(task.test) else {}
+    errors = errors_of(expected[len(task.hidden) :], task.test) if len(task.test) else {}
     return errors | pick_quality(task.hidden["rating"].iloc[best], task, r0)
 
 

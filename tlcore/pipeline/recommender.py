@@ -141,7 +141,8 @@ def lists_for(
             yield done * len(others) / len(users), table
         rows = history.groupby("user").indices
         for done, user in enumerate(newcomers, start=len(others) + 1):
-            table = model.recommend_for(history.iloc[rows[user]], n).assign(user=user)
-            yield done / len(users), table[list(model.COLUMNS)]
+            table = model.recommend_for(history.iloc[rows[user]], n).drop(columns="because")
+            table.insert(0, "user", user)
+            yield done / len(users), table
 
     return notes, lists()

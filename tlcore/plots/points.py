@@ -14,6 +14,7 @@ from tlcore.plots.figure import (
     HARM,
     METHOD,
     NO_DATA,
+    RIVAL,
     Trace,
     axis,
     csv_columns,
@@ -21,13 +22,20 @@ from tlcore.plots.figure import (
     guide,
     marks,
     move,
+    named_axis,
     scatter,
+    shorten,
     text,
     wrapped,
 )
 
 MOST_NAMES = 12
 SYMBOLS = ("circle", "x")  # of a right and a wrong point
+LONGEST_NAME = 24  # characters, beside a row of dots
+# Of an item. In its first state, not above r0, it is left out of the legend.
+STATES = ("Above r0 now", "Picked", "Wrong pick")
+TINTS = (BASELINE, METHOD, RIVAL, HARM)
+SHAPES = ("circle-open", "circle", "star", "x")
 
 
 def point_chart(
@@ -96,41 +104,49 @@ def preference_histogram(edges: Sequence[float], counts: Sequence[Sequence[int]]
 
 
 def crossing_chart(
-    titles: Sequence[str],
-    scores: Sequence[Sequence[float]],
+    title: str,
+    names: Sequence[str],
     ratings: Sequence[float | None],
+    scores: Sequence[Sequence[float]],
+    picked: Any,
     r0: float,
-    span: Sequence[float],
 ) -> go.Figure:
-    """Draw each pair in a row of its own, moving sideways as its `scores` change from step to step."""
-    pairs = pd.DataFrame({"Pair": titles, "Hidden rating": ratings, "Predicted rating": scores[-1]})
-    hidden = pairs["Hidden rating"].astype(float)
-    heights = hidden.rank(method="first", na_option="top")
-    kinds = [
-        ("Truly above r0", pairs[hidden > r0], METHOD, "circle"),
-        ("Truly not above", pairs[hidden <= r0], HARM, "x"),
-        ("No hidden rating", pairs[hidden.isna()], BASELINE, "circle"),
-    ]
-    kinds = [kind for kind in kinds if len(kind[1])]
-    traces = [
-        scatter(
-            some["Predicted rating"],
-            heights[some.index],
-            name=name,
-            text=list(map(text, some["Pair"])),
-            marker={"color": colour, "symbol": symbol, "size": 7, "opacity": 0.8},
-            hovertemplate="%{text}: %{x:.2f}<extra></extra>",
-            **csv_columns(some),
-        )
-        for name, some, colour, symbol in kinds
-    ]
-    y = axis("Pairs, by hidden rating", showticklabels=False, showgrid=False)
-    chart = figure(
-        "Items crossing r0", traces, axis("Predicted rating", range=list(span)), y, **_threshold(r0)
+    """Draw a row for each item, by its hidden rating. `scores` and `picked` are steps x items."""
+    items = pd.DataFrame(
+        {"Item": names, "Hidden rating": np.array(ratings, float), "Predicted rating": scores[-1]}
     )
-    for trace, (_, some, _, _) in enumerate(kinds):
-        move(chart, trace, "x", np.array(scores)[:, some.index].tolist())
-    return chart
+    items = items.sort_values("Hidden rating", na_position="first")
+    hidden = items["Hidden rating"]
+    places = np.array(scores)[:, items.index]
+    states = np.where(np.array(picked)[:, items.index], 2 + (hidden <= r0), places > r0)
+    dots = scatter(
+        places[-1].tolist(),
+        range(len(items)),
+        text=list(map(text, items["Item"])),
+        marker={
+            "color": [TINTS[s] for s in states[-1]],
+            "symbol": [SHAPES[s] for s in states[-1]],
+            "size": 10,
+        },
+        hovertemplate="%{text}: %{x:.2f}<extra></extra>",
+        showlegend=False,
+        **csv_columns(items),
+    )
+    legend = [
+        scatter([None], [None], name=name, marker={"color": tint, "symbol": shape}, yaxis="y2", **NO_DATA)
+        for name, tint, shape in zip(STATES, TINTS[1:], SHAPES[1:], strict=True)
+    ]
+    rows = {"range": [-0.6, len(items) - 0.4], "showticklabels": len(items) <= MOST_NAMES}
+    y = named_axis([shorten(name, LONGEST_NAME) for name in items["Item"]], **rows)
+    checks = hidden.map("{:g}".format).replace("nan", "")
+    right = named_axis(
+        checks, "Hidden rating", side="right", overlaying="y", visible=bool(hidden.count()), **rows
+    )
+    x = axis("Predicted rating", autorangeoptions={"include": r0})
+    chart = figure(title, [dots, *legend], x, y, yaxis2=right, **_threshold(r0))
+    move(chart, 0, "marker.color", states.tolist(), TINTS)
+    move(chart, 0, "marker.symbol", states.tolist(), SHAPES)
+    return move(chart, 0, "x", places.tolist())
 
 
 def _threshold(r0: float) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from tlcore.views import recommender, stl
 from tlcore.views.base import Figures, Finding, Frame, Sentences, curve, objective_chart, span
 
 CAPTION = (
+    "At the end it picks the items whose rating is more likely than not above r0. "
     "A sweep draws every factor anew from what the data leave plausible. One draw predicts worse than the "
     "mean of many, so the test error jumps where a stage starts its mean afresh. The chain mixes well if "
     "the draws cross their mean often."
@@ -30,7 +31,7 @@ RECOMMENDERS = (
 
 
 def verdict(frame: Frame) -> Sentences:
-    sentences = [_story(frame), *recommender.verdict(frame)]
+    sentences = [_story(frame), *recommender.viewers_picks(frame), *recommender.verdict(frame)]
     if not frame.run.facts.test:
         sentences.append("Nothing is held out. A test share of 0.2 would measure it.")
     return sentences

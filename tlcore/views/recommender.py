@@ -8,7 +8,7 @@ from pandas.io.formats.style import Styler
 from plotly.graph_objects import Figure
 
 from tlcore.data.ratings import RatingTask
-from tlcore.experiments.results.lists import choices_in_words, list_standard
+from tlcore.experiments.results.lists import choices_in_words, is_among, list_standard
 from tlcore.experiments.run import Row, Run, ShownPairs, plain
 from tlcore.experiments.runner import baseline_score
 from tlcore.experiments.scoring import with_hidden
@@ -21,7 +21,7 @@ from tlcore.methods.steps import TRAIN, Step
 from tlcore.notes import counted
 from tlcore.plots.curves import level, line_chart
 from tlcore.plots.figure import BASELINE, RIVAL
-from tlcore.plots.points import crossing_chart, preference_histogram
+from tlcore.plots.points import MOST_NAMES, crossing_chart, preference_histogram
 from tlcore.views.base import (
     Caption,
     Figures,
@@ -39,9 +39,8 @@ from tlcore.views.base import (
     with_pinned,
 )
 
-HISTOGRAM_PAIRS = 10_000
+HISTOGRAM_PAIRS = 5000
 BINS = 45
-SHOWN_PAIRS = 150
 BESIDE = (
     "Matrix factorisation on the labelled ratings alone.",
     "Uses all unlabelled pairs alike, with no picks.",
@@ -56,27 +55,46 @@ GROUPS = {
 
 
 class PreferenceRecorder(Recorder):
-    """Records the predicted ratings of the unlabelled pairs: their histogram, and some of them by name."""
+    """Records the predicted ratings of the unlabelled pairs: their histogram, and one viewer's by title."""
 
     def __init__(self, trial: Any) -> None:
         super().__init__(trial)
         task = trial.task
-        order = np.random.default_rng(trial.settings.seed).permutation(len(task.unlabeled))
-        self._pairs = task.unlabeled.iloc[order[:HISTOGRAM_PAIRS]]
+        self._own = viewers_items(task)
+        sample = task.unlabeled.iloc[trial.sample(len(task.unlabeled), HISTOGRAM_PAIRS)]
+        self._pairs = pd.concat([self._own, sample])
+        self._predict: Any = None
+        self._count = 0  # of all picks
+        self._picked: Row = {}
         self.facts.edges = np.histogram_bin_edges(task.labelled["rating"], BINS).tolist()
-        if len(self._pairs):
-            shown = with_hidden(self._pairs.iloc[:SHOWN_PAIRS], task)
-            titles = [item_name(task, item) for item in shown["item"]]
-            self.facts.shown = ShownPairs(titles, plain(shown["rating"].to_numpy()))
+        if len(self._own):
+            user = str(self._own["user"].iloc[0])
+            self.facts.shown = ShownPairs(
+                [item_name(task, item) for item in self._own["item"]],
+                plain(with_hidden(self._own, task)["rating"].to_numpy()),
+                f"viewer {user}" if user.isdigit() else user,
+            )
 
     def observe(self, step: Step) -> Row:
-        if step.phase != TRAIN or self._pairs.empty or not picks_items(self.trial.model):
+        model = self.trial.model
+        if step.phase != TRAIN or self._pairs.empty or not picks_items(model):
             return {}
-        scores = self.trial.model.score_pairs(self._pairs)["score"].to_numpy()
-        return {
-            "histogram": np.histogram(scores, self.facts.edges)[0],
-            "shown": scores[:SHOWN_PAIRS].round(3),
-        }
+        count = step.metrics.get("picks", 0)
+        if count != self._count or step.progress == 1:  # the Recommender picks at the end
+            self._count = count
+            self._picked = {"picked": is_among(self._own, model.likely_positive_).astype(int)}
+        self._predict = self._predict or model.predictor(self._pairs)
+        own, sample = np.split(self._predict(), [len(self._own)])
+        return {"histogram": np.histogram(sample, self.facts.edges)[0], "shown": own.round(3), **self._picked}
+
+
+def viewers_items(task: RatingTask) -> pd.DataFrame:
+    """Take the unrated pairs of the user whose number of them best fills the chart, and who rated most."""
+    unrated = task.unlabeled[~is_among(task.unlabeled, task.labelled)]
+    misfits = (unrated["user"].value_counts() - MOST_NAMES).abs()
+    ratings = task.labelled["user"].value_counts().reindex(misfits.index, fill_value=0)
+    viewer = misfits.index[np.lexsort((-ratings, misfits))[:1]]
+    return unrated[unrated["user"].isin(viewer)].head(MOST_NAMES)
 
 
 def picks_items(model: Any) -> bool:
@@ -135,33 +153,52 @@ def verdict(frame: Frame) -> Sentences:
 
 
 def figures(frame: Frame, objective: Figure | None = None, **axis: Any) -> Figures:
-    """Draw the objective, the error and the predicted ratings. `axis` holds `line_chart`'s for the steps."""
-    facts = frame.run.facts
-    counts = [row["histogram"] for row in frame.rows if "histogram" in row]
-    picks = preference_histogram(facts.edges, counts, facts.r0) if counts else None
+    """Draw a viewer's items, the objective and the error. `axis` holds `line_chart`'s for the steps."""
+    picks = _viewer_chart(frame)
     if frame.is_single or not _predicts_ratings(frame):
         errors = score_bars(frame, "rmse", "Test RMSE", "RMSE; lower is better", ".4f")
-        return {"rmse": errors, "lists": _list_bars(frame), "likely_positive": picks}
+        return {"likely_positive": picks, "rmse": errors, "lists": _list_bars(frame)}
     curves = own_curves(frame) if objective is None else {}
     return {
+        "likely_positive": picks,
         "objective": objective,
         "rmse": _error_chart(frame, "rmse", **axis),
-        "likely_positive": picks,
         **curves,
     }
 
 
 def more_figures(frame: Frame, **axis: Any) -> Figures:
     facts = frame.run.facts
+    counts = [row["histogram"] for row in frame.rows if "histogram" in row]
+    more = {"histogram": preference_histogram(facts.edges, counts, facts.r0) if counts else None}
     if frame.is_single or not _predicts_ratings(frame):
-        return {}
-    crossing = None
-    if "shown" in frame.row and facts.shown:
-        extent = (facts.edges[0], facts.edges[-1])
-        crossing = crossing_chart(
-            facts.shown.titles, [row["shown"] for row in frame.rows], facts.shown.ratings, facts.r0, extent
-        )
-    return {"lists": _list_bars(frame), "mae": _error_chart(frame, "mae", **axis), "crossing": crossing}
+        return more
+    return more | {"lists": _list_bars(frame), "mae": _error_chart(frame, "mae", **axis)}
+
+
+def _viewer_chart(frame: Frame) -> Figure | None:
+    shown = frame.run.facts.shown
+    if not shown or "shown" not in frame.row:
+        return None
+    scores = [row["shown"] for row in frame.rows]
+    picked = [row.get("picked", [0] * len(shown.titles)) for row in frame.rows]
+    title = f"Unrated items of {shown.viewer or 'many viewers'}"
+    return crossing_chart(title, shown.titles, shown.ratings, scores, picked, frame.run.facts.r0)
+
+
+def viewers_picks(frame: Frame) -> Sentences:
+    """Count the picks in the viewer's chart, and check them against the hidden ratings."""
+    shown = frame.run.facts.shown
+    if not shown or not any(picked := frame.row.get("picked", ())):
+        return []
+    hidden = pd.Series(shown.ratings, dtype=float)[np.array(picked, bool)]
+    right = (hidden > frame.run.facts.r0).sum()
+    check = (
+        f"the hidden ratings confirm {right} of {hidden.count()}"
+        if hidden.count()
+        else "no rating checks them"
+    )
+    return [f"For {shown.viewer} it picked {len(hidden)} of these {len(picked)}; {check}."]
 
 
 def _list_bars(frame: Frame) -> Figure | None:
@@ -190,7 +227,7 @@ VIEW = View(
     verdict,
     figures,
     more_figures,
-    holds=f"the titles and the true and predicted ratings of up to {SHOWN_PAIRS} items",
+    holds="one user's id, and the titles, picks and true and predicted ratings of some items",
 )
 
 
@@ -242,11 +279,12 @@ def items_table(model: Any, task: RatingTask, table: pd.DataFrame) -> Styler:
         if name in table
     }
     columns = {
-        "rank": ("Place", ""),
+        "rank": ("Rank", ""),
         "item": ("Item", ""),
         "clicked": ("Already clicked", ""),
         "user": ("User", ""),
         "rating": ("Rating", "g"),
+        "priority": ("Priority", ".3f"),
         "score": ("Predicted rating", ".2f") if model.predicts_ratings_ else ("Score", ".3g"),
         "probability": ("Chance above r0", ".0%"),
         "round": ("Round", ""),

@@ -59,7 +59,7 @@ def story(frame: Frame) -> Sentences:
 
 
 def verdict(frame: Frame) -> Sentences:
-    return [_story(frame), *recommender.verdict(frame)]
+    return [_story(frame), *recommender.viewers_picks(frame), *recommender.verdict(frame)]
 
 
 def _story(frame: Frame) -> str | Finding:
@@ -73,6 +73,8 @@ def _story(frame: Frame) -> str | Finding:
         return f"r0 = {facts.r0:.3g} is above every prediction, so no pair is picked."
     if row["round"] and row["picks"] == facts.unlabelled:
         return f"r0 = {facts.r0:.3g} is below every prediction, so every pair is picked."
+    if row["epoch"] == facts.n_epochs and row["round"] < facts.n_rounds:
+        return "The round ends: items above r0 are picked as likely positive."
     if (rmse := frame.scores.get("rmse")) is None:
         return "No ratings are held out, so the error is unknown. A test share of 0.2 would measure it."
     if row["round"] == 0:
@@ -121,8 +123,8 @@ VIEW = replace(
     step_name="Epoch",
     figures=figures,
     more_figures=more_figures,
-    caption="Each round trains afresh, so the objective and the errors jump where one starts. "
-    + recommender.NDCG_IS,
+    caption="An item that is above r0 when a round ends is picked for all later rounds. Each trains "
+    "afresh, so the dots and the curves jump. " + recommender.NDCG_IS,
     equations=SELF_TRANSFER,
     main=("r0", "reg", "n_factors", "n_rounds", "n_epochs", "n_sweeps"),
 )

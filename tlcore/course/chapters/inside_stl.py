@@ -53,7 +53,7 @@ def measure(r0: float, seed: int = 0) -> Result:
             moments.append(
                 Moment(np.array(scores), sets, _parts(model, viewer, unseen, clicks, sets), predicted)
             )
-    return Result(loved, [titles[item].removeprefix("The ") for item in clicks], titles[unseen], moments)
+    return Result(loved, [titles[item] for item in clicks], titles[unseen], moments)
 
 
 def _parts(model: Any, viewer: str, film: int, clicks: np.ndarray, sets: np.ndarray) -> np.ndarray:

@@ -35,7 +35,7 @@ def make_ratings(
     random = np.random.default_rng(seed)
     genres = list(GENRES)
     films = [
-        (f"The {adjective} {noun} ({genre})", index)
+        (f"{adjective} {noun} ({genre})", index)
         for index, genre in enumerate(genres)
         for adjective, noun in product(ADJECTIVES.split(), GENRES[genre].split())
     ]

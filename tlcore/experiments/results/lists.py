@@ -14,6 +14,7 @@ from tlcore.methods.lookup import is_method
 from tlcore.notes import counted
 
 BANDS = np.linspace(0.5, 1, 6)  # of the picks' probabilities
+DECIMALS = {"score": 4, "probability": 4, "priority": 4}
 
 
 def recommendation_tables(
@@ -23,7 +24,7 @@ def recommendation_tables(
     task = trial.task
     held = [task.hidden, task.test] if exclude_clicked or len(task.labelled) else [task.hidden]
     for done, table in trial.model.iter_recommend(users, n, exclude_clicked, pd.concat(held)):
-        yield done, with_titles(table.round({"score": 4}), trial)
+        yield done, with_titles(table.round(DECIMALS), trial)
 
 
 def recommendations_table(trial: Recommendation, users: Any, n: int, exclude_clicked: bool) -> pd.DataFrame:
@@ -33,12 +34,28 @@ def recommendations_table(trial: Recommendation, users: Any, n: int, exclude_cli
     clicks = trial.task.data.unlabeled
     if exclude_clicked or clicks is None:
         return lists
-    listed, clicked = (pd.MultiIndex.from_frame(table[["user", "item"]]) for table in (lists, clicks))
-    return lists.assign(clicked=listed.isin(clicked))
+    return lists.assign(clicked=is_among(lists, clicks))
+
+
+def is_among(pairs: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:
+    ours, theirs = (pd.MultiIndex.from_frame(table[["user", "item"]]) for table in (pairs, others))
+    return ours.isin(theirs)
+
+
+def order_in_words(trial: Recommendation) -> str:
+    take_up = "how likely the user is to rate or click an item at all"
+    if (weight := trial.run.facts.liking_weight) is not None:
+        return (
+            f"Ranked by priority: a score of {take_up}, times the chance of liking it to the power "
+            f"{weight:g}. So the predicted rating need not fall with the rank."
+        )
+    return (
+        "Ranked by predicted rating." if trial.model.predicts_ratings_ else f"Ranked by a score of {take_up}."
+    )
 
 
 def picks_table(trial: Recommendation) -> pd.DataFrame:
-    picks = trial.model.likely_positive_.round({"score": 4, "probability": 4})
+    picks = trial.model.likely_positive_.round(DECIMALS)
     if len(trial.task.hidden) and len(picks):
         picks = with_hidden(picks, trial.task).rename(columns={"rating": "hidden_rating"})
     return with_titles(picks, trial)

@@ -3,7 +3,8 @@
 import math
 import warnings
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -49,7 +50,6 @@ class FeedbackSize(NamedTuple):
 class RecommenderBase(SteppedEstimator):
     """A subclass implements `_steps` and `_scores`. Both work on codes: places in `users_` and `items_`."""
 
-    COLUMNS: ClassVar[tuple[str, ...]] = ("user", "item", "score")  # of its lists
     UNKNOWN_USERS_GET: ClassVar[str] = "items at the mean rating"
     NEEDS_RATINGS: ClassVar[bool] = True
     MEMORY_REMEDY: ClassVar[str] = "Take fewer ratings"
@@ -109,6 +109,12 @@ class RecommenderBase(SteppedEstimator):
         scores, known = self._scored(pairs)
         return pairs[["user", "item"]].assign(score=scores, known=known)
 
+    def predictor(self, pairs: pd.DataFrame) -> Callable[[], np.ndarray]:
+        """Look the pairs up once, to predict them at every step of a fit."""
+        return partial(
+            self._predicted, look_up(self.users_, pairs["user"]), look_up(self.items_, pairs["item"])
+        )
+
     def _scored(self, pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         check_is_fitted(self)
         pairs = checked_table(pairs, "pairs", ["user", "item"])
@@ -153,7 +159,9 @@ class RecommenderBase(SteppedEstimator):
         items = self.items_[lists.items[users, places]]
         scores = lists.scores[users, places].astype(float)
         columns = {"user": ids[users], "item": items, "score": scores, "rank": places + 1}
-        return pd.DataFrame({name: columns[name] for name in self.COLUMNS})
+        if lists.priorities is not None:
+            columns["priority"] = lists.priorities[users, places]
+        return pd.DataFrame(columns)
 
     def _pairs_of(self, ids: pd.Index, pairs: pd.DataFrame) -> sparse.csr_array:
         """A row for each of `ids`, also one that the fit did not see."""

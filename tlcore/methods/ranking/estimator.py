@@ -46,7 +46,6 @@ class State:
 class Recommender(RecommenderBase):
     """All of `tlcore.Recommender` but `save`, as methods know no files."""
 
-    COLUMNS = ("user", "item", "score", "rank")
     UNKNOWN_USERS_GET = "what suits an average user"
     NEEDS_RATINGS = False
     MEMORY_REMEDY = "Take fewer factors or ratings"

@@ -19,6 +19,7 @@ class Lists(NamedTuple):
 
     items: np.ndarray
     scores: np.ndarray
+    priorities: np.ndarray | None = None  # what orders them, where the scores do not
 
 
 def blocks(count: int, size: int) -> Iterator[slice]:
@@ -28,7 +29,7 @@ def blocks(count: int, size: int) -> Iterator[slice]:
 
 def best_items(scores: Callable[[slice], np.ndarray], n: int, skipped: sparse.csr_array) -> Lists:
     """`scores` gives some rows of a users x items array. Of equal scores the earlier item wins."""
-    items, best = _empty(n, skipped)
+    items, best, _ = _empty(n, skipped)
     for rows in blocks(len(items), BLOCK_CELLS // skipped.shape[1]):
         block = np.ascontiguousarray(scores(rows), np.float32)
         _best_of_block(block, _arrays(skipped[rows]), items[rows], best[rows])
@@ -43,7 +44,7 @@ def best_of_product(
         left.shape[1] != right.shape[0]
     ):
         raise ValueError("The shapes do not fit.")  # as in a damaged file; the kernel would not notice
-    items, best = _empty(n, skipped)
+    items, best, _ = _empty(n, skipped)
     _best_of_product(_arrays(left), _arrays(right), start.astype(np.float32), _arrays(skipped), items, best)
     return _sorted(items, best)
 

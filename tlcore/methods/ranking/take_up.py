@@ -99,7 +99,9 @@ def fit_neighbours(seen: sparse.csr_array) -> Neighbours:
     takers = scaled.T.tocsr()
     itself = sparse.eye_array(n_items, format="csr")
     for items in track(list(blocks(n_items, ITEMS_A_STEP)), "finding similar items"):
-        found, values = best_of_product(takers[items], scaled, np.zeros(n_items), N_NEIGHBOURS, itself[items])
+        found, values, _ = best_of_product(
+            takers[items], scaled, np.zeros(n_items), N_NEIGHBOURS, itself[items]
+        )
         kept = values > 0
         places = np.nonzero(kept)[0].astype(np.int32), found[kept]
         parts.append(sparse.csr_array((values[kept], places), (len(found), n_items)))
@@ -178,5 +180,7 @@ def reordered(shortlists: Lists, liking: Liking, viewers: Viewers, weight: float
     standard = liking.standard(viewers, shortlists.items)
     worth = np.maximum(shortlists.scores, 0) * liking.probabilities(viewers, standard) ** weight
     order = np.argsort(-worth, axis=1, kind="stable")[:, :n]  # stable, so NO_ITEM stays last
-    items, standard = (np.take_along_axis(each, order, 1) for each in (shortlists.items, standard))
-    return Lists(items, liking.ratings(standard))
+    items, standard, worth = (
+        np.take_along_axis(each, order, 1) for each in (shortlists.items, standard, worth)
+    )
+    return Lists(items, liking.ratings(standard), worth)

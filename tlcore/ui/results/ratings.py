@@ -27,6 +27,8 @@ MOST_ROWS = 1000  # of a table of items on screen
 def _show_items(stage: Stage, table: pd.DataFrame) -> None:
     show(items_table(stage.model, stage.task, table.head(MOST_ROWS)))
     tell_of_the_rest(MOST_ROWS, len(table))
+    if "rank" in table:
+        st.caption(lists.order_in_words(stage.trial))
 
 
 def picks(stage: Stage) -> None:
