@@ -19,7 +19,7 @@ def test_naming_stl_gives_stls_lists(run):
     run("recommend ratings.csv --unlabeled clicks.csv --method stl --out out.csv")
     model = SelfTransferLearning().fit(read("ratings.csv"), read("clicks.csv"))
     expected = model.recommend(model.users_).round(4)
-    pd.testing.assert_frame_equal(read("out.csv").astype(expected.select_dtypes("floating").dtypes), expected)
+    pd.testing.assert_frame_equal(read("out.csv").astype({"score": float, "rank": int}), expected)
 
 
 @pytest.mark.parametrize("method", ["--method stl --n-epochs 2", "--n-sweeps 3"])

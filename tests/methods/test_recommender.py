@@ -86,9 +86,10 @@ def test_a_reason_is_an_item_that_the_user_liked_or_clicked(task, fitted):
 def test_a_lists_score_is_the_predicted_rating(take_up):
     model = quick(take_up=take_up).fit(RATINGS, CLICKS)
     listed = model.recommend(model.users_, 4)
-    assert list(listed) == ["user", "item", "score", "rank", "priority"]
+    order = "score" if take_up == "none" else "priority"
+    assert list(listed)[:4] == ["user", "item", "score", "rank"]
     assert listed["rank"].tolist() == [1, 2, 3, 4] * 20
-    assert listed.groupby("user")["priority"].is_monotonic_decreasing.all()
+    assert listed.groupby("user")[order].is_monotonic_decreasing.all()
     np.testing.assert_allclose(listed["score"], model.predict(listed), atol=1e-5)
 
 

@@ -1,5 +1,6 @@
 """Rows as points: maps, and score against score."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
@@ -24,14 +25,13 @@ from tlcore.plots.figure import (
     move,
     named_axis,
     scatter,
-    shorten,
     text,
     wrapped,
 )
 
 MOST_NAMES = 12
 SYMBOLS = ("circle", "x")  # of a right and a wrong point
-LONGEST_NAME = 24  # characters, beside a row of dots
+TOO_LONG = re.compile(r"(?<=^.{24}).{2,}")  # the end of a title, which says least
 # Of an item. In its first state, not above r0, it is left out of the legend.
 STATES = ("Above r0 now", "Picked", "Wrong pick")
 TINTS = (BASELINE, METHOD, RIVAL, HARM)
@@ -136,8 +136,8 @@ def crossing_chart(
         scatter([None], [None], name=name, marker={"color": tint, "symbol": shape}, yaxis="y2", **NO_DATA)
         for name, tint, shape in zip(STATES, TINTS[1:], SHAPES[1:], strict=True)
     ]
-    rows = {"range": [-0.6, len(items) - 0.4], "showticklabels": len(items) <= MOST_NAMES}
-    y = named_axis([shorten(name, LONGEST_NAME) for name in items["Item"]], **rows)
+    rows: dict[str, Any] = {"range": [-0.6, len(items) - 0.4], "showticklabels": len(items) <= MOST_NAMES}
+    y = named_axis(items["Item"].str.replace(TOO_LONG, "…", regex=True), **rows)
     checks = hidden.map("{:g}".format).replace("nan", "")
     right = named_axis(
         checks, "Hidden rating", side="right", overlaying="y", visible=bool(hidden.count()), **rows

@@ -64,7 +64,7 @@ class PreferenceRecorder(Recorder):
         sample = task.unlabeled.iloc[trial.sample(len(task.unlabeled), HISTOGRAM_PAIRS)]
         self._pairs = pd.concat([self._own, sample])
         self._predict: Any = None
-        self._count = 0  # of all picks
+        self._count = 0.0  # of all picks
         self._picked: Row = {}
         self.facts.edges = np.histogram_bin_edges(task.labelled["rating"], BINS).tolist()
         if len(self._own):

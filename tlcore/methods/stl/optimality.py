@@ -25,7 +25,7 @@ def gradient(training: Training, reg: float) -> tuple[Factors, dict[str, float]]
     user_reg = reg * np.diff(ratings.starts)
     item_reg = reg * np.bincount(ratings.items, minlength=len(V))
     of_tastes = errors @ V
-    of_W = np.zeros(W.shape)
+    of_W = np.zeros_like(W)
     size = user_reg @ (_squares(U) + user_bias**2) + item_reg @ (_squares(V) + item_bias**2)
     pull = 0.0
     for s in range(len(W)):
