@@ -134,3 +134,15 @@ def test_refits_keep_the_task_and_skip_the_side_fits():
 def test_the_example_of_inspect_convergence_runs():
     (example,) = doctest.DocTestFinder().find(inspect_convergence)
     assert doctest.DocTestRunner().run(example).failed == 0
+
+
+def test_a_watched_stl_run_gets_pythons_verdict_from_fewer_readings():
+    settings = RunSettings("synthetic-ratings", "stl", {}, {"n_users": 200})
+    trial = record(settings, side_fits=False)
+    direct = inspect_convergence(build_model(settings), trial.task.labelled, trial.task.unlabeled)
+    watched = trial.run.facts.convergence
+    assert (watched.verdict.state, watched.verdict.residual) == (
+        direct.verdict.state,
+        direct.verdict.residual,
+    )
+    assert len(watched.kept) == 15

@@ -20,7 +20,7 @@ from tlcore.methods.steps import Step
 from tlcore.parameters import defaults_of
 
 TEST_ROWS = 25_000  # scored after every step; final scores take all
-READINGS = 5  # of sTL's gradient in a round, since each costs more than an epoch
+READINGS = 10  # of sTL's gradient in its last round, which is judged; each costs more than an epoch
 
 
 class Recommendation(Trial[RatingTask]):
@@ -39,10 +39,13 @@ class Recommendation(Trial[RatingTask]):
 
     def _fit(self, settings: RunSettings) -> Iterator[Step]:
         model = self.fitted[settings.method] = build_model(settings)
+        facts = self.run.facts
         for step in model.iter_fit(self.task.labelled, self.task.unlabeled):
             epoch = step.metrics.get("epoch", 1)
-            epochs = self.run.facts.n_epochs
-            is_read = epoch == 1 or (epochs - epoch) % (epochs // READINGS or 1) == 0
+            stride = (
+                facts.n_epochs // READINGS * (1 if step.metrics.get("round") == facts.n_rounds else READINGS)
+            )
+            is_read = epoch == 1 or (facts.n_epochs - epoch) % (stride or 1) == 0
             yield step if is_read else replace(step, inspect=list)
 
     def _step_scores(self, method: str, step: Step, before: Step | None) -> Row:

@@ -31,7 +31,7 @@ from tlcore.plots.figure import (
 
 MOST_NAMES = 12
 SYMBOLS = ("circle", "x")  # of a right and a wrong point
-TOO_LONG = re.compile(r"(?<=^.{24}).{2,}")  # the end of a title, which says least
+TOO_LONG = re.compile(r"(?<=^.{19}).{2,}")  # the end of a title, which says least
 # Of an item. In its first state, not above r0, it is left out of the legend.
 STATES = ("Above r0 now", "Picked", "Wrong pick")
 TINTS = (BASELINE, METHOD, RIVAL, HARM)
@@ -142,7 +142,8 @@ def crossing_chart(
     right = named_axis(
         checks, "Hidden rating", side="right", overlaying="y", visible=bool(hidden.count()), **rows
     )
-    x = axis("Predicted rating", autorangeoptions={"include": r0})
+    low, high = places.min(initial=r0), places.max(initial=r0)
+    x = axis("Predicted rating", range=[low - (high - low) / 20, high + (high - low) / 20])
     chart = figure(title, [dots, *legend], x, y, yaxis2=right, **_threshold(r0))
     move(chart, 0, "marker.color", states.tolist(), TINTS)
     move(chart, 0, "marker.symbol", states.tolist(), SHAPES)
