@@ -188,17 +188,13 @@ def _viewer_chart(frame: Frame) -> Figure | None:
 
 def viewers_picks(frame: Frame) -> Sentences:
     """Count the picks in the viewer's chart, and check them against the hidden ratings."""
-    shown = frame.run.facts.shown
-    if not shown or not any(picked := frame.row.get("picked", ())):
+    facts = frame.run.facts
+    if not (picked := frame.row.get("picked")) or not facts.shown:
         return []
-    hidden = pd.Series(shown.ratings, dtype=float)[np.array(picked, bool)]
-    right = (hidden > frame.run.facts.r0).sum()
-    check = (
-        f"the hidden ratings confirm {right} of {hidden.count()}"
-        if hidden.count()
-        else "no rating checks them"
-    )
-    return [f"For {shown.viewer} it picked {len(hidden)} of these {len(picked)}; {check}."]
+    hidden = pd.Series(facts.shown.ratings, dtype=float)[np.array(picked, bool)]
+    check = f"; the hidden ratings confirm {(hidden > facts.r0).sum()} of {hidden.count()}"
+    count = f"For {facts.shown.viewer} it picked {len(hidden)} of these {len(picked)}"
+    return [f"{count}{check if hidden.count() else ''}."]
 
 
 def _list_bars(frame: Frame) -> Figure | None:
