@@ -7,6 +7,7 @@ __version__ = "0.2.0"
 
 _MODULES = {
     "run": "tlcore.lab",
+    "explore": "tlcore.lab",
     "TransferPipeline": "tlcore.pipeline.estimator",
     "TransferRegressor": "tlcore.pipeline.estimator",
     "PretrainedText": "tlcore.features.pretrained.embedding",

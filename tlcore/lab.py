@@ -1,4 +1,4 @@
-"""What a page does, from Python: `tlcore.run`."""
+"""What a page does, from Python: `tlcore.run` and `tlcore.explore`."""
 
 import os
 import warnings
@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
@@ -21,9 +22,13 @@ from tlcore.features.registry import FEATURES, feature_parameters
 from tlcore.methods.lookup import as_method_key, find_method
 from tlcore.parameters import Parameter, check_names
 from tlcore.player.document import FOR_A_NOTEBOOK, in_a_frame, rows_in_file, run_document
+from tlcore.player.exploration import Exploration
 from tlcore.views import record, view_for, view_of
 from tlcore.views.base import Frame, describe_score
 from tlcore.views.rows import Explanation, RowRecorder
+
+# The settings whose one value is a list, or a list of lists.
+LIST_DEPTHS = {"sources": 1, "against": 1, "classes": 1, "subset_weights": 1, "groups": 2, "subsets": 2}
 
 
 class LabRun:
@@ -118,6 +123,42 @@ def run(
     """
     own = None if isinstance(data, str) else data
     return LabRun(record(settings_for(method, data, settings), own, last_step=last_step))
+
+
+def explore(method: Any = "psf", data: str | Data | None = None, **settings: Any) -> Exploration:
+    """Run a method for every combination of some settings, and give each of those a slider.
+
+    Parameters
+    ----------
+    method, data, **settings
+        As for `run`. A list of values makes a slider. Where a setting is itself a list, as `sources` is,
+        that takes a list of lists. At most 100 combinations are taken.
+
+    Returns
+    -------
+    Exploration
+        It plays in a notebook, and its `save` writes one HTML file.
+
+    Examples
+    --------
+    >>> import tlcore
+    >>> tlcore.explore("psf", k1=[2, 20], max_iter=5).save("concepts.html")
+    """
+    own = None if isinstance(data, str) else data
+    settings = {
+        name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in settings.items()
+    }
+    grid = {
+        name: list(value) for name, value in settings.items() if 0 < _depth(value) != LIST_DEPTHS.get(name)
+    }
+    if not grid:
+        raise InputError("Give at least one setting a list of values, such as k1=[2, 5, 20].", "grid")
+    return Exploration(grid, lambda values: settings_for(method, data, settings | values), own)
+
+
+def _depth(value: Any) -> int:
+    """Count the lists around a value."""
+    return 1 + max(map(_depth, value), default=0) if isinstance(value, list | tuple | range) else 0
 
 
 def settings_for(method: Any, data: str | Data | None, given: Mapping[str, Any]) -> RunSettings:

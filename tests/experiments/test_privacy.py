@@ -11,6 +11,7 @@ from tlcore.experiments.settings import OWN, RunSettings
 from tlcore.experiments.store import RunStore, export_run, import_run, without_rows
 from tlcore.home import home_folder
 from tlcore.notes import Note
+from tlcore.player.film import film_of
 from tlcore.views import record, view_of
 from tlcore.views.base import Frame
 
@@ -80,6 +81,6 @@ def test_a_run_on_an_upload_is_saved_without_its_rows_and_still_draws(settings, 
     assert saved.history_table().equals(run.history_table())
     view, frame = view_of(saved), Frame(saved, saved.history)
     assert view.headline(frame) == view.headline(Frame(run, run.history)) and view.verdict(frame) is not None
-    assert any(view.figures(frame).values()) and (not view.more_figures or view.more_figures(frame))
+    assert film_of(saved)["figures"]
     built_in = replace(run, settings=replace(settings, data=data))
     assert without_rows(built_in) is built_in

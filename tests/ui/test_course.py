@@ -5,7 +5,7 @@ import pytest
 
 from tests.ui.tab import Tab
 from tlcore.course.contents import TITLES, load_chapter
-from tlcore.ui.glossary import definitions
+from tlcore.course.terms import definitions
 
 
 def revealed(key):

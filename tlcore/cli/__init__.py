@@ -19,6 +19,7 @@ COMMANDS = {
     "shift": "Show whether, where and how a target differs from the sources.",
     "recommend": "Recommend items, from a table of (user, item, rating), or of (user, item) clicks.",
     "experiment": "Repeat a paper's study, or run a sweep from a TOML file.",
+    "export": "Write the course as static files, which need no server.",
     "download": "Download pretrained encoders from huggingface.co.",
 }
 

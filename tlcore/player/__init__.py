@@ -7,6 +7,7 @@ from pathlib import Path
 
 FOLDER = Path(__file__).parent
 SCRIPT = "".join(
-    (FOLDER / f"{name}.js").read_text("utf-8") for name in ("chart", "chart_files", "player", "row_panel")
+    (FOLDER / f"{name}.js").read_text("utf-8")
+    for name in ("chart", "chart_files", "player", "row_panel", "scenes")
 )
 STYLE = (FOLDER / "player.css").read_text("utf-8")

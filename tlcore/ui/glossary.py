@@ -1,19 +1,11 @@
 """The Glossary page, which shows docs/glossary.md."""
 
-import re
 from collections.abc import Iterable
-from functools import cache
 
 import streamlit as st
 
-from tlcore.home import APP_FOLDER
+from tlcore.course.terms import definitions
 from tlcore.ui.navigation import PAGES, link
-
-
-@cache
-def definitions() -> dict[str, str]:
-    page = (APP_FOLDER / "docs" / "glossary.md").read_text(encoding="utf-8")
-    return dict(re.findall(r"^## (.+)\n\n((?:.+\n)+)", page, re.MULTILINE))
 
 
 def show() -> None:
