@@ -90,3 +90,28 @@ def test_a_notebook_shows_the_player(tmp_path, monkeypatch):
     page = html.unescape(re.search(r'srcdoc="([^"]*)"', shown["text/html"])[1])
     assert "class Player" in page and film_in(page)["steps"] == list(range(5))
     assert "Accuracy" in shown["text/plain"]
+
+
+def test_explore_gives_a_slider_to_each_list_but_to_no_setting_that_is_one():
+    sources = ["football / astronomy", "tennis / biology"]
+    page = tlcore.explore("psf", "synthetic-text", **SMALL | {"k1": [1, 2]}, sources=sources).to_html()
+    assert [(axis["name"], axis["shown"]) for axis in film_in(page)["axes"]] == [("k1", ["1", "2"])]
+    exploration = tlcore.explore("pooled-lr", "synthetic-text", per_domain=40, sources=[sources, sources[:1]])
+    assert [axis["name"] for axis in film_in(exploration.to_html())["axes"]] == ["sources"]
+    assert exploration._repr_html_().startswith("<iframe")
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"k1": range(1, 12), "k2": range(10)}, "110 positions"),
+        ({"k1": [2, -1]}, "k1 must be"),
+        ({"k1": []}, "0 positions"),
+        ({"k1": 2}, "a list"),
+        ({"k3": [1, 2]}, "no setting 'k3'"),
+    ],
+)
+def test_explore_refuses_before_any_fit(settings, message, monkeypatch):
+    monkeypatch.setattr("tlcore.player.exploration.record", pytest.fail)
+    with pytest.raises(InputError, match=message):
+        tlcore.explore("psf", **settings)

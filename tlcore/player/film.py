@@ -70,6 +70,7 @@ def make_film(
         "about": [],
         "caption": "",
         "stepName": "Step",
+        "pace": 1,
         **fields,
     }
 
