@@ -16,6 +16,7 @@ def test_the_whole_course_by_keyboard(tab):
         tab.sees(chapter.question).idle().button(chapter.options[chapter.answer]).press("Enter")
         tab.sees("Right.").sees(chapter.takeaway.replace("**", "")).idle()
         page.wait_for_function(DRAWN)
+        expect(page.locator(".st-key-reveal")).to_be_in_viewport(ratio=0.9)
         expect(page).to_have_url(re.compile(f"chapter={key}&answer={chapter.answer}"))
         page.keyboard.press("n")
     page.keyboard.press("b")
@@ -35,11 +36,14 @@ def test_a_chapter_on_a_dark_phone_follows_its_slider_and_leads_to_the_full_page
         link.click()
         tab.finish().idle()
         expect(page).to_have_url(re.compile("beta=3"))
+        page.reload()
         page.get_by_role("link", name="Back to the chapter").click()
         tab.sees("Raise β until").idle()
         expect(page).to_have_url(re.compile("beta=3"))
         page.locator(".tlcore-chart[role=figure]").last.scroll_into_view_if_needed()
         expect(page.get_by_text("β · source selectivity")).to_be_in_viewport()
+        ground = page.get_by_test_id("stApp").evaluate("app => getComputedStyle(app).backgroundColor")
+        expect(page.locator(":has(> .st-key-pinned)")).to_have_css("background-color", ground)
 
 
 def test_the_browsers_back_undoes_one_move_at_a_time_and_leaves_a_full_page_at_once(tab):

@@ -1,12 +1,13 @@
-"""What each chapter says in fixed words holds on several samples, at the settings of its question."""
+"""A chapter's fixed words hold on several samples, for the move from its start to its answer."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from tlcore.course.chapter import EPOCHS, accuracy
+from tlcore.course.chapter import accuracy
 from tlcore.course.chapters import (
     adversary,
     alignment,
@@ -16,6 +17,7 @@ from tlcore.course.chapters import (
     few_labels,
     inside_psf,
     inside_stl,
+    k1_k2,
     label_shift,
     lists,
     negative_transfer,
@@ -55,23 +57,33 @@ def test_every_chapter_has_a_test():
     assert {f"test_{key.replace('-', '_')}" for key in TITLES} <= set(globals())
 
 
+@pytest.mark.parametrize("key", TITLES)
+def test_an_answer_changes_one_thing(key):
+    """Or what the reader sees change could have another cause than the one that is explained."""
+    *others, _ = (name for name, value in reveal(key).items() if value != start(key)[name])
+    scene = load_chapter(key).scene
+    for name in others:
+        assert scene(**start(key) | {name: reveal(key)[name]}).columns == scene(**start(key)).columns
+
+
 @every_seed
 def test_new_domain(seed):
     before, after = (new_domain.measure(**at("new-domain"), seed=seed) for at in (start, reveal))
-    assert min(before.on_sources, before.on_target, after.on_sources) > 0.97
-    assert after.on_target < 0.9
+    assert min(before.sources.accuracy, before.target.accuracy, after.sources.accuracy) > 0.97
+    assert after.target.accuracy < 0.9
     assert after.leanings["goal"] > 0 > after.leanings["galaxy"]
     assert after.leanings["regatta"] == 0
 
 
 @every_seed
 def test_shifts(seed):
-    plain = line_under("concept", 0, seed)
-    covariate, label, concept = (line_under(kind, reveal("shifts")["amount"], seed) for kind in shifts.KINDS)
+    plain, concept = (line_under(**at("shifts"), seed=seed) for at in (start, reveal))
+    moved, covariate, label, _ = (line_under(kind, reveal("shifts")["amount"], seed) for kind in shifts.KINDS)
+    assert np.array_equal(moved.plane.target.codes, plain.plane.target.codes)
+    assert np.mean(moved.step.predictions != plain.step.predictions) > 0.2
     assert np.array_equal(concept.plane.target.xy, plain.plane.target.xy)
     assert max(concept.accuracy, covariate.accuracy) < plain.accuracy - 0.1
     assert covariate.plane.target.xy.std() < 0.7 * plain.plane.target.xy.std()
-    assert line_under(**start("shifts"), seed=seed).plane.target.xy.std() < 0.8 * plain.plane.target.xy.std()
     assert np.mean(label.plane.target.codes == 0) == 0.8
     assert line_under("label", 1, seed).accuracy < 0.95  # the commoner class's share
 
@@ -127,19 +139,26 @@ def test_adversary(seed):
 @every_seed
 def test_remedies(seed):
     gains = pd.DataFrame({kind: remedies.measure(kind, seed) for kind in remedies.KINDS})
-    movers = ["coral", "subspace", "transport"]
-    assert set(gains["moved"].nlargest(3).index) == set(movers)
-    assert gains["moved"][movers].min() > 0.1
-    assert gains["label"][movers].max() < -0.1
+    movers = list(remedies.MOVERS)
+    before, after = (gains[at("remedies")["kind"]] for at in (start, reveal))
+    assert set(before.nlargest(3).index) == set(movers)
+    assert before[movers].min() > 0.1
+    assert after[movers].max() < -0.1
     assert gains["label"][["importance-weighting", "label-shift"]].min() > 0.05
     assert gains["covariate"].idxmax() == "importance-weighting"
     assert gains["concept"].max() < 0.03
     assert max(gains["moved"]["label-shift"], gains["covariate"]["dann"]) < -0.1
 
 
+@pytest.mark.slow
+def test_the_remedies_caption_shows_a_win_and_then_harm():
+    before, after = (remedies.scene(**at("remedies")).reading for at in (start, reveal))
+    assert re.findall(r"([+-])\d\d", before + after) == ["+", "+", "-", "-"]
+
+
 @every_seed
 def test_bound(seed):
-    plain, concept = bound.measure("concept", 0, seed), bound.measure(**reveal("bound"), seed=seed)
+    plain, concept = (bound.measure(**at("bound"), seed=seed) for at in (start, reveal))
     assert (concept.source_error, concept.distance) == (plain.source_error, plain.distance)
     assert concept.joint_error > plain.joint_error + 0.1
     for kind in bound.KINDS:
@@ -175,13 +194,29 @@ def test_concepts(seed):
 
 @pytest.mark.parametrize("seed", [inside_psf.SEED, *SEEDS])
 def test_inside_psf(seed):
-    first, *_, last = inside_psf.measure(seed)
+    states = inside_psf.measure(seed)
+    first = states[0]
+    last = states[reveal("inside-psf")["update"] // len(inside_psf.UPDATES)]
     assert first.G[3, inside_psf.ASKED] == pytest.approx(0.5, abs=0.01)
     assert (first.G[3, :2] > 0.53).all()
     assert (last.G[3, :3] > 0.8).all()
     assert (last.G[4, 3:] > 0.8).all()
     sport, science = last.H[0] @ last.F[0][inside_psf.WORDS.index("boat"), [0, 1, 4, 5]]
     assert sport > science
+
+
+def test_the_tables_come_in_one_at_a_time():
+    scenes = [inside_psf.scene(start("inside-psf")["update"] + step, "A") for step in range(4)]
+    assert [sum(map(len, scene.columns)) for scene in scenes] == [1, 2, 3, 4]
+
+
+@every_seed
+def test_k1_k2(seed):
+    (few, _, mixed), (many, _, clear) = (k1_k2.measure(**at("k1-k2"), seed=seed) for at in (start, reveal))
+    assert accuracy(many) > accuracy(few) + 0.08
+    assert mixed.count("blue-background") <= 4 < clear.count("blue-background")  # words of opinion
+    assert accuracy(k1_k2.measure(20, 2, seed)[0]) <= accuracy(few)
+    assert accuracy(k1_k2.measure(20, 1, seed)[0]) < accuracy(few, BASELINE)
 
 
 def test_each_update_changes_its_own_block_and_six_make_the_estimators_iteration():
@@ -207,12 +242,21 @@ def test_power_set():
     shown = power_set.measure(2)
     assert shown.facts.subsets[-1] == list(shown.facts.sources)
     assert shown.history[0]["accuracy"] == pytest.approx(shown.facts.alone[-1][0], abs=0.05)
-    assert accuracy(shown) > shown.facts.alone[-1][-1] + 0.05
+    before, after = (
+        shown.history[step]["accuracy"] - shown.facts.alone[-1][step]
+        for step in (at("power-set")["iteration"] for at in (start, reveal))
+    )
+    assert before < 0.05 < after
 
 
 @every_seed
 def test_negative_transfer(seed):
-    trial = run_trial(negative_transfer.settings(**reveal("negative-transfer"), seed=seed))
+    calm, trial = (
+        run_trial(negative_transfer.settings(**at("negative-transfer"), seed=seed)) for at in (start, reveal)
+    )
+    assert accuracy(calm.run) >= accuracy(calm.run, BASELINE)
+    curve = trial.run.history_table()["accuracy"]
+    assert curve.iloc[-1] < curve.iloc[0] - 0.1
     assert (np.diff(trial.run.history_table()["rescaled_objective"]) < 0).all()
     assert accuracy(trial.run) < accuracy(trial.run, BASELINE) - 0.15
     texts = trial.task.data.rows["text"].iloc[trial.task.target_rows]
@@ -231,7 +275,7 @@ def test_source_weights(seed):
 @every_seed
 def test_blind_spot(seed):
     honest, flipped = (
-        source_weights.measure(100.0, seed=seed),
+        source_weights.measure(start("blind-spot")["beta"], seed=seed),
         source_weights.measure(**reveal("blind-spot"), seed=seed),
     )
     assert flipped.model.source_weights_ == pytest.approx(honest.model.source_weights_)
@@ -244,7 +288,8 @@ def test_blind_spot(seed):
 def test_inside_stl(seed):
     at = reveal("inside-stl")
     result = inside_stl.measure(at["r0"], seed)
-    first, picking, revealed = (result.moments[epoch - 1] for epoch in (1, EPOCHS, at["epoch"]))
+    epochs = (1, start("inside-stl")["epoch"], at["epoch"])
+    first, picking, revealed = (result.moments[epoch - 1] for epoch in epochs)
     assert picking.scores.std() > 2 * first.scores.std()
     assert np.array_equal(picking.sets == 1, picking.scores > at["r0"])
     assert picking.parts[3] == 0

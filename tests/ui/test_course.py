@@ -52,9 +52,9 @@ def test_a_bad_link_opens_the_first_chapter(query):
 
 
 def test_play_goes_on_from_the_slider_and_starts_over_at_the_end():
-    tab = Tab("course", chapter="inside-psf", update=119).click("Play")
-    assert tab.control("Update").value == 120
-    assert tab.click("Play").control("Update").value == 0
+    tab = Tab("course", chapter="inside-psf", update=114).click("Play")
+    assert tab.control("Step").value == 120
+    assert tab.click("Play").control("Step").value == -3
     assert "update" not in tab.click("Pause").query
 
 
@@ -72,6 +72,7 @@ def test_a_chapter_is_whole_and_draws_at_the_ends_of_its_sliders(key):
     [
         ("new-domain", "pooled-lr", "accuracy", "**{:.0%}**"),
         ("concepts", "psf", "accuracy", "**{:.0%}**"),
+        ("k1-k2", "psf", "accuracy", "**{:.0%}**"),
         ("trust", "auto", "accuracy", "**{:.0%}**"),
         ("blind-spot", "dam", "accuracy", "**{:.0%}**"),
         ("threshold", "stl", "rmse", "is {:.2f} stars"),
@@ -115,6 +116,22 @@ def test_the_way_back_ends_with_a_change_of_data():
     tab.set("Data", "digits")
     assert "Back to the chapter" not in links(tab)
     assert "lesson" not in tab.query
+
+
+@pytest.mark.parametrize(
+    ("page", "moved"),
+    [
+        ("playground", {"chapter": "shifts", "amount": 0.2}),
+        ("power_set", {"chapter": "new-domain", "shift": 0.5}),
+        ("experiments", {"chapter": "few-labels", "labels": 2}),
+    ],
+)
+def test_the_way_back_outlives_a_reload(page, moved):
+    course = Tab("course", **moved, track="practice", answer=1)
+    settings = dict(parse_qsl(link(course, "Open").query_string))
+    del settings["run" if "run" in settings else "methods"]
+    reloaded = Tab(page, **Tab(page, **settings).query)
+    assert dict(parse_qsl(link(reloaded, "Back to the chapter").query_string)) == course.query
 
 
 @pytest.mark.parametrize("key", ["shifts", "reweighting", "label-shift", "alignment"])
@@ -162,3 +179,11 @@ def test_the_glossary_shows_every_term():
     text = Tab("glossary").text()
     assert len(definitions()) > 50
     assert all(f"**{term}.**" in text for term in definitions())
+
+
+@pytest.mark.parametrize(
+    ("sought", "term"), [("lambda", "λ"), (" Beta", "β"), ("λ", "λ"), ("goal, striker", "Alike concept")]
+)
+def test_the_glossary_finds_a_term_by_any_of_its_words(sought, term):
+    text = Tab("glossary").set("Search", sought).text()
+    assert [each for each in definitions() if f"**{each}.**" in text] == [term]

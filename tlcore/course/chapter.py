@@ -10,6 +10,7 @@ from tlcore.experiments.run import Run
 from tlcore.experiments.runner import build_task, run_trial
 from tlcore.experiments.settings import RunSettings, build_model
 from tlcore.methods.registry import BASELINE
+from tlcore.plots.curves import Line, level, line_chart
 
 
 def plain(value: Any) -> str:
@@ -92,6 +93,15 @@ def beside_no_transfer(name: str, run: Run) -> str:
     own = accuracy(run)
     baseline = accuracy(run, BASELINE)
     return f"{name} gets **{own:.0%}** of the target right; no transfer gets {baseline:.0%}."
+
+
+def race_chart(title: str, run: Run, lines: Sequence[Line] = ()) -> Any:
+    """Draw accuracies over the iterations beside no transfer's; by default the run's own."""
+    curve = [row["accuracy"] for row in run.history]
+    own = Line("PSF-MSTL", range(len(curve)), curve)
+    baseline = level("No transfer", accuracy(run, BASELINE), (0, len(curve) - 1))
+    chart = line_chart(title, [*(lines or [own]), baseline], "Iteration", "Target accuracy", y_format=".0%")
+    return chart.update_yaxes(range=(0.35, 1.02))
 
 
 def film_settings(seed: int = 0, fame: float = 0.0, **parameters: Any) -> RunSettings:

@@ -41,6 +41,7 @@ PARTS = {
     "Learning the target's words": {
         "concepts": Entry("What are identical and alike concepts?", 4, (PAPERS,)),
         "inside-psf": Entry("What happens inside PSF-MSTL?", 7, (PAPERS,)),
+        "k1-k2": Entry("How many concepts does it need?", 4, (PAPERS,)),
         "power-set": Entry("Why use every subset of the sources?", 4, (PAPERS,)),
         "negative-transfer": Entry("When does transfer hurt?", 4, (PAPERS, PRACTICE)),
     },

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -20,6 +21,10 @@ STYLE = """<style>
 .st-key-prose p, .st-key-prose li, .st-key-reading p, .st-key-reveal p { font-size: 1.1rem; }
 .st-key-options button, .st-key-options button > div { justify-content: flex-start; text-align: left; }
 </style>"""
+# On a phone the figures lie between the answer and its explanation, and must not be skipped.
+TO_THE_EXPLANATION = """<script>
+if (innerWidth > 640) document.querySelector(".st-key-reveal").scrollIntoView({ block: "nearest" });
+</script>"""
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,8 @@ def show() -> None:
             why, lesson = st.container(key="reveal").columns([8, 5], gap="medium")
             why.markdown(f"**Why.** {chapter.explanation}")
             lesson.info(f"**Take away.** {chapter.takeaway}")
+            if st.session_state.pop("just answered", False):
+                st.html(TO_THE_EXPLANATION, unsafe_allow_javascript=True)
     _footer(place, chapter, scene)
 
 
@@ -124,6 +131,7 @@ def _answer(form: Form, chapter: Chapter, place: int) -> None:
         form.take(slider.name)
     pause()
     form.set(answer=place)
+    st.session_state["just answered"] = True
 
 
 def _sliders(form: Form, chapter: Chapter, is_revealed: bool) -> dict[str, Any]:
@@ -157,7 +165,8 @@ def _footer(place: Place, chapter: Chapter, scene: Scene) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         explain(chapter.terms)
         label = full.label or f"Open these settings on the {PAGES[full.page][0]} page"
-        link(full.page, label, {**full.query, "lesson": place.chapter})
+        lesson = f"{place.chapter}?{urlencode(bookmark(place.chapter))}"
+        link(full.page, label, {**full.query, "lesson": lesson})
         st.caption("Synthetic data; real fits.", width="content")
         st.space("stretch")
         if following := place.neighbour(1):

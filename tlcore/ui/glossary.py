@@ -10,7 +10,10 @@ from tlcore.ui.navigation import PAGES, link
 
 def show() -> None:
     st.title("Glossary", anchor=False)
-    terms = list(definitions())
+    sought = st.text_input("Search the glossary", type="search", live=True, width=400).strip().casefold()
+    terms = [term for term in definitions() if sought in _entries([term]).replace("\n", " ").casefold()]
+    if not terms:
+        st.info("No entry has those words. Try fewer.")
     half = (len(terms) + 1) // 2
     for column, some in zip(st.columns(2, gap="large"), (terms[:half], terms[half:]), strict=True):
         column.markdown(_entries(some))

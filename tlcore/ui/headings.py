@@ -1,6 +1,7 @@
 """A page's title, and the way back from a page to the course."""
 
 from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl
 
 import streamlit as st
 
@@ -32,10 +33,16 @@ def bookmark(chapter: str) -> dict[str, Any]:
 
 
 def show_way_back(form: "Form", data: str | None) -> None:
-    """Link to the chapter that led here, for as long as the page is on the data that it arrived with."""
-    lesson = form.recall("lesson", None, str)
+    """Link to the chapter that led here, for as long as the page is on the data that it arrived with.
+
+    `lesson` is the chapter, and after a ? the Course page's settings, which so outlive a reload.
+    """
+    lesson = form.recall("lesson", "", str)
+    chapter, _, settings = lesson.partition("?")
     arrived_with = st.session_state.setdefault(form.key("lesson", lesson), data)
-    if lesson in TITLES and arrived_with == data:
-        link("course", "Back to the chapter", bookmark(lesson), help=TITLES[lesson])
+    if chapter in TITLES and arrived_with == data:
+        link(
+            "course", "Back to the chapter", dict(parse_qsl(settings), chapter=chapter), help=TITLES[chapter]
+        )
     else:
         form.take("lesson")

@@ -22,7 +22,7 @@ def scene(progress: float, method: str, turn: int) -> Scene:
 
 
 CHAPTER = Chapter(
-    text="Now every point has moved, as when a sensor is replaced. Weights cannot mend that.\n\n"
+    text="This target has moved, as when a sensor is replaced. Weights cannot mend that.\n\n"
     "**Alignment** moves the sources onto the target, labels and all, and trains there. **CORAL** matches "
     "their centre and spread. **Subspace alignment** matches their main directions. **Optimal transport** "
     "carries each point by a short route, until the target is filled evenly. Press Play.",

@@ -74,18 +74,19 @@ CHAPTER = Chapter(
     "- The **distance**: draw any two lines, and compare the sources' share of points between them with the "
     "target's. Take the largest gap.\n"
     "- The **joint error**: source plus target error of the line that is best on both.",
-    question="Change to concept shift. Which term grows with it?",
+    question="Raise the concept shift from 0 to 80%. Which term grows with it?",
     options=("The source error", "The distance", "The joint error"),
     answer=2,
-    explanation="The points stay, so the distance stays. But no line can now be right in both domains. Of "
-    "the three terms, only this one needs the target's labels. The ceiling always holds, and is often far "
-    "too high. On real data, a domain classifier's **proxy A-distance** stands in for the distance.",
+    explanation="The points stay, so the distance stays. But no line can now be right in both domains, so "
+    "the joint error grows. The other kinds of shift raise the distance. The ceiling always holds, and is "
+    "often far too high. On real data, a domain classifier's **proxy A-distance** stands in for the "
+    "distance.",
     takeaway="Training lowers the first term, and alignment the second. The third cannot be seen without "
     "target labels: every remedy takes it on trust.",
     terms=("Ben-David's bound", "Joint error", "Proxy A-distance", "Concept shift"),
     sliders=(
-        Slider("kind", "Kind of shift", KINDS, "moved", "concept"),
-        Slider("amount", "Amount", steps(0, 1, 0.1), 0.3, 0.8, percent),
+        Slider("kind", "Kind of shift", KINDS, "concept", "concept"),
+        Slider("amount", "Amount", steps(0, 1, 0.1), 0.0, 0.8, percent),
     ),
     scene=scene,
 )

@@ -50,6 +50,17 @@ LARGER = {
     "run": 1,
 }
 SEED = 7  # a start whose concepts are easy to read; most others give the same labels
+# The four tables come in one at a time. The last is step 0, the start of training.
+TABLES = {
+    "the documents": "**X** holds the documents. Each column is one, and is dark at the words that it has. "
+    "Find T3, “boat mast”.",
+    "their concepts": "**F** holds the concepts. Each column is a bag of words, and a larger number is a "
+    "stronger tie. They start from word counts.",
+    "the concepts' classes": "**H** says how much each concept serves each class. A, B and A + B each have "
+    "their own F and H.",
+    "the documents' classes": "**G** holds each document's class. The target's, **Gt**, starts as no "
+    r"transfer's guess. Multiplied, the three rebuild the documents: $X \approx \hat X = F\, H\, G^\top$.",
+}
 
 
 class Update(NamedTuple):
@@ -106,6 +117,8 @@ UPDATES = (  # Eqs. 14-19
         (range(3, 5), range(len(DOCUMENTS["T"]))),
     ),
 )
+# In updates done: each one of the first three iterations, and then whole iterations.
+MOMENTS = [*range(1 - len(TABLES), 18), *range(18, ITERATIONS * len(UPDATES) + 1, len(UPDATES))]
 
 
 @dataclass(frozen=True)
@@ -150,45 +163,46 @@ def state_after(updates: int) -> State:
 
 
 def scene(update: int, subset: str) -> Scene:
-    state = state_after(update)
+    state = state_after(max(update, 0))
     place = SUBSETS.index(subset)
     last = UPDATES[(update - 1) % len(UPDATES)]
-    outline = {last.factor: last.block} if update else {}
+    outline = {last.factor: last.block} if update > 0 else {}
     shown = np.isin(DOMAINS, [*subset.split(" + "), "T"])
     concepts = ["identical", "alike, source", "alike, target"]
     documents = matrix_chart(
-        "X: documents ≈", X[shown].T, WORDS, np.array(NAMES)[shown].tolist(), numbered=False
+        "X: documents", X[shown].T, WORDS, np.array(NAMES)[shown].tolist(), numbered=False
     )
     F = matrix_chart("F: concepts", state.F[place], WORDS, concepts, outlined=outline.get("F"))
     ties = ["identical", "alike"]
-    H = matrix_chart("· H: their classes", state.H[place], [SPORT, SCIENCE], ties, outlined=outline.get("H"))
+    H = matrix_chart("H: their classes", state.H[place], [SPORT, SCIENCE], ties, outlined=outline.get("H"))
     rows = [*(f"{name}: sport" for name in SUBSETS), f"Gt: {SPORT}", f"Gt: {SCIENCE}"]
-    G = matrix_chart("· Gᵀ: votes, and the shared Gt", state.G, rows, NAMES[-6:], outlined=outline.get("G"))
-    start = (
-        r"$X \approx \hat X = F\, H\, G^\top$ &emsp; F starts from word counts, Gt from no transfer's guess."
-    )
+    G = matrix_chart("Gᵀ: votes, and the shared Gt", state.G, rows, NAMES[-6:], outlined=outline.get("G"))
+    columns = [[documents], [F], [H, G] if update >= 0 else [H]][: update + len(TABLES)]
+    reading = f"Gt has T3, “boat mast”, as **{state.G[3, ASKED]:.0%} sport**. "
+    reading += "X̂ is X as the model rebuilds it: a cell grows where the data hold more than it expects."
     return Scene(
-        [[documents], [F], [H, G]],
-        f"Gt has T3, “boat mast”, as **{state.G[3, ASKED]:.0%} sport**. In each update, X̂ is the model's "
-        "version of X: a cell grows where the data hold more than the model expects.",
+        columns,
+        reading if update >= 0 else "Move the first slider one step to the right for the next table.",
         Link("power_set", LARGER, "Open a larger example on the Power set page"),
-        f"${last.equation}$ &emsp; {last.words}" if update else start,
+        f"${last.equation}$ &emsp; {last.words}" if update > 0 else list(TABLES.values())[update - 1],
         split=0.36,
-        widths=(3, 4, 4),
-        height=430,
+        widths=(3, 4, 4)[: len(columns)],
+        height=400,
     )
 
 
 def _moment(update: int) -> str:
+    if update <= 0:
+        return list(TABLES)[update - 1]
     iteration, done = divmod(update - 1, len(UPDATES))
-    return f"iteration {iteration + 1}, update {done + 1}" if update else "start"
+    return f"iteration {iteration + 1}, update {done + 1}"
 
 
 CHAPTER = Chapter(
     text="Here is all of PSF-MSTL, on twelve words. Sources A and B have labels, and the target T has "
-    "none.\n\nThe documents **X** are rebuilt as a product: words form concepts (**F**), concepts serve "
-    "classes (**H**), and documents belong to classes (**G**). A, B and A + B each have their own F and "
-    "H. All share **Gt**, the target's classes. Six updates make an iteration.",
+    "none.\n\nWords form concepts, concepts serve classes, and documents belong to classes. Each of these "
+    "is a table of numbers. Step the first slider to meet them one by one. Then training begins: six "
+    "updates make an iteration.",
     question="Document T3 is “boat mast”. No source has either word. Where does it end?",
     options=("As sport", "As science", "Undecided, at 50%"),
     answer=0,
@@ -200,16 +214,8 @@ CHAPTER = Chapter(
     "whole method.",
     terms=("PSF-MSTL", "Identical concept", "Alike concept", "Iteration"),
     sliders=(
-        Slider(
-            "update",
-            "Update",
-            range(ITERATIONS * len(UPDATES) + 1),
-            0,
-            ITERATIONS * len(UPDATES),
-            _moment,
-            True,
-        ),
-        Slider("subset", "Show F and H of", SUBSETS, "A", "A"),
+        Slider("update", "Step", MOMENTS, MOMENTS[0], MOMENTS[-1], _moment, True),
+        Slider("subset", "Sources in view", SUBSETS, "A", "A"),
     ),
     scene=scene,
     figure_share=0.72,

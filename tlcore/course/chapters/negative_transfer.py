@@ -2,16 +2,15 @@ from tlcore.course.chapter import (
     Chapter,
     Scene,
     Slider,
-    accuracy,
     beside_no_transfer,
     classify,
     link_to,
     percent,
+    race_chart,
     steps,
 )
 from tlcore.experiments.settings import RunSettings
-from tlcore.methods.registry import BASELINE
-from tlcore.plots.curves import Line, level, line_chart
+from tlcore.plots.curves import Line, line_chart
 
 ITERATIONS = 100
 
@@ -25,17 +24,13 @@ def settings(distraction: float, seed: int = 0) -> RunSettings:
 def scene(distraction: float) -> Scene:
     run = classify(settings(distraction)).run
     history = run.history_table()
-    iterations = history["iteration"].tolist()
     objective = history["rescaled_objective"]
-    falling = [Line("Objective", iterations, objective.tolist())]
-    lines = [
-        Line("PSF-MSTL", iterations, history["accuracy"].tolist()),
-        level("No transfer", accuracy(run, BASELINE), (0, ITERATIONS)),
-    ]
-    hidden = line_chart("What only labels can show", lines, "Iteration", "Target accuracy", y_format=".0%")
-    hidden.layout.yaxis.range = (0.35, 1.02)
+    falling = [Line("Objective", history["iteration"].tolist(), objective.tolist())]
     return Scene(
-        [[line_chart("What the method sees", falling, "Iteration", "Objective")], [hidden]],
+        [
+            [line_chart("What the method sees", falling, "Iteration", "Objective")],
+            [race_chart("What only labels can show", run)],
+        ],
         f"The objective fell in {(objective.diff() < 0).sum()} of {ITERATIONS} iterations. "
         f"{beside_no_transfer('PSF-MSTL', run)}",
         link_to("power_set", run.settings, against=["psf-guarded"]),

@@ -1,4 +1,4 @@
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,7 +8,6 @@ from tlcore.course.chapter import (
     Chapter,
     Scene,
     Slider,
-    accuracy,
     classify,
     link_to,
     percent,
@@ -17,16 +16,17 @@ from tlcore.course.chapter import (
 from tlcore.data.builtin.synthetic_text import make_text, planted_concept
 from tlcore.experiments.settings import RunSettings
 from tlcore.methods.registry import BASELINE
-from tlcore.plots.bars import bar_chart
-from tlcore.plots.figure import BASELINE as GREY
-from tlcore.plots.figure import METHOD
+from tlcore.plots.plane import GRID, plane_chart
 
-PER_DOMAIN = 100
+
+class Judged(NamedTuple):
+    accuracy: float
+    chart: Any
 
 
 class Result(NamedTuple):
-    on_sources: float  # accuracy on documents that it was not trained on
-    on_target: float
+    sources: Judged  # documents that it was not trained on
+    target: Judged
     leanings: dict[str, float]  # each word's weight; above 0 is sport
     examples: dict[str, str]  # a document on sport, by where it is from
 
@@ -38,28 +38,30 @@ def measure(shift: float, seed: int = 0) -> Result:
     fresh = make_text(shift=shift, per_domain=40, seed=seed + 1)
     fresh = fresh.take(np.flatnonzero(fresh.domains != trial.task.target))
     texts = data.rows["text"]
+
+    def judge(title: str, documents: Any, labels: np.ndarray) -> Judged:
+        """Place documents across by their probability of science, and up at random, to keep them apart."""
+        science = trial.model.predict_proba(trial.pipeline.inputs_.transform(documents.raw))[:, 0]
+        codes = (labels == SCIENCE).astype(int)
+        wrong = science.round() != codes
+        xy = np.column_stack([4.4 * science - 2.2, np.random.default_rng(0).uniform(-1.6, 1.6, len(codes))])
+        chart = plane_chart(title, xy, codes, (SPORT, SCIENCE), margins=GRID[:, 0], wrong=wrong)
+        return Judged(1 - wrong.mean(), chart.update_xaxes(title_text="← it says sport · it says science →"))
+
     return Result(
-        float(np.mean(trial.model.predict(trial.pipeline.inputs_.transform(fresh.raw)) == fresh.labels)),
-        accuracy(trial.run),
+        judge("New source documents", fresh, fresh.labels),
+        judge("Target documents", data.take(trial.task.target_rows), trial.task.truth),
         dict(zip(data.feature_names, weights[1] - weights[0], strict=True)),
         {"a source": texts.iloc[0], "the target": texts.iloc[trial.task.target_rows[0]]},
     )
 
 
 def _settings(shift: float, seed: int = 0) -> RunSettings:
-    return RunSettings("synthetic-text", BASELINE, {}, {"shift": shift, "per_domain": PER_DOMAIN}, seed=seed)
+    return RunSettings("synthetic-text", BASELINE, {}, {"shift": shift, "per_domain": 100}, seed=seed)
 
 
 def scene(shift: float) -> Scene:
     result = measure(shift)
-    bars = bar_chart(
-        "Documents that it gets right",
-        {"New source documents": result.on_sources, "Target documents": result.on_target},
-        "Accuracy; a coin would get 50%",
-        ".0%",
-        [GREY, METHOD],
-    )
-    bars.layout.xaxis.range = (0, 1)
     passage = [
         f"**On sport, from {place}:** "
         + " ".join(_marked(word, result.leanings[word]) for word in text.split())
@@ -67,9 +69,9 @@ def scene(shift: float) -> Scene:
     ]
     key = f"Topic words that it learned to read as :blue-background[{SPORT}] or :orange-background[{SCIENCE}]"
     return Scene(
-        [[bars]],
-        f"It gets {result.on_sources:.0%} right on the sources, and **{result.on_target:.0%}** on the "
-        "target.",
+        [[result.sources.chart], [result.target.chart]],
+        f"Each point is a document. The classifier gets {result.sources.accuracy:.0%} right on the sources, "
+        f"and **{result.target.accuracy:.0%}** on the target.",
         link_to("power_set", _settings(shift), method="psf"),
         "\n\n".join([*passage, f":small[{key}; **bold** ones it has never seen.]"]),
     )

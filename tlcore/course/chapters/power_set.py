@@ -1,12 +1,12 @@
 from functools import cache
 
-from tlcore.course.chapter import Chapter, Scene, Slider, accuracy, link_to
+from tlcore.course.chapter import Chapter, Scene, Slider, accuracy, link_to, race_chart
 from tlcore.experiments.run import Run
 from tlcore.experiments.settings import RunSettings
 from tlcore.methods.registry import BASELINE
 from tlcore.plots import figure
 from tlcore.plots.bars import subset_scores
-from tlcore.plots.curves import Line, level, line_chart
+from tlcore.plots.curves import Line
 from tlcore.views import record
 
 ITERATIONS = 40
@@ -35,14 +35,10 @@ def scene(iteration: int, concepts: int, sample: int) -> Scene:
     lines = [
         Line("Power set", so_far, [run.history[step]["accuracy"] for step in so_far]),
         Line("Sources merged", so_far, merged[: iteration + 1], figure.PINNED),
-        level("No transfer", baseline, (0, ITERATIONS)),
     ]
-    race = line_chart(
-        "Power set against merged sources", lines, "Iteration", "Target accuracy", y_format=".0%"
-    )
+    race = race_chart("Power set against merged sources", run, lines)
     colours = {source: figure.colour(index) for index, source in enumerate(run.facts.sources)}
     by_subset = subset_scores("Accuracy", run.facts.subsets, row["joint"], alone, baseline, colours)
-    race.layout.yaxis.range = (0.4, 1.02)
     by_subset.layout.yaxis.range = (-0.06, 1.06)
     return Scene(
         [[race], [by_subset]],

@@ -8,7 +8,8 @@ from tlcore.course.plane import KINDS, line_under, make_plane, shift_of
 from tlcore.methods.registry import BASELINE
 from tlcore.plots.grids import heat_map
 
-REMEDIES = ("importance-weighting", "label-shift", "coral", "subspace", "transport", "dann")
+MOVERS = ("coral", "subspace", "transport")
+REMEDIES = ("importance-weighting", "label-shift", *MOVERS, "dann")
 AMOUNT = 0.8
 
 
@@ -32,12 +33,13 @@ def scene(kind: str) -> Scene:
         "Points of accuracy gained", points, "Kind of shift", "", number_format="+", around_zero=True
     )
     table.update_traces(zmin=-40, zmax=40, textfont_size=15)
-    gains = points[kind]
+    gains = points[kind][[names[key] for key in MOVERS]]
     line = line_under(kind, AMOUNT)
     return Scene(
         [[table], [line.chart(f"{kind.capitalize()}, with no transfer")]],
-        f"Here no transfer gets {line.accuracy:.0%}. The remedies change that by **{gains.min():+.0f} to "
-        f"{gains.max():+.0f}** points. DANN is compared with its own network, without the adversary.",
+        f"Here no transfer gets {line.accuracy:.0%}. The three remedies that move the sources change that "
+        f"by **{gains.min():+.0f} to {gains.max():+.0f}** points. DANN is compared with its own network, "
+        "without the adversary.",
         playground_link(list(REMEDIES), curved=False, **shift_of(kind, AMOUNT)),
         widths=(4, 3),
     )
@@ -48,12 +50,13 @@ CHAPTER = Chapter(
     "much each source point counts. **CORAL**, **subspace alignment** and **optimal transport** move the "
     "sources onto the target. **DANN** is a network that learns to hide the domain.\n\nIn the first column "
     "the whole target has moved, and the three that move points win.",
-    question="Now try all six on covariate, label and concept shift. How do those three do?",
+    question="Now try label shift, where blue becomes commoner. How do those three do?",
     options=("They win again", "They change nothing", "They can do real harm"),
     answer=2,
-    explanation="Under label shift they must cover a mostly blue target with sources that are half orange, "
-    "so they carry orange labels onto blue points. Weights suit that shift, and covariate shift, where "
-    "DANN does harm. Nothing mends concept shift. Shares estimated on a moved target do harm too.",
+    explanation="They must cover a mostly blue target with sources that are half orange, "
+    "so they carry orange labels onto blue points. Weights suit this shift, and covariate shift, where "
+    "DANN does harm. Shares estimated on a moved target do harm too. Now slide on to concept shift: "
+    "nothing mends that.",
     takeaway="Each remedy assumes a kind of shift, and the wrong one can cost as much as the right one "
     "gains. So first find out what shifted: the Shift page does that.",
     terms=(
@@ -64,6 +67,6 @@ CHAPTER = Chapter(
         "Optimal transport",
         "DANN",
     ),
-    sliders=(Slider("kind", "Try the kinds of shift up to", KINDS, KINDS[0], KINDS[-1]),),
+    sliders=(Slider("kind", "Try the kinds of shift up to", KINDS, "moved", "label"),),
     scene=scene,
 )

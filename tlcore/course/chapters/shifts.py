@@ -7,6 +7,7 @@ from tlcore.data.builtin.moons import CLASSES
 from tlcore.plots.plane import UNKNOWN, plane_chart
 
 KINDS = {
+    "moved": "The points move up, and take their classes along.",
     "covariate": "The points gather where the moons interlock. Each place keeps its class.",
     "label": "Blue becomes commoner. Each class keeps its shape.",
     "concept": "The points stay. From the right, they change class.",
@@ -19,7 +20,8 @@ def scene(kind: str, amount: float) -> Scene:
     xy = line.plane.target.xy
     right = f"The line gets **{line.accuracy:.0%}** right"
     seen = plane_chart("The target as you get it", xy, np.full(len(xy), UNKNOWN), CLASSES)
-    reading = f"{KINDS[kind]} {right}, against {before:.0%} with no shift" if amount else f"No shift. {right}"
+    shifted = f"{KINDS[kind]} {right}, against {before:.0%} with no shift"
+    reading = shifted if amount else f"Nothing shifts until you raise the amount. {right}"
     return Scene(
         [[seen], [line.chart("Its true classes, and the sources' line")]],
         f"{reading}. Always saying the commoner class gets {line.plane.commoner_share:.0%}.",
@@ -29,23 +31,24 @@ def scene(kind: str, amount: float) -> Scene:
 
 CHAPTER = Chapter(
     text="Here each row is a point, and the two classes form two moons. A classifier drew a straight line "
-    "between them in the sources. The target can differ in three ways.\n\n"
-    "- **Covariate shift:** the inputs fall in other places.\n"
+    "between them in the sources. The target can differ in four ways.\n\n"
+    "- **Moved:** the points move, each with its class.\n"
+    "- **Covariate shift:** some places become commoner.\n"
     "- **Label shift:** the classes come in other shares.\n"
-    "- **Concept shift:** the same input has another class.\n\n"
+    "- **Concept shift:** the same place has another class.\n\n"
     "You get the target without its labels, as in the first figure.",
     question="Which shift leaves no trace in that figure?",
     options=("Covariate shift", "Label shift", "Concept shift"),
     answer=2,
-    explanation="Move the amount: under concept shift the grey points stand still while the accuracy falls. "
-    "Then try the other two. Covariate shift sends points to where the line was always poor. Label shift "
-    "thins out one moon, until naming the other does better than the line.",
-    takeaway="Unlabelled data can show that the inputs have moved. Only labels can show that their meaning "
-    "has.",
-    terms=("Covariate shift", "Label shift", "Concept shift"),
+    explanation="Under concept shift the grey points stand still while the accuracy falls. Now try the "
+    "others. A moved target slides across the line. Covariate shift sends points to where the line was "
+    "always poor. Label shift thins out one moon, until naming the other does better than the line.",
+    takeaway="Unlabelled data can show that the inputs have changed. Only labels can show that their "
+    "meaning has.",
+    terms=("Moved target", "Covariate shift", "Label shift", "Concept shift"),
     sliders=(
-        Slider("kind", "Kind of shift", list(KINDS), "covariate", "concept"),
-        Slider("amount", "Amount", steps(0, 1, 0.1), 0.3, 0.6, percent),
+        Slider("kind", "Kind of shift", list(KINDS), "moved", "concept"),
+        Slider("amount", "Amount", steps(0, 1, 0.1), 0.0, 0.6, percent),
     ),
     scene=scene,
 )

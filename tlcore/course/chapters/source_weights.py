@@ -79,10 +79,10 @@ CHAPTER = Chapter(
     "Their labels are right for their own points and wrong for the target's.",
     takeaway="More data is not always better data. One source that resembles the target can beat three "
     "together.",
-    terms=("DAM", "MMD", "No transfer"),
+    terms=("DAM", "MMD", "β", "No transfer"),
     sliders=(
         Slider("beta", "β · source selectivity", SELECTIVITY, 0.0, 100.0),
-        Slider("source", "The source that you see", ["near", "middle", "far"], "far", "near"),
+        Slider("source", "The source that you see", ["near", "middle", "far"], "far", "far"),
     ),
     scene=scene,
 )
