@@ -171,6 +171,14 @@ class DomainAdaptationMachine(KernelClassifier):
 
     _is_all_target = False
 
+    def weigh_sources(self, distances: np.ndarray) -> np.ndarray:
+        """Give each source's weight, from its MMD."""
+        return distance_weights(distances, self.beta, self.rho)
+
+    def combine_votes(self, votes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Give one class's virtual labels. `votes` is target rows x sources."""
+        return (votes * weights).sum(axis=1)
+
     def _make_problem(self, X: Matrix, y: Any, domains: Any) -> Problem:
         # With the sources fitted elsewhere and no domains named, a label can only be the target's.
         self._is_all_target = self.source_estimators is not None and domains is None
@@ -188,9 +196,9 @@ class DomainAdaptationMachine(KernelClassifier):
 
         yield self._step(phase="measuring the sources' distances")
         self._weigh(problem)
-        votes = yield from self._vote(problem, list(sources.values()))
-        self.virtual_labels_ = class_scores(votes.mean)
-        yield from self._train(problem, votes)
+        virtual, variance = yield from self._vote(problem, list(sources.values()))
+        self.virtual_labels_ = class_scores(virtual)
+        yield from self._train(problem, virtual, variance)
 
     def _sources(self, problem: Problem) -> Mapping[Any, SVMSource | FittedSource]:
         if self.source_estimators is None:
@@ -208,21 +216,18 @@ class DomainAdaptationMachine(KernelClassifier):
         self.source_weights_ = np.full(len(names), 1 / len(names))
         if not self._is_all_target and all(name in problem.sources for name in names):
             self.source_distances_ = self._distances(problem, [problem.sources[name] for name in names])
-            self.source_weights_ = distance_weights(self.source_distances_, self.beta, self.rho)
+            self.source_weights_ = self.weigh_sources(self.source_distances_)
         if self.source_weights is not None:
             weights = checked_weights(self.source_weights, names, "source_weights")
             self.source_weights_ = weights / weights.sum()
 
     def _vote(
         self, problem: Problem, sources: Sequence[SVMSource | FittedSource]
-    ) -> Generator[Step, None, Votes]:
+    ) -> Generator[Step, None, tuple[np.ndarray, np.ndarray]]:
         weights = column_weights(self.source_weights_, np.array([source.informed for source in sources]))
-        votes = Votes(problem.target_X, weights.shape[1])
-        self.source_votes_ = []
+        votes = [Votes(problem.target_X, weights.shape[1]) for _ in sources]
         for index, source in enumerate(sources):
-            before = votes.mean.copy()
-            source.vote(votes, weights[index])
-            self.source_votes_.append(class_scores(votes.mean - before))
+            source.vote(votes[index])
             distance = float(self.source_distances_[index])
             weight = float(self.source_weights_[index]) / len(source.classifier_names)
             self._classifiers += tuple(
@@ -230,17 +235,22 @@ class DomainAdaptationMachine(KernelClassifier):
                 for name in source.classifier_names
             )
             yield self._step(phase="training the source classifiers")
-        return votes
+        means = np.array([each.mean for each in votes])
+        parts = weights[:, None] * means
+        squares = weights[:, None] * [each.mean_square for each in votes]
+        self.source_votes_ = list(map(class_scores, parts))
+        virtual = np.column_stack(list(map(self.combine_votes, means.T, weights.T)))
+        return virtual, np.maximum(squares.sum(axis=0) - parts.sum(axis=0) ** 2, 0)
 
-    def _train(self, problem: Problem, votes: Votes) -> Iterator[Step]:
+    def _train(self, problem: Problem, virtual: np.ndarray, variance: np.ndarray) -> Iterator[Step]:
         given = problem.known_rows if self._is_all_target else problem.given_rows
         labelled = deal(given, problem.codes, self._random)[0]
         unlabelled = sample(problem.open_rows, self.max_unlabeled, self._random)
         voted = np.searchsorted(problem.target_rows, unlabelled)
-        labels = np.vstack([class_signs(problem.codes[labelled], len(problem.classes)), votes.mean[voted]])
+        labels = np.vstack([class_signs(problem.codes[labelled], len(problem.classes)), virtual[voted]])
         rows = np.concatenate([labelled, unlabelled])
         X = problem.X[rows]
-        disagreement = float(votes.variance[voted].sum()) / 2
+        disagreement = float(variance[voted].sum()) / 2
         regression = KernelRegression(self.kernel_.matrix(X, X), labels, disagreement, self.theta)
 
         untrained = np.setdiff1d(problem.target_rows, rows)

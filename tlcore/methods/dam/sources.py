@@ -67,7 +67,7 @@ def informed_columns(signs: np.ndarray) -> np.ndarray:
 
 
 class Votes:
-    """The weighted mean and variance of the source classifiers' decision values on some rows.
+    """The mean and the mean square of one source's classifiers' decision values on some rows.
 
     They are running sums, so memory does not grow with the number of classifiers.
     """
@@ -75,16 +75,12 @@ class Votes:
     def __init__(self, X: Matrix, n_columns: int) -> None:
         self.X = X
         self.mean = np.zeros((X.shape[0], n_columns))
-        self._mean_square = np.zeros_like(self.mean)
+        self.mean_square = np.zeros_like(self.mean)
 
-    @property
-    def variance(self) -> np.ndarray:
-        return np.maximum(self._mean_square - self.mean**2, 0)
-
-    def add(self, blocks: Iterator[tuple[slice, np.ndarray]], weight: np.ndarray) -> None:
+    def add(self, blocks: Iterator[tuple[slice, np.ndarray]], n_classifiers: int = 1) -> None:
         for block, values in blocks:
-            self.mean[block] += weight * values.sum(axis=0)
-            self._mean_square[block] += weight * np.square(values).sum(axis=0)
+            self.mean[block] += values.sum(axis=0) / n_classifiers
+            self.mean_square[block] += np.square(values).sum(axis=0) / n_classifiers
 
 
 @dataclass(frozen=True)
@@ -110,9 +106,9 @@ class SVMSource:
         share = weight / len(self.classifier_names)
         return [self._fit(part).scaled(share) for part in track(self.parts, "training the SVMs")]
 
-    def vote(self, votes: Votes, weight: np.ndarray) -> None:
+    def vote(self, votes: Votes) -> None:
         for part in track(self.parts, "training the source classifiers"):
-            votes.add(self._fit(part).blocks(votes.X), weight / len(self.classifier_names))
+            votes.add(self._fit(part).blocks(votes.X), len(self.classifier_names))
 
     def _signs(self, rows: np.ndarray) -> np.ndarray:
         codes = self.problem.codes[rows]
@@ -144,8 +140,8 @@ class FittedSource:
     def informed(self) -> np.ndarray:
         return informed_columns(class_signs(self._codes, len(self.classes)))
 
-    def vote(self, votes: Votes, weight: np.ndarray) -> None:
-        votes.add(self._blocks(votes.X), weight)
+    def vote(self, votes: Votes) -> None:
+        votes.add(self._blocks(votes.X))
 
     @property
     def _codes(self) -> np.ndarray:

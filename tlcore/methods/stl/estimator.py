@@ -13,7 +13,7 @@ from tlcore.methods.ranking.lists import Lists, best_items
 from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.methods.stl import optimality, tuning
 from tlcore.methods.stl.kernels import Factors
-from tlcore.methods.stl.training import Schedule, Training
+from tlcore.methods.stl.training import Schedule, Training, likely_positive
 from tlcore.parameters import Parameter
 
 
@@ -103,6 +103,8 @@ class SelfTransferLearning(RecommenderBase):
     sampling: str = "by user"
     tune: bool = False
 
+    pick_items = staticmethod(likely_positive)  # a subclass may override it
+
     def memory_bytes(self, size: FeedbackSize) -> float:
         users, items, pairs = size
         return 100 * pairs + 12 * self.n_factors * (2 * users + (self.n_rounds + 2) * items)
@@ -160,7 +162,7 @@ class SelfTransferLearning(RecommenderBase):
 
     def _steps(self, feedback: Feedback) -> Iterator[Step]:
         seed = self._seed()
-        start = partial(Training, n_factors=self.n_factors, sampling=self.sampling)
+        start = partial(Training, n_factors=self.n_factors, sampling=self.sampling, rule=self.pick_items)
         r0 = feedback.mean_rating if self.r0 is None else self.r0
         if self.r0 is not None and self.n_rounds:
             self._notes += out_of_reach(self.r0, feedback.scale)

@@ -1,6 +1,6 @@
 """The L + 1 rounds: learn from ratings and picks, then pick more from the unlabelled pairs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,16 +24,24 @@ class Schedule:
     r0: float  # on the user's scale
 
 
+def likely_positive(predicted: np.ndarray, picked: np.ndarray, r0: float) -> np.ndarray:
+    """Mark the unlabelled pairs to pick now. `picked` marks those of earlier rounds."""
+    return ~picked & (predicted > r0)
+
+
 class Training:
     """The state of a fit. `epochs` moves it on."""
 
-    def __init__(self, feedback: Feedback, seed: int, n_factors: int, sampling: str) -> None:
+    def __init__(
+        self, feedback: Feedback, seed: int, n_factors: int, sampling: str, rule: Callable = likely_positive
+    ) -> None:
         self.feedback = feedback
         self.pairs = feedback.pairs._replace(sets=feedback.pairs.sets.copy())
         self.pick_scores = np.zeros(len(self.pairs.sets), np.float32)
         self.n_factors = n_factors
         self._sampling = sampling
         self._seed = seed
+        self._rule = rule
 
     def epochs(self, schedule: Schedule, every: int = 1) -> Iterator[tuple[int, int, float]]:
         """Yields the round, the epoch and the objective, after `every` epochs and at each round's end."""
@@ -81,7 +89,9 @@ class Training:
 
     def _pick(self, new_set: int, r0: float) -> None:
         scores = self.scores(self.pairs.users, self.pairs.items)
-        picked = (self.pairs.sets == 0) & (self.feedback.scale.to_user(scores) > r0)
+        picked = np.asarray(self._rule(self.feedback.scale.to_user(scores), self.pairs.sets > 0, r0))
+        if picked.dtype != bool or picked.shape != scores.shape:
+            raise InputError("pick_items must return True or False for each unlabelled pair.")
         self.pairs.sets[picked] = new_set
         self.pick_scores[picked] = scores[picked]
 
