@@ -13,6 +13,8 @@ from tlcore.course.plane import make_plane
 from tlcore.errors import InputError
 from tlcore.methods.lookup import find_method
 from tlcore.methods.registry import BASELINE
+from tlcore.methods.shared.linear import fit_logistic
+from tlcore.methods.shared.scaling import are_directions, scale, scale_to_fit, standard_deviations
 
 MARKED_SEEDS = range(1, 6)  # the example has seed 0
 RARER = 0.5  # under label shift, each digit's share of the one before
@@ -55,13 +57,14 @@ def _turned_digits(seed: int) -> Sample:
 
 def _rescaled_digits(seed: int) -> Sample:
     random = np.random.default_rng(seed)
-    sample = _halves_of_digits(random)
-    return sample._replace(target_X=sample.target_X * random.lognormal(size=64))
+    source_X, source_y, target_X, target_y = _halves_of_digits(random)
+    source_X, target_X = (random.normal(X, 0.05) for X in (source_X, target_X))
+    return Sample(source_X, source_y, target_X * random.lognormal(size=64), target_y)
 
 
 class Homework(NamedTuple):
     draw: Callable[[int], Sample]
-    pass_mark: float  # a few points under the solution's accuracy
+    pass_mark: float  # a few points under both the solution and the lab's remedy
     method: str  # the lab's own remedy
     parameters: dict[str, Any]
 
@@ -98,6 +101,13 @@ class Score:
 def example(name: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Give the source's rows and labels, and the target's rows, of a sample that is never marked."""
     return _handed_out(_find(name).draw(0))
+
+
+def classify(source_X: np.ndarray, source_y: np.ndarray, target_X: np.ndarray, weights: Any = None) -> Any:
+    """Label the target as "no transfer" does, but from rows that a student may have moved or weighted."""
+    units = None if are_directions(target_X) else standard_deviations(source_X)
+    model = fit_logistic(scale_to_fit(source_X, units), source_y, source_y.max() + 1, row_weights=weights)
+    return model.scores(scale(target_X, units)).argmax(axis=1)
 
 
 def score(name: str, remedy: Callable[[np.ndarray, np.ndarray, np.ndarray], Any]) -> Score:
