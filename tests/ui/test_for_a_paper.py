@@ -21,6 +21,6 @@ def test_settings_are_chosen_without_labels_and_shown_beside_the_oracles():
 def test_tied_cells_are_all_named_as_the_best_and_each_has_its_objective():
     grid = {"mode": "sweep", "method": "psf", "x": "tol", "tol_values": "0, 1e-12", "y": None}
     tab = Tab("experiments", **grid, **SMALL).run()
-    assert "Best, tied: “Tolerance: 0”, “Tolerance: 1e-12”." in tab.text()
+    assert "Best, tied" in tab.text() and "\n“Tolerance: 0”,   \n“Tolerance: 1e-12”" in tab.text()
     tab.app.session_state["curves"] = True
     assert len(tab.refresh().charts["PSF-MSTL"]) == 2

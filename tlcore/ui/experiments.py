@@ -20,6 +20,7 @@ from tlcore.experiments.sweeps.sweep import (
     Experiment,
     Sweep,
     axis_names,
+    count_cells,
     expand,
     group_name,
     parameters_of,
@@ -37,7 +38,7 @@ from tlcore.ui.forms import Form
 from tlcore.ui.headings import show_title, show_way_back
 from tlcore.ui.limits import is_classroom, limits
 from tlcore.ui.literal import literal
-from tlcore.ui.results.sweeps import show_sweep
+from tlcore.ui.results.sweeps import offer_sliders, show_sweep
 from tlcore.ui.running.progress import follow
 from tlcore.ui.stage import CHANGED
 from tlcore.ui.visitor import current_visitor
@@ -115,6 +116,8 @@ def show() -> None:
         form.complain(problem)
     if job:
         st.caption(("" if started == experiment else CHANGED) + literal(_describe(started)))
+        if job.work.done == job.work.total:
+            offer_sliders(started.sweep, own)
         follow(job, partial(show_sweep, started, job.is_done))
     else:
         st.info(
@@ -166,7 +169,7 @@ def _comparison(form: Form, sidebar: Sidebar) -> Experiment:
         first = [key for key in COMPARED if key in known]
         help = "All get the same split. Some need target labels."
         methods = form.choices("methods", "Methods", known, first, method_title, help)
-        seeds = form.control("seeds", SEEDS, 3)
+        seeds = form.control("seeds", SEEDS, 1 if is_classroom() else 3)
         select = _choose_selection(form)
     free = parameters_of(methods)
     axes = {
@@ -220,6 +223,8 @@ def _protocol(form: Form, sidebar: Sidebar) -> Experiment:
             command += " --quick"
         st.caption(chosen.description)
         st.code(command, language="bash", wrap_lines=True)
+    if count_cells(chosen.sweep) > limits().budget.sweep_cells:
+        raise InputError("This study is too large here. Turn on “Quick form”.", "quick")
     for data in chosen.sweep.datasets:
         offer_download(data)
     return chosen
@@ -227,12 +232,7 @@ def _protocol(form: Form, sidebar: Sidebar) -> Experiment:
 
 def _choose_selection(form: Form) -> str:
     return form.choice(
-        "select",
-        SELECT.label,
-        SELECT.choices,
-        "",
-        lambda name: name.capitalize() or "No choosing",
-        SELECT.help,
+        "select", SELECT.label, SELECT.choices, "", lambda key: key.capitalize() or "No choosing", SELECT.help
     )
 
 

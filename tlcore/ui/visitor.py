@@ -136,8 +136,9 @@ class Visitor:
         return self.jobs[name]
 
     def drop(self, name: str) -> None:
-        if name in self.jobs:
-            self.jobs.pop(name).stop()
+        """End a job and its studies."""
+        for each in [each for each in self.jobs if each.startswith(name)]:
+            self.jobs.pop(each).stop()
 
     def save_ended(self) -> None:
         for stage in self.stages.values():
@@ -147,12 +148,10 @@ class Visitor:
     def leave(self) -> None:
         for page in list(self.stages):
             self._clear(page, may_return=True)
-        for name in list(self.jobs):
-            self.drop(name)
+        self.drop("")  # all
 
     def _clear(self, page: str, may_return: bool = False) -> None:
-        for name in [name for name in self.jobs if name.startswith(page)]:  # the studies of its run
-            self.drop(name)
+        self.drop(page)
         if stage := self.stages.pop(page, None):
             stage.job.leave(stage, may_return)
             self._save(stage)

@@ -171,6 +171,13 @@ def expand(sweep: Sweep, budget: Budget = ALONE) -> list[Cell]:
     ]
 
 
+def settings_at(sweep: Sweep, point: Settings) -> RunSettings:
+    """Give the run at a point of the grid. All else takes its first value."""
+    grid = {axis: [point.get(axis, values[0])] for axis, values in sweep.grid.items()}
+    narrowed = replace(sweep, methods=[point.get("method", sweep.methods[0])], grid=grid)
+    return replace(next(_cells_of_one_seed(narrowed)).settings, seed=sweep.seeds[0])
+
+
 def _cells_of_one_seed(sweep: Sweep) -> Iterator[Cell]:
     names = Counter(case.target or case.data for case in sweep.tasks)
     for (number, case), method in product(enumerate(sweep.tasks, start=1), sweep.methods):

@@ -1,5 +1,6 @@
 """A sweep's report and charts, as its cells finish."""
 
+import math
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,7 @@ import streamlit as st
 
 from tlcore.experiments.labels import with_labels_for_names
 from tlcore.experiments.scoring import MEASURES, TITLES
-from tlcore.experiments.settings import method_title
+from tlcore.experiments.settings import Data, method_title
 from tlcore.experiments.sweeps.formats import FORMATS, diagram
 from tlcore.experiments.sweeps.report import (
     NEGATIVE,
@@ -21,22 +22,27 @@ from tlcore.experiments.sweeps.report import (
     table_with_settings,
 )
 from tlcore.experiments.sweeps.summaries import TIE, matching, summary
-from tlcore.experiments.sweeps.sweep import Experiment, group_name, sweep_labels
+from tlcore.experiments.sweeps.sweep import Experiment, Sweep, group_name, settings_at, sweep_labels
 from tlcore.experiments.sweeps.work import SweepWork
 from tlcore.notes import counted, joined
+from tlcore.player.exploration import MOST_POSITIONS, Exploration
 from tlcore.plots import figure
 from tlcore.plots.bars import dot_chart
 from tlcore.plots.curves import Line, line_chart
 from tlcore.plots.grids import heat_map
 from tlcore.ui.charts import chart, chart_grid
 from tlcore.ui.layout import download
+from tlcore.ui.limits import limits
 from tlcore.ui.literal import literal
 from tlcore.ui.page_table import open_settings
+from tlcore.ui.results.studies import study
+from tlcore.ui.visitor import current_visitor
 
 MOST_DOTS = 60
 MOST_CURVES = 7
 MOST_TIES = 4
 MOST_ROWS = 15  # a longer table scrolls
+SLIDERS_JOB = "experiments sliders"
 
 
 def show_sweep(experiment: Experiment, is_done: bool, work: SweepWork) -> None:
@@ -59,6 +65,23 @@ def show_sweep(experiment: Experiment, is_done: bool, work: SweepWork) -> None:
         st.warning(literal(work.warning.text), icon=":material/save:")
     if work.done:
         download("Download every cell", "results.csv", lambda: table_with_settings(work))
+
+
+def offer_sliders(sweep: Sweep, own: Data | None) -> None:
+    """Offer the first task and seed as one file."""
+    grid = {name: values for name, values in {"method": sweep.methods, **sweep.grid}.items() if values[1:]}
+    count = math.prod(map(len, grid.values()))
+    if count > MOST_POSITIONS:
+        st.caption(f"A file with sliders holds {MOST_POSITIONS} runs. This would need {count:,}.")
+    elif grid:
+        first = settings_at(sweep, {})
+        task = {"data": first.data, "target": first.target, "seed": first.seed}
+        with st.container(horizontal=True, vertical_alignment="center"):
+            is_asked = SLIDERS_JOB in current_visitor().jobs or st.button("Make a file with sliders")
+            explore = partial(Exploration, grid, partial(settings_at, sweep), own, limits().budget)
+            if is_asked and (made := study(SLIDERS_JOB, explore)):
+                download("Download the file", "sliders.html", made.to_html)
+            st.caption(literal(f"Plays offline: {group_name(task, sweep_labels(sweep))}."))
 
 
 def _show_reports(experiment: Experiment, is_done: bool, work: SweepWork, measure: str) -> None:
@@ -103,9 +126,9 @@ def _show_best(report: Report, work: SweepWork) -> int | None:
     score = f"{measure.title} {best['mean']:{form}} on {report.data}"
     if pd.notna(best["baseline"]):
         score += f", against the baseline's {best['baseline']:{form}}"
-    names = joined([f"“{name}”" for name in tied.index], MOST_TIES)
+    names = joined([f"  \n“{literal(name)}”" for name in tied.index], MOST_TIES)
     st.markdown(
-        f"**{'Best, tied' if len(tied) > 1 else 'Best'}: {literal(names)}.** {score}.",
+        f"**{'Best, tied' if len(tied) > 1 else 'Best'}.** {score}:{names}",
         help="It is picked by the held-out labels that also score it, so its score is optimistic.",
         width="content",
     )
@@ -113,12 +136,12 @@ def _show_best(report: Report, work: SweepWork) -> int | None:
     return (matching(table, best[report.by].dropna().to_dict()) & table.get("chosen", True)).idxmax()
 
 
-def _cell_name(work: SweepWork, place: int) -> str:
-    """Name a cell. Its task comes last, as the longest part and the least telling."""
-    labels = dict(work.cells[place].labels)
-    del labels["data"]
-    labels["task"] = labels.pop("task")
-    return group_name(labels, sweep_labels(work.sweep))
+def _cell_names(work: SweepWork) -> list[str]:
+    """Name each cell by what tells it apart."""
+    plan = work.plan[["method", *work.sweep.varied, "seed", "task"]]
+    telling = plan.loc[:, plan.nunique() > 1].astype(object)
+    labels = sweep_labels(work.sweep)
+    return [group_name(row, labels) or "The only cell" for _, row in telling.iterrows()]
 
 
 def _offer_to_watch(work: SweepWork, first: int | None) -> None:
@@ -128,7 +151,7 @@ def _offer_to_watch(work: SweepWork, first: int | None) -> None:
         "Cell to watch",
         places,
         places.index(first or places[0]),
-        partial(_cell_name, work),
+        _cell_names(work).__getitem__,
         label_visibility="collapsed",
     )
     if row.button("Watch it run", icon=":material/play_arrow:", help="Runs that cell on its method's page."):
@@ -194,14 +217,10 @@ def _show_table(table: Table) -> None:
 
 
 def _show_objectives(work: SweepWork) -> None:
+    names = _cell_names(work)
     for method, steps in work.objective_curves().groupby("method", sort=False):
         lines = [
-            Line(
-                _cell_name(work, place),
-                each["step"].tolist(),
-                each["objective"].tolist(),
-                figure.colour(index),
-            )
+            Line(names[place], each["step"].tolist(), each["objective"].tolist(), figure.colour(index))
             for index, (place, each) in enumerate(list(steps.groupby("cell"))[:MOST_CURVES])
         ]
         if steps["step"].nunique() > 1:
