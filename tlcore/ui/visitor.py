@@ -136,7 +136,7 @@ class Visitor:
         return self.jobs[name]
 
     def drop(self, name: str) -> None:
-        """End a job and its studies."""
+        """End a job and its studies, whose names start with its own."""
         for each in [each for each in self.jobs if each.startswith(name)]:
             self.jobs.pop(each).stop()
 

@@ -2,7 +2,6 @@
 
 import math
 from functools import partial
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -68,7 +67,7 @@ def show_sweep(experiment: Experiment, is_done: bool, work: SweepWork) -> None:
 
 
 def offer_sliders(sweep: Sweep, own: Data | None) -> None:
-    """Offer the first task and seed as one file."""
+    """Offer the runs of the first task and seed as one file, with a slider for each thing that varies."""
     grid = {name: values for name, values in {"method": sweep.methods, **sweep.grid}.items() if values[1:]}
     count = math.prod(map(len, grid.values()))
     if count > MOST_POSITIONS:
@@ -137,7 +136,7 @@ def _show_best(report: Report, work: SweepWork) -> int | None:
 
 
 def _cell_names(work: SweepWork) -> list[str]:
-    """Name each cell by what tells it apart."""
+    """Name each cell by what tells it apart. Its task comes last, as the longest part."""
     plan = work.plan[["method", *work.sweep.varied, "seed", "task"]]
     telling = plan.loc[:, plan.nunique() > 1].astype(object)
     labels = sweep_labels(work.sweep)
@@ -211,8 +210,12 @@ def _show_table(table: Table) -> None:
         name: st.column_config.Column(width=24 + 6 * min(45, max(map(len, [name, *cells[name]]))))
         for name in cells
     }
-    height: Any = "content" if len(cells) <= MOST_ROWS else "auto"
-    st.dataframe(table._replace(cells=cells).styled(), hide_index=True, column_config=widths, height=height)
+    st.dataframe(
+        table._replace(cells=cells).styled(),
+        hide_index=True,
+        column_config=widths,
+        height="content" if len(cells) <= MOST_ROWS else "auto",
+    )
     st.caption(literal(table.caption))
 
 
