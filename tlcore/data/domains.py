@@ -106,7 +106,7 @@ class DomainTask:
     def target_rows(self) -> np.ndarray:
         return np.flatnonzero(self.data.domains == self.target)
 
-    @property
+    @cached_property
     def scored(self) -> np.ndarray:
         """Which target rows have a held-out label."""
         return ~pd.isna(self.truth)

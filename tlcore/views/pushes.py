@@ -1,6 +1,7 @@
 """Why a row has its class: PSF-MSTL's subsets and words, and the votes of DAM's sources."""
 
 import math
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -49,18 +50,23 @@ class Documents:
             by_subset.reshape(-1, *profiles.shape[:2]), profiles.sum(axis=0), update.denominators[self.rows]
         )
 
-    def pushes(self, terms: Terms, labels: np.ndarray, rivals: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Split each row's lead: by subset, by value of X, and into the denominators' own term."""
+    def pushes(
+        self, steps: Iterable[Terms], labels: np.ndarray, rivals: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, ...]]:
+        """Split each row's lead at each step: by subset, by value of X, and into the denominators' term."""
         rows = np.arange(len(labels))
-        ours, theirs = (terms.by_subset[rows, :, codes] for codes in (labels, rivals))
-        our_scale, their_scale = (1 / terms.denominators[rows, codes] for codes in (labels, rivals))
-        scale = (our_scale + their_scale) / 2
-        leans = (
-            terms.profile[labels[self.row_of], self.X.indices]
-            - terms.profile[rivals[self.row_of], self.X.indices]
+        lengths = np.diff(self.X.indptr)
+        # Places in a flattened profile, found once for all steps.
+        our_words, their_words = (
+            codes[self.row_of] * len(self.words) + self.X.indices for codes in (labels, rivals)
         )
-        rest = (ours + theirs).sum(axis=1) * (our_scale - their_scale) / 2
-        return (ours - theirs) * scale[:, None], self.X.data * leans * scale[self.row_of], rest
+        for terms in steps:
+            ours, theirs = (terms.by_subset[rows, :, codes] for codes in (labels, rivals))
+            our_scale, their_scale = (1 / terms.denominators[rows, codes] for codes in (labels, rivals))
+            scale = (our_scale + their_scale) / 2
+            leans = terms.profile.take(our_words) - terms.profile.take(their_words)
+            rest = (ours + theirs).sum(axis=1) * (our_scale - their_scale) / 2
+            yield (ours - theirs) * scale[:, None], self.X.data * leans * scale.repeat(lengths), rest
 
 
 class PushRecorder(RowRecorder):
@@ -90,9 +96,7 @@ class PushRecorder(RowRecorder):
         terms, self._terms = self._terms, {}
         terms[self._step.iteration] = self._documents.terms(self._step.update)
         sides = self.last[self.followed], self.rivals[self.followed]
-        subsets, words, _ = zip(
-            *(self._documents.pushes(each, *sides) for each in terms.values()), strict=True
-        )
+        subsets, words, _ = zip(*self._documents.pushes(terms.values(), *sides), strict=True)
         names = [list(map(subset_name, self.trial.model.subsets_))]
         pushes = self.facts.followed.pushes
         pushes.append(_relative("Each subset's push", names, list(terms), np.array(subsets)))
@@ -131,7 +135,8 @@ class PushRecorder(RowRecorder):
     def explain(self, row: int) -> Explanation:
         rows = np.array([row])
         own = self._documents_of(rows)
-        subsets, words, rest = own.pushes(own.terms(self._step.update), self.last[rows], self.rivals[rows])
+        terms = own.terms(self._step.update)
+        subsets, words, rest = next(own.pushes([terms], self.last[rows], self.rivals[rows]))
         vocabulary = self.trial.pipeline.input_names()[own.words[own.X.indices]]
 
         def with_rest(pushes: np.ndarray, names: list[str]) -> pd.Series:

@@ -56,8 +56,9 @@ class RowRecorder(Recorder):
             return {}
         if not self.trial.run.history:
             self._begin(step)
-        codes = self.classes.get_indexer(step.predictions)
-        has_turned = codes != self.last
+        has_turned = step.predictions != self.trial.model.classes_[self.last]
+        codes = self.last.copy()
+        codes[has_turned] = self.classes.get_indexer(step.predictions[has_turned])
         self.changed_at[has_turned] = step.iteration
         self._former[has_turned] = self.last[has_turned]
         self.last = codes

@@ -38,6 +38,7 @@ def recommendations_table(trial: Recommendation, users: Any, n: int, exclude_cli
 
 
 def is_among(pairs: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:
+    others = others[others["user"].isin(pairs["user"])]
     ours, theirs = (pd.MultiIndex.from_frame(table[["user", "item"]]) for table in (pairs, others))
     return ours.isin(theirs)
 
