@@ -65,7 +65,7 @@ def figures(frame: Frame) -> Figures:
     trained = pd.DataFrame(list(map(vars, facts.classifiers)), columns=["source", "distance", "weight"])
     sources = trained.groupby("source").agg({"distance": "first", "weight": "sum"}).reindex(facts.sources)
     total = counted(facts.n_classifiers, "classifier") if facts.n_classifiers else "…"
-    dual = [curve("Dual", frame.history, "dual", RIVAL)]
+    dual = [curve("Dual", frame.history, "dual", BASELINE)]
     return {
         **row_figures(frame, STEPS, log_x=True),
         "weights": bar_chart(
