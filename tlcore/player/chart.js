@@ -59,7 +59,10 @@ class Chart {
     const second = wrappedNow();
     if (titlesOf(second) !== titlesOf(first)) await Plotly.react(box, traces, second, box.config);
     box.removeAllListeners("plotly_afterplot");
-    box.on("plotly_afterplot", () => this.uncover());
+    box.on("plotly_afterplot", () => {
+      this.uncover();
+      if (this.picks && this.moves.length) this.slideDots({});
+    });
     box.drawn = state;
     this.movedTo = null;
     this.seek(this.step, this.x);
@@ -77,8 +80,19 @@ class Chart {
       const values = steps[Math.min(step, steps.length - 1)];
       data[trace][name] = choices ? values.map((code) => choices[code]) : values;
     }
-    if (this.picks) data[1]["marker.size"] = this.picks.map((row) => (row === this.marked ? 18 : 6));
-    Plotly.animate(this.box, { data }, AT_ONCE).catch(() => {}); // a later step may overtake it
+    if (this.picks) this.slideDots(data[1]);
+    else Plotly.animate(this.box, { data }, AT_ONCE).catch(() => {}); // a later step may overtake it
+  }
+
+  // Plotly.animate would restyle each of the rows' dots, which halves the frame rate.
+  slideDots(places) {
+    const { data, _fullLayout: { xaxis, yaxis } } = this.box;
+    const { x, y } = Object.assign(data[1], places);
+    const dots = [...this.box.querySelectorAll(".scatterlayer .trace")].find((drawn) => drawn.__data__[0].trace.index === 1);
+    for (const dot of dots.querySelectorAll(".point")) {
+      const row = dot.__data__.i;
+      dot.setAttribute("transform", `translate(${xaxis.c2p(x[row])},${yaxis.c2p(y[row])}) scale(${row === this.marked ? 2.6 : 0.9})`);
+    }
   }
 
   // The row of a heat map's line, or of the nearest dot.

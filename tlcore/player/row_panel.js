@@ -1,6 +1,9 @@
 // One row of the target, opened: its text or picture, its path, and what pushes it at the step in view.
 
-const unpacked = (base64) => Int8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+function unpacked(base64) {
+  const letters = atob(base64);
+  return new Int8Array(letters.length).map((_, at) => letters.charCodeAt(at));
+}
 
 class RowPanel {
   constructor(onpick) {

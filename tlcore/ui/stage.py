@@ -105,6 +105,7 @@ def _start(page: str, settings: RunSettings, is_asked: bool, follows: bool) -> N
     ):
         return
     stage = visitor.start_run(page, settings, _upload(settings))
+    stage.job.await_steps()
     stage.is_saved = bool(last and last.job is stage.job and last.is_saved)
     stage.is_wanted = is_asked or last is not None  # merely opening a page saves nothing
     if last and last.asked.data == settings.data:

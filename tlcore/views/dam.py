@@ -19,7 +19,7 @@ from tlcore.methods.steps import Step
 from tlcore.notes import counted
 from tlcore.plots.bars import bar_chart, grouped_bars
 from tlcore.plots.curves import Line, line_chart
-from tlcore.plots.figure import BASELINE, METHOD, RIVAL, colour
+from tlcore.plots.figure import BASELINE, METHOD, colour
 from tlcore.plots.points import point_chart
 from tlcore.views import classifier
 from tlcore.views.base import Figures, Frame, curve, objective_chart, with_pinned

@@ -1,7 +1,7 @@
 """The target's rows as a classifier trains: which turn, when, and whether that fixes or breaks them."""
 
 import base64
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -262,5 +262,5 @@ def panel(frame: Frame) -> dict[str, Any] | None:
         "cards": followed.cards,
         "arePictures": followed.are_pictures,
         "aboutCards": followed.about_cards,
-        "pushes": list(map(asdict, followed.pushes)),
+        "pushes": list(map(vars, followed.pushes)),
     }

@@ -23,6 +23,8 @@ from tlcore.ui.running.jobs import Job
 from tlcore.views import view_for
 
 FILM_SHARE = 0.1  # of a fit's time, at most, goes to drawing it
+FIRST_FILM_SECONDS = 0.3
+FIRST_STEPS = 20  # enough to play until the next film comes
 RELOAD_SECONDS = 30  # for which a fit goes on after its tab has gone
 
 
@@ -43,6 +45,12 @@ class RunJob(Job[Trial[Any]]):
         """Whether the method is fitted and scored. Other fits for its charts may still go on."""
         run = self.work.run
         return run.status != RUNNING and run.settings.method in run.scores and not self.error
+
+    def await_steps(self) -> None:
+        """Give a quick fit a moment, so that its first film can already play."""
+        deadline = time.monotonic() + FIRST_FILM_SECONDS
+        while time.monotonic() < deadline and not (self.is_done or len(self.work.run.history) >= FIRST_STEPS):
+            time.sleep(0.01)
 
     def film(self, pinned: Run | None, pinned_as: str) -> str:
         """Give the run so far as JSON for the player. While the fit goes on, it is renewed now and then."""
