@@ -52,7 +52,7 @@ class RowRecorder(Recorder):
     _baseline: np.ndarray
 
     def observe(self, step: Step) -> Row:
-        if step.phase != TRAIN:
+        if step.phase != TRAIN or step.predictions is None:
             return {}
         if not self.trial.run.history:
             self._begin(step)
