@@ -25,7 +25,7 @@ def test_the_power_set_helps_on_newsgroups(tab, real_data):
 
 
 def test_a_long_fit_is_seen_live_through_a_page_switch_and_stop_keeps_its_result(tab):
-    tab.open("self_transfer", data="synthetic-ratings", n_users=300, n_epochs=500, pace="full")
+    tab.open("self_transfer", data="synthetic-ratings", n_users=300, n_epochs=500, n_rounds=12, pace="full")
     tab.points("Test RMSE")
     counter = tab.player.locator(".counter")
     expect(counter).not_to_have_text(counter.inner_text())

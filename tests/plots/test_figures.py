@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -89,6 +91,6 @@ def test_an_item_above_r0_differs_from_a_pick_and_rows_go_by_hidden_rating():
     ]
     _, shapes, places = chart["meta"]["moves"]
     assert (chart["yaxis"]["ticktext"], chart["yaxis2"]["ticktext"]) == (["c", "b", "a"], ["", "1", "5"])
-    assert places["steps"] == [[4, 4, 3], [4, 2, 4]]
-    drawn = [[shapes["choices"][state] for state in step] for step in shapes["steps"]]
+    assert json.loads(places["steps"]) == [[4, 4, 3], [4, 2, 4]]
+    drawn = [[shapes["choices"][state] for state in step] for step in json.loads(shapes["steps"])]
     assert drawn == [["circle", "circle", "circle-open"], ["star", "x", "circle"]]

@@ -173,7 +173,7 @@ class Run:
         if "joint" in table:
             measure = "accuracy" if self.facts.has_truth else "agreement"
             names = [f"{measure}: {' + '.join(subset)}" for subset in self.facts.subsets]
-            table = table.join(pd.DataFrame(table["joint"].tolist(), columns=names))
+            table = table.join(table["joint"].apply(pd.Series).rename(columns=dict(enumerate(names))))
         return table.select_dtypes("number")
 
 

@@ -62,8 +62,10 @@ def show_sweep(experiment: Experiment, is_done: bool, work: SweepWork) -> None:
         st.warning(literal(with_labels_for_names(failure, sweep_labels(work.sweep))), icon=":material/error:")
     if work.warning:
         st.warning(literal(work.warning.text), icon=":material/save:")
-    if work.done:
-        download("Download every cell", "results.csv", lambda: table_with_settings(work))
+    if work.done:  # while cells come in, each refresh would void the click
+        download(
+            "Download every cell", "results.csv", lambda: table_with_settings(work), disabled=not is_done
+        )
 
 
 def offer_sliders(sweep: Sweep, own: Data | None) -> None:
