@@ -3,6 +3,7 @@
 import zipfile
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.browser.lab import Server, Tab
 from tests.user_files import csv, documents, mixed_table, picture_zip
@@ -38,10 +39,13 @@ def round_trip(browser, server, folder, files, method=None, features=None):
             assert tab.page.get_by_role("combobox", name="Features").input_value() == features
         tab.click("Predict with AutoTransfer").sees("Predicted").idle()
         if method:
+            watch = tab.page.get_by_role("link", name="Watch it run")
+            first_run = watch.get_attribute("href")
             tab.page.get_by_role("combobox", name="Method").fill(method)
             tab.page.get_by_role("option", name=method, exact=True).click()
             tab.sees("controls have changed").idle().click("Predict")
-            tab.page.get_by_text("controls have changed").wait_for(state="detached")
+            # The first result, with its downloads, stays on the page for a moment.
+            expect(watch).not_to_have_attribute("href", first_run)
             tab.sees("Predicted").idle()
         fitted = tab.download("predictions")
         with tab.page.expect_download() as download:
