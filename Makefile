@@ -25,7 +25,7 @@ LOWEST_TESTS := tests/plots tests/cli/test_commands.py tests/data/test_read_tabl
 test-lowest: .venv/test
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct -r requirements.txt
-	$(BIN)/uv pip install --quiet --python $(LOWEST) pytest pytest-xdist
+	$(BIN)/uv pip install --quiet --python $(LOWEST) pytest pytest-xdist openpyxl
 	OMP_NUM_THREADS=1 NUMBA_CACHE_DIR=$(LOWEST)/kernels $(LOWEST)/bin/pytest -n auto --dist worksteal $(LOWEST_TESTS)
 
 lint: .venv/lint
