@@ -62,6 +62,17 @@ def test_bike_rentals_get_a_time_and_their_units(made):
     ]
 
 
+def test_jobs_lose_their_row_numbers_and_two_years_of_cars_are_joined(made):
+    jobs = made("tables/cluster-jobs.csv", {"hpc_data.csv": b"rownames,protocol,hour\n1,E,13.8167\n"})
+    assert jobs.read_text() == "protocol,hour\nE,13.82\n"
+    years = {
+        f"epa{year}.csv": f"rownames,{data_sets.CARS}\n1,{year},A,2,4,TC,M,6,R,G,Van,22\n".encode()
+        for year in (2012, 2021)
+    }
+    cars = pd.read_csv(made("tables/fuel-economy.csv", years))
+    assert cars[["model_year", "body"]].to_numpy().tolist() == [[2012, "Van"], [2021, "Van"]]
+
+
 def test_pictures_keep_the_ten_shared_classes(made):
     originals = {
         f"{domain}.zip": zipped({f"{domain}/back_pack/1.jpg": b"1", f"{domain}/stapler/2.jpg": b"2"})

@@ -1,5 +1,6 @@
-"""The benchmarks write the results page, and fail when they miss a target."""
+"""The benchmarks write their figures into the results page, and fail when they miss a target."""
 
+import re
 import sys
 from types import SimpleNamespace
 
@@ -7,67 +8,52 @@ import pandas as pd
 import pytest
 
 from tests.benchmarks import page
-from tests.benchmarks.__main__ import main
-from tests.benchmarks.measure import report, table
-from tests.benchmarks.quotes import MISSING, refreshed
+from tests.benchmarks.__main__ import NAMES, main
+from tests.benchmarks.measure import check, report, table
 from tlcore.errors import InputError
+
+BEFORE = "# Results\n\n<!-- dam -->\n"
+AFTER = "<!-- end -->\n\nMore.\n\n<!-- psf -->\n| 5x |\n<!-- end -->\n"
 
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     """Runs a function as a benchmark, and returns the page."""
-    monkeypatch.setattr(page, "OUTPUTS", tmp_path / "outputs")
     monkeypatch.setattr(page, "PAGE", tmp_path / "results.md")
-    monkeypatch.setattr(page, "QUOTING", ())
+    page.PAGE.write_text(f"{BEFORE}| Old | 9x |\n{AFTER}")
 
     def run(function):
-        benchmark = SimpleNamespace(main=function, __doc__="What it measures.")
-        monkeypatch.setitem(sys.modules, "tests.benchmarks.bench_dam", benchmark)
+        monkeypatch.setitem(sys.modules, "tests.benchmarks.bench_dam", SimpleNamespace(main=function))
         main(["dam"])
         return page.PAGE.read_text()
 
     return run
 
 
-def test_the_page_is_what_the_outputs_give():
-    assert page.PAGE.read_text(encoding="utf-8") == page.page(), "run: python -m tests.benchmarks --page"
+def test_each_benchmark_has_one_place_on_the_page():
+    places = re.findall(r"^<!-- (\w+) -->$", page.PAGE.read_text(encoding="utf-8"), re.MULTILINE)
+    assert sorted(places[::2]) == NAMES
+    assert set(places[1::2]) == {"end"}
 
 
-@pytest.mark.parametrize("path", page.QUOTING, ids=lambda path: path.name)
-def test_quoted_figures_are_what_the_outputs_give(path):
-    text = path.read_text(encoding="utf-8")
-    assert text == page.quoting(path), "run: python -m tests.benchmarks --page"
-    assert f"[{MISSING}]" not in text and f"| {MISSING} |" not in text, "a quoted row or table is gone"
-
-
-def test_a_quoted_figure_or_table_follows_its_output():
-    first, second = "| a | x |\n|---|---|\n| one | 1,200.5 ± 3 |\n", "| b | x |\n|---|---|\n| one | 7x |\n"
-    text = '[{}](results.md#dam "one @ x") [{}](results.md#dam "b @ one @ x") '
-    text += '[{}](results.md#dam "two @ x")\n'
-    text += "<!-- dam: b -->\n\n{}\nMore."
-    fresh = refreshed(text.format(0, 0, 0, first), {"dam": f"{first}\n{second}"})
-    assert fresh == text.format("1,200.5", 7, MISSING, second)
-    assert refreshed('[0](results.md#dam "one @ x #2")', {"dam": first}).startswith("[3]")
-
-
-def test_figures_and_tables_reach_the_page_with_their_command(run):
+def test_figures_and_tables_replace_the_old_ones_with_their_command(run):
     def benchmark():
-        print(" A set")
-        report("Speed (at least 2)", "3x", True)
+        report("Speed", "3x")
+        check("Speed (at least 2)", "3x", True)
         table(pd.DataFrame({"accuracy": [91.26, None]}, pd.Index(["a|b", "c"], name="method")))
 
-    text = run(benchmark)
-    assert f"What it measures.\n\n`python -m tests.benchmarks dam`, at {page.commit()}, on " in text
-    assert (
-        "A set\n\n| figure | measured | target |\n|---|---|---|\n| Speed (at least 2) | 3x | met |\n" in text
+    assert run(benchmark) == (
+        f"{BEFORE}| figure | measured |\n|---|---|\n| Speed | 3x |\n\n"
+        "| method | accuracy |\n| --- | --: |\n| a\\|b | 91.3 |\n| c | |\n\n"
+        f"`python -m tests.benchmarks dam`, at {page.commit()}, on {page.hardware()}.\n{AFTER}"
     )
-    assert "\n\n| method | accuracy |\n| --- | --: |\n| a\\|b | 91.3 |\n| c | |\n" in text
 
 
-def test_a_missed_target_fails_and_is_on_the_page(run):
+def test_a_missed_target_fails_and_is_told_in_the_terminal(run, capsys):
     with pytest.raises(SystemExit, match=r"missed.* in: dam"):
-        run(lambda: report("Speed (at least 2)", "1x", False))
-    assert "| 1x | **missed** |" in page.PAGE.read_text()
+        run(lambda: check("Speed (at least 2)", "1x", False))
+    assert "MISSED  Speed (at least 2): 1x" in capsys.readouterr().err
+    assert "at least" not in page.PAGE.read_text()
 
 
 @pytest.mark.parametrize("error", [InputError("No such file.", "data"), FileNotFoundError("tables/a.csv")])
@@ -76,11 +62,10 @@ def test_a_benchmark_without_its_data_fails_and_keeps_no_figure(run, error):
         report("Toy", "1")
         raise error
 
-    assert "| Speed | 3x |" in run(lambda: report("Speed", "3x"))
     with pytest.raises(SystemExit, match="in: dam"):
         run(without_data)
-    kept = (page.OUTPUTS / "dam.md").read_text()
-    assert "Not measured" in kept and "|" not in kept and kept in page.PAGE.read_text()
+    kept = page.PAGE.read_text().removeprefix(BEFORE).removesuffix(AFTER)
+    assert "Not measured" in kept and "|" not in kept
 
 
 def test_the_commit_is_mains_and_changed_code_is_told(tmp_path, monkeypatch):

@@ -8,13 +8,14 @@ from importlib import import_module
 from pathlib import Path
 
 from tests.benchmarks.measure import MISSED
-from tests.benchmarks.page import keep, provenance, write_page
+from tests.benchmarks.page import keep, provenance
 from tlcore.errors import InputError
 
+NAMES = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
 NOT_MEASURED = "**Not measured**: a data set or a program that it needs was missing."
 ONLY_WHEN_NAMED = {
     "safety",
-    "safety_cost",
+    "pretrained",
     "peers",
     "remedies",
     "comparison",
@@ -36,42 +37,35 @@ def run(name):
     """Whether it had all that it needs, and met its targets. Either way, its earlier output is replaced."""
     print(f"\n== {name} ==", flush=True)
     origin = provenance(name)  # before the run, during which the code may change
+    MISSED.clear()
     try:
         with redirect_stdout(Echo()) as echo:
-            benchmark = import_module(f"tests.benchmarks.bench_{name}")
-            benchmark.main()
-        description, output = benchmark.__doc__, echo.getvalue()
+            import_module(f"tests.benchmarks.bench_{name}").main()
+        output = echo.getvalue()
     except (InputError, FileNotFoundError, ModuleNotFoundError) as error:
         if isinstance(error, InputError) and error.setting != "data":
             raise
         print(f"{error}\n`python -m tests.benchmarks.data_sets` fetches the data sets.", flush=True)
-        description, output = "", NOT_MEASURED
-    keep(name, description, origin, output)
-    write_page()
-    return output != NOT_MEASURED and MISSED not in output
+        output = NOT_MEASURED
+    keep(name, origin, output)
+    return output != NOT_MEASURED and not MISSED
 
 
 def main(arguments=None):
-    known = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
     parser = argparse.ArgumentParser(
-        "python -m tests.benchmarks", description="Runs the benchmarks, and writes docs/results.md."
+        "python -m tests.benchmarks",
+        description="Runs the benchmarks, and writes their figures into docs/results.md.",
     )
     parser.add_argument(
         "names",
         nargs="*",
         metavar="name",
-        help=f"{', '.join(known)}; only when named: {', '.join(sorted(ONLY_WHEN_NAMED))}",
-    )
-    parser.add_argument(
-        "--page", action="store_true", help="run nothing; write the page from the kept outputs"
+        help=f"{', '.join(NAMES)}; only when named: {', '.join(sorted(ONLY_WHEN_NAMED))}",
     )
     options = parser.parse_args(arguments)
-    if options.page:
-        write_page()
-        return
-    names = options.names or [name for name in known if name not in ONLY_WHEN_NAMED]
-    if unknown := set(names) - set(known):
-        parser.error(f"there is no benchmark {min(unknown)!r}; choose from {', '.join(known)}")
+    names = options.names or [name for name in NAMES if name not in ONLY_WHEN_NAMED]
+    if unknown := set(names) - set(NAMES):
+        parser.error(f"there is no benchmark {min(unknown)!r}; choose from {', '.join(NAMES)}")
     if failed := [name for name in names if not run(name)]:
         sys.exit(f"\nA target was missed, or nothing was measured, in: {', '.join(failed)}")
 

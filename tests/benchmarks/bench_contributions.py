@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from tests.benchmarks.measure import report
+from tests.benchmarks.measure import check, table
 from tests.benchmarks.safety_tasks import accuracy, fit, some_of_the_papers
 from tlcore import PSFMSTL
 from tlcore.data.builtin.newsgroups import load_newsgroups
@@ -55,20 +55,16 @@ def shuffled_source(name, pairs):
     for clean, spoiled in pairs:
         costs.append(accuracy(fit(clean), clean) - accuracy(fit(spoiled), spoiled))
         values.append(contributions(spoiled))
-    print(f"{name} with a fourth source of shuffled labels, {len(costs)} tasks")
-    report("Points that it costs AutoTransfer [under 2]", f"{np.mean(costs):.2f}", bool(np.mean(costs) < 2))
+    check(f"{name}: points that it costs AutoTransfer [under 2]", f"{np.mean(costs):.2f}", np.mean(costs) < 2)
+    row = {"points that AutoTransfer loses": np.mean(costs)}
     for kind, each in zip(["true", "estimated"], zip(*values, strict=True), strict=True):
         lowest = sum(shares.idxmin() == SHUFFLED for shares in each)
-        own = 100 * np.mean([shares[SHUFFLED] for shares in each])
-        rest = 100 * np.mean([shares.drop(SHUFFLED).mean() for shares in each])
-        report(f"Its {kind} contribution / the other sources'", f"{own:+.1f} / {rest:+.1f}")
-        report(
-            f"Tasks on which its {kind} contribution is the lowest",
-            f"{lowest} of {len(each)}",
-            lowest == len(each),
-        )
+        check(f"{name}: its {kind} contribution is the lowest [always]", lowest, lowest == len(each))
+        row[f"its {kind} contribution is the lowest"] = f"{lowest} of {len(each)} tasks"
+    return row
 
 
 def main():
-    shuffled_source("rec/sci", shuffled_rec_sci())
-    shuffled_source("Sentiment", shuffled_sentiment())
+    families = {"newsgroups": shuffled_rec_sci(), "Sentiment": shuffled_sentiment()}
+    rows = {name: shuffled_source(name, pairs) for name, pairs in families.items()}
+    table(pd.DataFrame.from_dict(rows, orient="index").rename_axis("with a shuffled source"))

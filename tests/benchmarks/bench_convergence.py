@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from tests.benchmarks.measure import report, table
+from tests.benchmarks.measure import check, table
 from tlcore import PSFMSTL, inspect_convergence
 from tlcore.data.builtin.newsgroups import load_newsgroups, paper_tasks
 from tlcore.data.builtin.synthetic_text import make_text
@@ -27,12 +27,9 @@ def starts(shift):
         kept.append(each[-1][model.restarts_["kept"]].item())
     each, kept = np.array(each), np.array(kept)
     return {
-        f"starts at 95% or less, of {each.size}": (each <= 0.95).sum(),
-        "of those, near 50%": (abs(each - 0.5) < 0.05).sum(),
-        "with the classes swapped": (each < 0.05).sum(),
         f"seeds above 95% with one start, of {SEEDS}": (each[:, 0] > 0.95).sum(),
         "with four": (kept > 0.95).sum(),
-        "seeds that keep a start near 50%": (abs(kept - 0.5) < 0.05).sum(),
+        f"starts with the classes swapped, of {each.size}": (each < 0.05).sum(),
     }
 
 
@@ -48,27 +45,20 @@ def exponents(task):
             "exponent": f"{exponent:g}",
             "verdict": convergence.verdict.state,
             "iterations to match": reached.iteration if reached else np.nan,
-            "seconds to match": reached.seconds - points[0].seconds if reached else np.nan,
             "accuracy, %": 100 * np.mean(model.transduction_[task.target_rows] == task.truth),
         }
 
 
 def main():
-    print("One source, k1 = k2 = 2. The shift is the share of topic words that only one domain uses.")
     found = pd.DataFrame({f"{shift:g}": starts(shift) for shift in SHIFTS}).T.rename_axis("shift")
     table(found)
     good = found["with four"][f"{JUDGED:g}"]
-    report(f"Seeds above 95% with four starts, at a shift of {JUDGED} (all {SEEDS})", good, good == SEEDS)
+    check(f"Seeds above 95% with four starts, at a shift of {JUDGED} (all {SEEDS})", good, good == SEEDS)
 
     tasks = [
         make_task(load_newsgroups(groups=groups), target) for groups, target in list(paper_tasks())[::32]
     ]
-    PSFMSTL(max_iter=1).fit(tasks[0].data.X, tasks[0].data.labels, tasks[0].data.domains)  # compiles
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         fits = pd.DataFrame(row for task in tasks for row in exponents(task)).groupby("exponent")
-    print(
-        f"\nMeans over {len(tasks)} of the paper's tasks, at 100 iterations. To match is to get as low as "
-        "the exponent 0.5 ends; a blank means that some task never did."
-    )
     means = fits.mean(numeric_only=True, skipna=False)
-    table(means.assign(verdicts=fits["verdict"].agg(lambda states: ", ".join(sorted(set(states))))), digits=2)
+    table(means.assign(verdicts=fits["verdict"].agg(lambda states: ", ".join(sorted(set(states))))))

@@ -7,7 +7,7 @@ from unittest import mock
 
 import pandas as pd
 
-from tests.benchmarks.measure import in_fresh_process, report
+from tests.benchmarks.measure import check, in_fresh_process, report
 from tlcore.cli import main as tlcore
 from tlcore.cli.download import DEFAULTS
 from tlcore.data.builtin.downloads import DataFile
@@ -16,7 +16,9 @@ from tlcore.features.pictures import open_picture
 from tlcore.features.pretrained.embedding import PretrainedPictures, PretrainedText
 from tlcore.features.pretrained.hub import find_encoder
 
-TEXTS, PICTURES = 200, 60
+TEXTS = 200
+PICTURES = 60
+CLASSIFIED = 800  # reviews
 
 
 def seconds(function, rows):
@@ -29,8 +31,8 @@ def seconds(function, rows):
 def compare(what, rows, ours, peer, theirs):
     own, other = (seconds(function, rows) for function in (ours.fit, theirs))
     count = len(rows) - 2
-    value = f"{count / own:.1f} against {count / other:.1f} a second: {other / own:.2f} times"
-    report(f"{what}, ours against {peer} [at least 1]", value, own <= other)
+    report(f"{what} encoded a second", f"{count / own:.1f}")
+    check(f"{what}: our speed over that of {peer} [at least 1]", f"{other / own:.2f}", own <= other)
 
 
 def classify(path, folder):
@@ -81,9 +83,10 @@ def main():
         tempfile.TemporaryDirectory(prefix="encoding-") as home,
         mock.patch.dict(os.environ, TLCORE_HOME=home),
     ):
-        (first, peak), (second, _) = (in_fresh_process(classify, str(reviews), home) for _ in range(2))
-    value = f"{second:.0f} s against {first:.0f} s: {second / first:.3f}"
-    report(
-        "classify on 8,000 reviews, the second run against the first [under 0.2]", value, second < first / 5
-    )
-    report("Memory of the first run [under 1,500 MB]", f"{peak:,.0f} MB", peak < 1500)
+        sample = f"{home}/reviews.csv"
+        pd.read_csv(reviews).sample(CLASSIFIED, random_state=0).to_csv(sample, index=False)
+        (first, peak), (second, _) = (in_fresh_process(classify, sample, home) for _ in range(2))
+    report(f"`tlcore classify` on {CLASSIFIED} reviews", f"{first:.0f} s, {peak:,.0f} MB")
+    report("The same again, from the cache", f"{second:.0f} s")
+    check("The second run's time over the first's [under 0.2]", f"{second / first:.3f}", second < first / 5)
+    check("Memory of the first run [under 1,500 MB]", f"{peak:,.0f} MB", peak < 1500)

@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.benchmarks.measure import report
+from tests.benchmarks.measure import check, report
 from tests.browser.lab import CHROMIUM, Tab, chromium
 from tlcore.course.contents import TITLES
 from tlcore.course.site import export_course
@@ -48,7 +48,8 @@ def main():
         megabytes = sum(path.stat().st_size for path in Path(folder).rglob("*.*")) / 2**20
         with chromium() as browser:
             opens, moves = zip(*(chapter_seconds(browser, page, key) for key in TITLES), strict=True)
-    report("The export [under 10 minutes]", f"{minutes:.1f} minutes", minutes < 10)
-    report("Its size [under 40 MB]", f"{megabytes:.0f} MB", megabytes < 40)
-    report("The slowest chapter opens [within 3 s]", f"{max(opens):.1f} s", max(opens) <= 3)
-    report("The slowest chapter's slider answers [within 0.2 s]", f"{max(moves):.2f} s", max(moves) <= 0.2)
+    report("Exporting the whole course", f"{minutes:.1f} minutes, {megabytes:.0f} MB")
+    check("The export [under 10 minutes]", f"{minutes:.1f} minutes", minutes < 10)
+    check("Its size [under 40 MB]", f"{megabytes:.0f} MB", megabytes < 40)
+    check("The slowest chapter opens [within 3 s]", f"{max(opens):.1f} s", max(opens) <= 3)
+    check("The slowest chapter's slider answers [within 0.2 s]", f"{max(moves):.2f} s", max(moves) <= 0.2)

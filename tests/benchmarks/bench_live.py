@@ -2,8 +2,7 @@
 
 The run is PSF-MSTL with its default settings. A viewer of 20 Newsgroups stays until the subsets have been
 trained alone. The server has loaded its libraries, kernels and data, and each first viewer has another
-target. A browser fetches the scripts only once, so a new one has a figure of its own. A fresh install is a
-new server with no compiled kernels.
+target. A fresh install is a new server with no compiled kernels.
 """
 
 import os
@@ -16,7 +15,7 @@ from unittest.mock import patch
 
 import psutil
 
-from tests.benchmarks.measure import best_time, report
+from tests.benchmarks.measure import best_time, check, report
 from tests.browser.lab import CHROMIUM, Server, Tab, chromium
 from tlcore.data.catalog import load_dataset
 
@@ -51,7 +50,8 @@ FRAMES_A_SECOND = f"""async () => {{
 
 
 def within(label, times, most):
-    report(f"{label} (within {most:g} s)", f"{median(times):.3f} s", median(times) <= most)
+    report(label, f"{median(times):.2f} s")
+    check(f"{label} (within {most:g} s)", f"{median(times):.3f} s", median(times) <= most)
 
 
 def settled_seconds(server):
@@ -68,14 +68,11 @@ def viewer_seconds(tab, target):
     return settled_seconds(tab.server) - before
 
 
-def viewers(browser, tab):
+def viewers(tab):
     targets = load_dataset("newsgroups").domain_names[:REPEATS]
     firsts = [viewer_seconds(tab, target) for target in targets]
-    within("Processor time for the first viewer", firsts, 4)
-    report("The same for the very first, who also has the words counted", f"{firsts[0]:.3f} s")
+    within("Processor time for the first viewer of a newsgroup run", firsts, 4)
     within("Processor time for one more viewer", [viewer_seconds(tab, target) for target in targets], 0.3)
-    with Tab(browser, tab.server) as new:
-        report("The same in a new browser", f"{viewer_seconds(new, targets[0]):.3f} s")
 
 
 def playing(tab):
@@ -86,9 +83,10 @@ def playing(tab):
     tab.idle()
     sent.clear()
     rate = median(tab.page.evaluate(FRAMES_A_SECOND) for _ in range(REPEATS))
-    report("Frames a second on 20 Newsgroups, at the normal pace (25 or more)", f"{rate:.0f}", rate >= 25)
-    within("A step of the scrubber", tab.page.evaluate(FRAME_SECONDS), 0.05)
-    report("Messages to the server meanwhile (none)", len(sent), not sent)
+    check("Frames a second on 20 Newsgroups, at the normal pace (25 or more)", f"{rate:.0f}", rate >= 25)
+    step = median(tab.page.evaluate(FRAME_SECONDS))
+    check("A step of the scrubber (within 0.05 s)", f"{step:.3f} s", step <= 0.05)
+    check("Messages to the server meanwhile (none)", len(sent), not sent)
 
 
 def moved_slider_seconds(tab):
@@ -119,7 +117,7 @@ def main():
     helps = [
         best_time(lambda: subprocess.run(command, check=True, capture_output=True), 1) for _ in range(REPEATS)
     ]
-    within("`tlcore --help`", helps, 0.5)
+    check("`tlcore --help` (within 0.5 s)", f"{median(helps):.3f} s", median(helps) <= 0.5)
     if CHROMIUM is None:
         raise FileNotFoundError("Chromium is not on the PATH.")
     with chromium() as browser:
@@ -127,6 +125,6 @@ def main():
             tab.open("power_set", data="demo-text")
             moves = [moved_slider_seconds(tab) for _ in range(REPEATS)]
             within("The new run after a moved slider, on the demonstration data", moves, 1)
-            viewers(browser, tab)
+            viewers(tab)
             playing(tab)
         within("Home plays on a fresh install", [fresh_home_seconds(browser) for _ in range(REPEATS)], 5)

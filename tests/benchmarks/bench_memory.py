@@ -34,5 +34,4 @@ def main():
         _, idle = in_fresh_process(estimated_megabytes, method, 400, *next(iter(TABLES.values())))
         for name, shape in TABLES.items():
             estimate, peak = in_fresh_process(estimated_megabytes, method, ROWS, *shape)
-            ratio = estimate / (peak - idle)
-            report(f"{title}, {name}", f"{estimate:,.0f} MB against {peak - idle:,.0f} MB: {ratio:.2f}")
+            report(f"{title}, {name}", f"{peak - idle:,.0f} MB, estimated at {estimate:,.0f}")

@@ -9,12 +9,12 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
-from tests.benchmarks.measure import report, table
+from tests.benchmarks.measure import check, table
 from tests.benchmarks.safety_tasks import CORE, accuracy, fit
 from tlcore.methods.registry import METHODS
 
 TASKS = 4  # of each family
-OURS = ("pooled-lr", "psf", "psf-guarded", "auto")
+OURS = ("pooled-lr", "psf", "auto")
 DIMENSIONS = 100  # they need dense features
 
 
@@ -24,12 +24,12 @@ def regression():
 
 PEERS = {
     "CORAL": lambda: skada.CORAL(regression()),
-    "subspace alignment": lambda: skada.SubspaceAlignment(regression(), n_components=30),
+    "subspace alignment": lambda: skada.SubspaceAlignment(regression(), n_components=30, random_state=0),
     "transfer components": lambda: skada.TransferComponentAnalysis(regression(), n_components=30),
     "OT mapping": lambda: skada.OTMapping(regression()),
     "linear OT mapping": lambda: skada.LinearOTMapping(regression()),
-    "discriminator reweighting": lambda: skada.DiscriminatorReweight(
-        regression().set_fit_request(sample_weight=True)
+    "KLIEP reweighting": lambda: skada.KLIEPReweight(
+        regression().set_fit_request(sample_weight=True), gamma="scale", random_state=0
     ),
     "JDOT": skada.JDOTClassifier,
 }
@@ -60,6 +60,6 @@ def main():
         {name: pd.DataFrame(map(accuracies, islice(load(), TASKS))).mean() for name, load in CORE.items()}
     )
     means["mean"] = means.mean(axis=1)
-    table(means.rename_axis("accuracy, %"))
+    table(means.rename({name: f"SKADA: {name}" for name in PEERS}).rename_axis("accuracy, %"))
     ours, best = means["mean"]["AutoTransfer"], means["mean"][list(PEERS)].max()
-    report("AutoTransfer / SKADA's best method [above it]", f"{ours:.1f} / {best:.1f}", ours > best)
+    check("AutoTransfer / SKADA's best method [above it]", f"{ours:.1f} / {best:.1f}", ours > best)

@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from tests.benchmarks.measure import report
+from tests.benchmarks.measure import check, report
 from tlcore import TransferPipeline
 
 LIMITS = {(200_000, 20): 1.25, (2_000, 2_000): 1.5}
@@ -60,5 +60,6 @@ def main():
             prepare(Path(folder), rows, columns)
             runs = [(seconds(folder, *command, f"{n}.csv"), seconds(folder, "-c", SCRIPT)) for n in range(3)]
         ours, theirs = np.min(runs, axis=0)
-        value = f"{ours:.1f} s against {theirs:.1f} s: {ours / theirs:.2f} times"
-        report(f"{rows:,} rows of {columns:,} columns [at most {limit}]", value, ours <= limit * theirs)
+        shape = f"{rows:,} rows of {columns:,} columns"
+        report(f"`tlcore predict` on {shape}", f"{ours:.1f} s, against the script's {theirs:.1f} s")
+        check(f"{shape} [at most {limit} times]", f"{ours / theirs:.2f}", ours <= limit * theirs)

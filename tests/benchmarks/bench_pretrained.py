@@ -1,12 +1,8 @@
-"""Hand-made against pretrained features, with no target labels: accuracy in %, as the mean over the targets.
-
-Each domain is the target of all the others. The regression is pooled logistic regression. The encoders are
-the default ones, and may have met these public sets in their own training.
-"""
+"""Default against pretrained features, with no target labels. Each domain is the target of all the others."""
 
 import pandas as pd
 
-from tests.benchmarks.measure import report, table
+from tests.benchmarks.measure import check, table
 from tlcore.data.builtin.downloads import DataFile
 from tlcore.data.office import load_pictures
 from tlcore.data.readers import read_domains, read_table
@@ -32,7 +28,7 @@ def main():
     for name, (data, _) in sets.items():
         encoded = data.with_features("pretrained")
         columns = {
-            "regression, hand-made features": (data, "pooled-lr"),
+            "regression, default features": (data, "pooled-lr"),
             "regression, pretrained": (encoded, "pooled-lr"),
             "AutoTransfer, pretrained": (encoded, "auto"),
         }
@@ -42,5 +38,5 @@ def main():
         }
     for name, (_, least) in sets.items():
         reached = rows[name]["AutoTransfer, pretrained"]
-        report(f"AutoTransfer on {name}, pretrained [at least {least}]", f"{reached:.1f}", reached >= least)
-    table(pd.DataFrame(rows).T.rename_axis("set"))
+        check(f"AutoTransfer on {name}, pretrained [at least {least}]", f"{reached:.1f}", reached >= least)
+    table(pd.DataFrame(rows).T.rename_axis("accuracy, %"))

@@ -14,12 +14,11 @@ import numpy as np
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
-from tests.benchmarks.measure import best_time, peak_megabytes, report
+from tests.benchmarks.measure import best_time, check, peak_megabytes, report
 from tests.oracles.psf import DensePSF, LeanPair
 from tlcore import PSFMSTL, PlainPSFMSTL
 from tlcore.data.builtin.newsgroups import load_newsgroups
 from tlcore.data.domains import make_task
-from tlcore.methods.registry import METHODS
 
 REPEATS = 5
 
@@ -46,17 +45,17 @@ def against_dense(data):
     start = PSFMSTL(target=data.domains[-1], max_iter=0).fit(data.X, data.labels, data.domains)
     dense = DensePSF(start, data.X.toarray(), data.labels, data.domains, LeanPair)
     for threads in sorted({1, min(cpu_count(), len(start.subsets_))}):
-        label = f"{threads} thread{'s' * (threads > 1)} each"
+        label = "1 thread" if threads == 1 else f"{threads} threads"
         now = time.process_time if threads == 1 else time.perf_counter
         if threads > 1 and load_before > 1:
-            report(label, "left out: this needs idle cores")
-            continue
+            continue  # this needs idle cores
         with threadpool_limits(threads):
             slow = best_time(dense.iterate, now=now)
         with threadpool_limits(1):
             [(_, fast)] = phases((data, "columns"), n_jobs=threads, now=now)
-        report(f"{label}: an iteration, dense / ours", f"{1000 * slow:,.0f} ms / {1000 * fast:.1f} ms")
-        report(f"{label}: times faster (at least 350)", f"{slow / fast:.0f}x", slow / fast >= 350)
+        value = f"{1000 * fast:.1f} ms, {slow / fast:.0f} times as fast as dense NumPy"
+        report(f"An iteration on {label}", value)
+        check(f"{label}: times faster (at least 350)", f"{slow / fast:.0f}x", slow / fast >= 350)
 
 
 def start_and_growth(data):
@@ -68,17 +67,11 @@ def start_and_growth(data):
         (data, "columns"), (data, "rows"), (larger, "columns")
     )
     ratio = printed / iteration
-    report("An iteration under Eq. 20 / under constraint 6 (at most 1.2)", f"{ratio:.2f}x", ratio <= 1.2)
+    check("An iteration under Eq. 20 / under constraint 6 (at most 1.2)", f"{ratio:.2f}x", ratio <= 1.2)
     value = f"{start:.2f} s / {100 * iteration:.2f} s"
-    report("The start / 100 iterations (the start is cheaper)", value, start < 100 * iteration)
+    check("The start / 100 iterations (the start is cheaper)", value, start < 100 * iteration)
     growth = grown / iteration
-    report("An iteration with ten times the source posts (flat: under 1.2)", f"{growth:.2f}x", growth < 1.2)
-
-
-def whole_fits(data):
-    for key in ("psf", "psf-singles-merged", "psf-singles", "psf-merged"):
-        fit = partial(METHODS[key].build().fit, data.X, data.labels, data.domains)
-        report(f"A whole fit: {METHODS[key].title}", f"{best_time(fit, now=time.process_time):.2f} s")
+    check("An iteration with ten times the source posts (flat: under 1.2)", f"{growth:.2f}x", growth < 1.2)
 
 
 def plain_numpy(data):
@@ -86,7 +79,8 @@ def plain_numpy(data):
         best_time(partial(method().fit, data.X, data.labels, data.domains), now=time.process_time)
         for method in (PlainPSFMSTL, PSFMSTL)
     )
-    report("A whole fit: PlainPSFMSTL / PSFMSTL (at most 10)", f"{plain / fast:.1f}x", plain / fast <= 10)
+    report("A whole fit: `PSFMSTL` / `PlainPSFMSTL`", f"{fast:.1f} s / {plain:.1f} s")
+    check("A whole fit: PlainPSFMSTL / PSFMSTL (at most 10)", f"{plain / fast:.1f}x", plain / fast <= 10)
 
 
 def load_and_fit():
@@ -96,11 +90,9 @@ def load_and_fit():
 
 def main():
     data = paper_task()
-    report("20 Newsgroups, rec against sci: posts x words", "{:,} x {:,}".format(*data.X.shape))
     against_dense(data)
     with threadpool_limits(1):
         start_and_growth(data)
-        whole_fits(data)
         plain_numpy(data)
     peak = peak_megabytes(load_and_fit)
-    report("Peak memory of loading and fitting (under 600 MB)", f"{peak:.0f} MB", peak < 600)
+    check("Peak memory of loading and fitting (under 600 MB)", f"{peak:.0f} MB", peak < 600)

@@ -1,12 +1,8 @@
-"""The PSF-MSTL paper's studies under both [readings](psf-mstl.md#two-readings), for [its claims](claims.md).
-
-Each is its protocol on a fixed sample of the newsgroup tasks, with one seed. Sentiment and the pictures have
-four tasks each.
-"""
+"""The PSF-MSTL paper's studies under both readings, each on a fixed sample of its tasks, with one seed."""
 
 import pandas as pd
 
-from tests.benchmarks.measure import table
+from tests.benchmarks.measure import check, table
 from tests.benchmarks.studies import study
 from tlcore.experiments.sweeps import PROTOCOLS
 from tlcore.experiments.sweeps.families import (
@@ -72,12 +68,6 @@ def methods():
     first = cells[cells["method"] == NAMES["psf"]]
     regression = first.assign(method=REGRESSION, accuracy=first["baseline_accuracy"])
     show("Accuracy, %", means(pd.concat([regression, cells]), "method", "column"))
-    groups = cells.groupby(["method", "column"], sort=False)["negative"]
-    counts = groups.agg(lambda negative: f"{negative.sum()} of {len(negative)}")
-    show(
-        "Runs below the regression",
-        counts.unstack(sort=False).reindex(index=NAMES.values(), columns=cells["column"].unique()),
-    )
 
     newsgroups = by_data["newsgroups"]
     by_task = newsgroups.pivot_table("accuracy", ["reading", "task"], "method", sort=False)
@@ -118,15 +108,9 @@ def concepts():
 
 def convergence():
     cells = both("convergence", tasks=some(NEWSGROUPS, 4))
-    falls = cells["rescaled_objective_fall"].fillna(cells["objective_fall"])
-    rises = cells["rescaled_objective_rises"].fillna(cells["objective_rises"])
-    cells = cells.assign(fall=100 * falls, rises=rises)
-    measures = {"accuracy, %": "accuracy", "objective's fall, %": "fall", "its rises a run": "rises"}
-    frames = [
-        means(cells, "reading", "max_iter", measure).add_suffix(f": {name}", axis=0)
-        for name, measure in measures.items()
-    ]
-    show("Iterations, on 4 newsgroup tasks", pd.concat(frames), 2)
+    show("Accuracy on 4 newsgroup tasks by iterations", means(cells, "reading", "max_iter"), 2)
+    rises = cells["rescaled_objective_rises"].fillna(cells["objective_rises"]).sum()
+    check("Rises of the objective that each reading lowers [none]", rises, not rises)
 
 
 def main():

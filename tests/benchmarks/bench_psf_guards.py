@@ -1,7 +1,4 @@
-"""PSF-MSTL with and without [its guards](safe-transfer.md#psf-mstls-guards): mean accuracy in %, one seed.
-
-The guards were designed on the reviews and on the rec/sci newsgroups, not on these other newsgroups.
-"""
+"""PSF-MSTL with and without its guards, with one seed."""
 
 import pandas as pd
 
@@ -19,4 +16,4 @@ def main():
         tasks = list((DESIGNED_ON | SET_ASIDE)[family]())
         scores = {find_method(key).title: [accuracy(fit(task, key), task) for task in tasks] for key in KEYS}
         means[family] = {"tasks": len(tasks), **pd.DataFrame(scores).mean()}
-    table(pd.DataFrame.from_dict(means, orient="index").rename_axis("family"))
+    table(pd.DataFrame.from_dict(means, orient="index").rename_axis("accuracy, %"))

@@ -4,14 +4,13 @@ The times are processor times, on one thread.
 """
 
 import time
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from tests.benchmarks.measure import in_fresh_process, report, table
+from tests.benchmarks.measure import check, in_fresh_process, report, table
 from tlcore import Recommender, SelfTransferLearning
 from tlcore.data.builtin.movielens import EDITIONS
 from tlcore.data.ratings import PAIR, split_ratings
@@ -31,8 +30,6 @@ PEER = "myFM, Bayesian SVD++ flipped"
 HINDSIGHT = "EASE, at the penalty that is best on the test"
 COLUMNS = {
     "ndcg": "NDCG@10",
-    "list_precision": "precision@10",
-    "list_recall": "recall@10",
     "films": "films listed",
     "rmse": "RMSE",
     "precision": "picks right",
@@ -106,8 +103,7 @@ def five_folds():
             picks += [picked] if method == "recommender" else []
         for reg in EASE_REGS:
             by_penalty.append({"reg": reg, **measured(RECOMMENDERS["ease"].build(ease_reg=reg), task)[0]})
-        with suppress(ModuleNotFoundError):
-            rows.append({"method": PEER, **peer_scores(task)})
+        rows.append({"method": PEER, **peer_scores(task)})
     folds, by_penalty = pd.DataFrame(rows).groupby("method", sort=False), pd.DataFrame(by_penalty)
     means, by_penalty = folds.mean(), by_penalty.groupby("reg").mean()
     means.loc[HINDSIGHT] = by_penalty.loc[by_penalty["ndcg"].idxmax()]
@@ -121,25 +117,23 @@ def five_folds():
 def targets(means, fewest_films, picks):
     ours = means.loc["Recommender"]
     ratio, lead = ours.ndcg / means.ndcg["Popularity"], ours.ndcg - means.ndcg[["EASE", HINDSIGHT]].max()
-    report("NDCG@10 over popularity's (at least 1.8)", f"{ratio:.2f}x", ratio >= 1.8)
-    report("NDCG@10 above the better EASE's (at least 0)", f"{lead:+.4f}", lead >= 0)
-    report(
+    check("NDCG@10 over popularity's (at least 1.8)", f"{ratio:.2f}x", ratio >= 1.8)
+    check("NDCG@10 above the better EASE's (at least 0)", f"{lead:+.4f}", lead >= 0)
+    check(
         "Films in the lists, mean / fewest (at least 300)",
         f"{ours.films:.0f} / {fewest_films}",
         fewest_films >= 300,
     )
-    report("RMSE (at most 0.850)", f"{ours.rmse:.4f}", ours.rmse <= 0.85)
-    if PEER in means.index:
-        gap, share = ours.rmse - means.rmse[PEER], ours.seconds / means.seconds[PEER]
-        report("RMSE above myFM's (at most 0.002)", f"{gap:+.4f}", gap <= 0.002)
-        report("Time of the whole fit over myFM's (at most 0.5)", f"{share:.2f}", share <= 0.5)
-    else:
-        report("myFM", "left out: it is in the bench extra")
+    check("RMSE (at most 0.850)", f"{ours.rmse:.4f}", ours.rmse <= 0.85)
+    gap, share = ours.rmse - means.rmse[PEER], ours.seconds / means.seconds[PEER]
+    check("RMSE above myFM's (at most 0.002)", f"{gap:+.4f}", gap <= 0.002)
+    check("Time of the whole fit over myFM's (at most 0.5)", f"{share:.2f}", share <= 0.5)
     lead = 100 * (ours.precision - ours.control)
-    report("Picks' lead over averages only, points (at least 2)", f"{lead:.2f}", lead >= 2)
+    check("Picks' lead over averages only, points (at least 2)", f"{lead:.2f}", lead >= 2)
     bands = picks.groupby(pd.cut(picks["probability"], BANDS), observed=True)[["probability", "right"]].mean()
     gap = 100 * (bands["probability"] - bands["right"]).abs().max()
-    report("Stated against true chance, worst of five bands, points (at most 3)", f"{gap:.2f}", gap <= 3)
+    report("A pick's stated chance against its true one, in the worst of five bands", f"{gap:.1f} points")
+    check("Stated against true chance, worst of five bands, points (at most 3)", f"{gap:.2f}", gap <= 3)
 
 
 def feedback(n):
@@ -177,19 +171,13 @@ def fit_and_list(kind, n):
 def scale():
     small, _ = in_fresh_process(fit_and_list, Recommender, 100_000)
     large, peak = in_fresh_process(fit_and_list, Recommender, 1_000_000)
-    (fitting, in_blocks, one_by_one), _ = in_fresh_process(fit_and_list, SelfTransferLearning, 1_000_000)
-    for name, seconds in {
-        "Recommender, 100,000 ratings and clicks each": small,
-        "Recommender, a million each, 50,000 users and items": large,
-        "sTL, the same million": (fitting, in_blocks),
-        "sTL, listing one user at a time": (fitting, one_by_one),
-    }.items():
-        report(f"{name}: fit / all lists", "{:.1f} s / {:.1f} s".format(*seconds))
+    (fitting, _, one_by_one), _ = in_fresh_process(fit_and_list, SelfTransferLearning, 1_000_000)
+    value = "{:.0f} s / {:.0f} s".format(*large)
+    report("A million ratings and clicks each: the fit / 50,000 lists", f"{value}, {peak:,.0f} MB")
     ratio, growth = sum(large) / (fitting + one_by_one), sum(large) / sum(small)
-    report("Time over sTL's, listing one user at a time (at most 2)", f"{ratio:.2f}", ratio <= 2)
-    report("Time over sTL's, listing in blocks", f"{sum(large) / (fitting + in_blocks):.2f}")
-    report("Growth of time with ten times the data (at most 12)", f"{growth:.1f}x", growth <= 12)
-    report("Peak memory (under 2,000 MB)", f"{peak:,.0f} MB", peak < 2000)
+    check("Time over sTL's, listing one user at a time (at most 2)", f"{ratio:.2f}", ratio <= 2)
+    check("Growth of time with ten times the data (at most 12)", f"{growth:.1f}x", growth <= 12)
+    check("Peak memory (under 2,000 MB)", f"{peak:,.0f} MB", peak < 2000)
 
 
 def main():

@@ -9,7 +9,7 @@ from functools import partial
 
 from threadpoolctl import threadpool_limits
 
-from tests.benchmarks.measure import best_time, report
+from tests.benchmarks.measure import best_time, check, report
 from tlcore.data.builtin.synthetic_text import make_text
 from tlcore.experiments.runner import build_task, run_trial
 from tlcore.lab import settings_for
@@ -42,6 +42,8 @@ def main():
         shares = {name: recording_share(settings_for(*run)) for name, run in RUNS.items()}
         shares["PSF-MSTL on 20,000 synthetic target rows"] = recording_share(settings, large)
     for name, share in shares.items():
-        report(f"Time added by recording, {name} [at most 50%]", f"{share:.0%}", share <= 0.5)
+        check(f"Time added by recording, {name} [at most 50%]", f"{share:.0%}", share <= 0.5)
+    report("Time that recording adds to a run", f"{min(shares.values()):.0%} to {max(shares.values()):.0%}")
     megabytes = len(run_document(record(settings, large, side_fits=False).run).encode()) / 2**20
-    report("The saved file, with 20,000 target rows [under 10 MB]", f"{megabytes:.1f} MB", megabytes < 10)
+    report("A saved HTML file of 20,000 target rows", f"{megabytes:.1f} MB")
+    check("The saved file, with 20,000 target rows [under 10 MB]", f"{megabytes:.1f} MB", megabytes < 10)

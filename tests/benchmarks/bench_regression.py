@@ -12,7 +12,7 @@ from sklearn.linear_model import RidgeCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from tests.benchmarks.measure import report, table
+from tests.benchmarks.measure import check, report, table
 from tests.benchmarks.safety_tasks import at_most, bands
 from tests.benchmarks.table_tasks import read, segments, stacked
 from tlcore import TransferRegressor
@@ -113,7 +113,6 @@ def scores(task, all_rivals=True):
     if all_rivals:
         tuned = make_pipeline(StandardScaler(with_mean=False), RidgeCV(np.geomspace(0.01, 1e4, 13)))
         predictions["trees"] = fit_tree_values(problem).values(X)
-        predictions["importance weights"] = fitted(task, "importance-weighting").transduction_[rows]
         predictions["tuned ridge"] = fitted(task, tuned).transduction_[rows]
     ridge = rmse(fit_ridge(problem).values(X) - truth)
     shares = {name: rmse(values - truth) / ridge for name, values in predictions.items()}
@@ -129,13 +128,12 @@ def all_scores(tables):
         for target, size in pd.Series(data.domains).value_counts().items():
             if size >= LEAST_TARGET_ROWS:
                 helped = scores(make_value_task(data, target, target_values=GIVEN), all_rivals=False)
-                given = {"given": helped["blend"], "given coverage": helped["coverage"]}
                 rows.append(
                     {
                         "table": name,
                         "sources": len(data.domain_names) - 1,
                         **scores(make_value_task(data, target)),
-                        **given,
+                        "given": helped["blend"],
                     }
                 )
     return pd.DataFrame(rows)
@@ -143,47 +141,35 @@ def all_scores(tables):
 
 def accuracy(found):
     groups = found.groupby("table", sort=False)
-    by_table = groups[["blend", "trees", "importance weights", "tuned ridge", "given"]].mean()
+    by_table = groups[["blend", "trees", "tuned ridge", "given", "coverage", "withheld"]].mean()
     by_table.insert(0, "tasks", groups.size())
-    by_table.insert(2, "its worst", groups["blend"].max())
-    print(
-        f"RMSE as a share of ridge's. Each domain is the target in turn, with at most {MOST_ROWS:,} rows a "
-        f"domain. In the last column, the blend and ridge both see {GIVEN} of the target's values."
-    )
-    table(by_table.rename(columns={"given": f"blend, {GIVEN} values"}), 2)
-    print(
-        "The share of the true values within the blend's 90% intervals, in %, as a mean of the tasks. The "
-        "highest fifth is that of the predictions. Withheld is the share of rows that get no interval."
-    )
-    covered = groups["coverage"].agg(["mean", "min"]).set_axis(["coverage", "lowest task"], axis=1)
-    covered = covered.join(groups[["highest fifth", "withheld"]].mean())
-    table(covered.assign(**{f"with {GIVEN} values": groups["given coverage"].mean()}))
-    mean, worst, inside = found["blend"].mean(), found["blend"].max(), covered["coverage"].between(85, 95)
+    shares = {"coverage": "covered, %", "withheld": "withheld, %"}
+    shown = by_table.assign(**{name: by_table[name].round().astype(int) for name in shares})
+    table(shown.rename(columns={"given": f"blend, {GIVEN} values", **shares}), 2)
+    mean, worst, inside = found["blend"].mean(), found["blend"].max(), by_table["coverage"].between(85, 95)
+    report(f"The blend's RMSE over ridge's, on {len(found)} tasks: mean / worst", f"{mean:.2f} / {worst:.2f}")
     report(
-        f"Mean share of ridge's RMSE, {len(found)} tasks [0.95 at most]", f"{mean:.3f}", bool(mean <= 0.95)
+        "Coverage: mean / lowest task", f"{found['coverage'].mean():.0f}% / {found['coverage'].min():.0f}%"
     )
-    report("Its worst task [1.05 at most]", f"{worst:.3f}", bool(worst <= 1.05))
-    report(
-        "Tables with a coverage of 85 to 95% [all]", f"{inside.sum()} of {len(inside)}", bool(inside.all())
-    )
+    check(f"Mean share of ridge's RMSE, {len(found)} tasks [0.95 at most]", f"{mean:.3f}", bool(mean <= 0.95))
+    check("Its worst task [1.05 at most]", f"{worst:.3f}", bool(worst <= 1.05))
+    check("Tables with a coverage of 85 to 95% [all]", f"{inside.sum()} of {len(inside)}", bool(inside.all()))
     for name, column, least in [
         ("Mean coverage", "coverage", 87),
         ("In the highest fifth", "highest fifth", 85),
     ]:
-        report(
+        check(
             f"{name}, % [{least} at least]",
             f"{found[column].mean():.1f}",
             bool(found[column].mean() >= least),
         )
-    report("In the fifth with the highest true values, %", f"{found['highest true fifth'].mean():.1f}")
+    report("Coverage of the fifth with the highest true values", f"{found['highest true fifth'].mean():.0f}%")
     several = found["withheld"][found["sources"] > 1]
-    report(
+    check(
         "Rows withheld with two or more sources, % [10 at most]",
         f"{several.mean():.1f}",
         bool(several.mean() <= 10),
     )
-    report("Those tasks in which most rows are", f"{(several > 50).sum()} of {len(several)}")
-    report("Rows withheld with one source, %", f"{found['withheld'][found['sources'] == 1].mean():.1f}")
 
 
 def fit_and_predict(rows):
@@ -214,10 +200,11 @@ def cost(rows):
 
 def growth():
     small, large = cost(20_000), cost(200_000)
+    report("200,000 rows", "{:.0f} s, {:.0f} MB".format(*large))
     for name, unit, before, after in zip(
         ("Processor time", "Peak memory"), ("s", "MB"), small, large, strict=True
     ):
-        report(
+        check(
             f"{name}, 200,000 rows over 20,000 [10 at most]",
             f"{after / before:.1f} ({after:,.1f} {unit})",
             bool(round(after / before, 1) <= 10),

@@ -1,7 +1,7 @@
 """The six remedies at their defaults, beside the baseline and SKADA.
 
 SKADA's methods get the same scaled rows, regression and settings, and its DANN the same layers and epochs.
-It has no EM or BBSE, and version 0.6 weights rows by the inverse of the density ratio.
+It has no EM or BBSE. Its weights are KLIEP's, since `DiscriminatorReweight` inverts the ratio in version 0.6.
 A table's domain holds at most 800 rows. Times are the processor's, to fit and predict.
 The suggestion is the method that the shift report names for each task.
 """
@@ -17,7 +17,7 @@ import torch
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from tests.benchmarks.measure import report, table
+from tests.benchmarks.measure import check, table
 from tests.benchmarks.planted_shifts import TARGET, covariate_shift, label_shift, tables, turned_digits
 from tlcore import shift_report
 from tlcore.data.builtin.digits import load_digits
@@ -75,8 +75,8 @@ def peer_transport(X, is_source):
 
 
 PEERS = {
-    "importance-weighting": lambda X, _: skada.DiscriminatorReweight(
-        regression().set_fit_request(sample_weight=True), regression()
+    "importance-weighting": lambda X, _: skada.KLIEPReweight(
+        regression().set_fit_request(sample_weight=True), gamma="scale", random_state=0
     ),
     "coral": lambda X, _: skada.CORAL(regression()),
     "subspace": lambda X, _: skada.SubspaceAlignment(regression(), min(30, X.shape[1]), random_state=0),
@@ -156,10 +156,8 @@ def main():
     for key in (*PEERS, "dann"):
         title, lead = METHODS[key].title, by_family["mean"][key, "ours"] - by_family["mean"][key, "SKADA"]
         ratio = seconds[key, "ours"] / seconds[key, "SKADA"]
-        report(f"{title}: mean accuracy less SKADA's [-1 or more]", f"{lead:+.1f}", lead >= -1)
-        leads = (by_family.loc[key, "ours"] - by_family.loc[key, "SKADA"]).drop("mean")
-        report(f"{title}: the same on its worst family, {leads.idxmin()}", f"{leads.min():+.1f}")
-        report(f"{title}: time over SKADA's [at most 1]", f"{ratio:.2f}", ratio <= 1)
+        check(f"{title}: mean accuracy less SKADA's [-1 or more]", f"{lead:+.1f}", lead >= -1)
+        check(f"{title}: time over SKADA's [at most 1]", f"{ratio:.2f}", ratio <= 1)
     for key, family, least in [("transport", "turned digits", 15), ("label-shift", "label shift", 2)]:
         gain = by_family[family][key, "ours"] - by_family[family][BASELINE, "ours"]
-        report(f"{METHODS[key].title}: gain on {family} [{least} or more]", f"{gain:+.1f}", gain >= least)
+        check(f"{METHODS[key].title}: gain on {family} [{least} or more]", f"{gain:+.1f}", gain >= least)

@@ -4,10 +4,12 @@ Documents have 100 words, in three sources and a target, and the vocabulary has 
 Ratings come with as many unlabelled pairs, 100 of each a user, on 10,000 items.
 """
 
+import time
+
 import numpy as np
 import pandas as pd
 
-from tests.benchmarks.measure import best_time, in_fresh_process, report
+from tests.benchmarks.measure import best_time, check, in_fresh_process, report
 from tlcore import PSFMSTL, SelfTransferLearning
 from tlcore.data.domains import DomainSet, make_task
 from tlcore.features.table import TableFeatures
@@ -51,24 +53,24 @@ def time_psf(n, repeats):
 
     fit(documents(100))  # loads the kernels
     data = documents(n)
-    return best_time(lambda: fit(data), repeats)
+    return best_time(lambda: fit(data), repeats, time.process_time)
 
 
 def time_stl(n, repeats):
     SelfTransferLearning(n_epochs=1).fit(*feedback(1000))  # loads the kernels
     tables = feedback(n)
-    return best_time(lambda: SelfTransferLearning().fit(*tables), repeats)
+    return best_time(lambda: SelfTransferLearning().fit(*tables), repeats, time.process_time)
 
 
 def grow(name, unit, function, small, repeats):
     results = []
     for n in (small, 10 * small):
         seconds, peak = in_fresh_process(function, n, repeats)
-        report(f"{name}, {n:,} {unit}: time / peak memory", f"{seconds:.1f} s / {peak:,.0f} MB")
+        report(f"{name}, {n:,} {unit}", f"{seconds:.0f} s, {peak:,.0f} MB")
         results.append([seconds, peak])
     for what, growth in zip(["time", "memory"], np.divide(*results[::-1]).tolist(), strict=True):
-        report(f"{name}: growth of {what} (at most 10)", f"{growth:.1f}x", growth <= 10)
-    report(f"{name}: the larger fit's memory (under 3 GB)", f"{peak / 1024:.1f} GB", peak < 3 * 1024)
+        check(f"{name}: growth of {what} (at most 10)", f"{growth:.1f}x", growth <= 10)
+    check(f"{name}: the larger fit's memory (under 3 GB)", f"{peak / 1024:.1f} GB", peak < 3 * 1024)
 
 
 def main():

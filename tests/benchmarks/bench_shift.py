@@ -14,18 +14,16 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from tests.benchmarks.measure import best_time, report, table
+from tests.benchmarks.measure import best_time, check, report
 from tests.benchmarks.planted_shifts import TARGET, halves, label_shift, moved_columns, tables
-from tlcore import TransferPipeline, shift_report
-from tlcore.pipeline.reasons import reasons
+from tlcore import shift_report
 
 TRIALS = 6  # of each table
 SEED = 1  # the report was designed on another draw
-RANKED, FALSE_ALARM, SHARE_ERROR = (
-    "moved columns first, %",
-    "halves called shifted, %",
-    "error of the shares, points",
-)
+RANKED = "Trials in which the moved columns rank first"
+FALSE_ALARM = "Random halves that are called shifted"
+NAMED = "Label shifts that are called so"
+SHARE_ERROR = "Error of their estimated class shares: mean / largest"
 
 
 def trial(name, random):
@@ -37,12 +35,10 @@ def trial(name, random):
     skewed = shift_report(columns, labels, domains, target=TARGET)
     true_shares = pd.Series(labels[domains == TARGET]).value_counts(normalize=True)
     return {
-        "table": name,
         RANKED: 100.0 * (set(planted.columns["column"][: len(moved)]) == moved),
-        "then shares withheld, %": 100.0 * (not planted.shares_are_credible),
         FALSE_ALARM: 100.0 * unmoved.shifted,
         SHARE_ERROR: 100 * (skewed.class_shares - true_shares).abs().max() if skewed.shares else np.nan,
-        "called label shift, %": 100.0 * (skewed.kind == "label"),
+        NAMED: 100.0 * (skewed.kind == "label"),
     }
 
 
@@ -74,38 +70,26 @@ def megabytes_under(budget, random):
     return peak / 2**20
 
 
-def seconds_for_reasons(width, random):
-    columns = categories(1000, width, random)
-    is_yes = columns["category 0"].isin(["a", "b"]) ^ (random.random(1000) < 0.2)
-    model = (
-        TransferPipeline()
-        .fit(columns, is_yes.map({True: "yes", False: "no"}).mask(columns.index >= 600))
-        .model()
-    )
-    return best_time(lambda: reasons(model, columns[600:]), 1, time.process_time)
-
-
 def main():
     random = np.random.default_rng(SEED)
     with threadpool_limits(1):
         trials = pd.DataFrame([trial(name, random) for name, _ in product(tables(), range(TRIALS))])
         small, large = seconds(20_000, random), seconds(200_000, random)
         peak = megabytes_under(500, random)
-        narrow, wide = seconds_for_reasons(20, random), seconds_for_reasons(200, random)
-    table(trials.groupby("table", sort=False).mean())
+    for name in (RANKED, FALSE_ALARM, NAMED):
+        report(name, f"{trials[name].mean():.0f}% of {len(trials)}")
     ranked, alarms, errors = trials[RANKED].mean(), trials[FALSE_ALARM].mean(), trials[SHARE_ERROR].dropna()
-    report(
+    check(
         f"The moved columns rank first, of {len(trials)} trials [90% or more]", f"{ranked:.0f}%", ranked >= 90
     )
-    report("Random halves are called shifted [at most 10%]", f"{alarms:.0f}%", alarms <= 10)
-    report(
+    check("Random halves are called shifted [at most 10%]", f"{alarms:.0f}%", alarms <= 10)
+    check(
         "Mean error of the shares under label shift [at most 3 points]",
         f"{errors.mean():.1f}",
         errors.mean() <= 3,
     )
-    report("Trials in which that error is at most 3 points", f"{(errors <= 3).mean():.0%}")
-    report("Largest error, points", f"{errors.max():.1f}")
-    report("Seconds on 20,000 rows of 50 columns [under 3]", f"{small:.2f}", small < 3)
-    report("Time on ten times the rows, over that [at most 10]", f"{large / small:.1f}", large <= 10 * small)
-    report("Peak on 24,000 rows of 200 categories, under a budget of 500 MB", f"{peak:.0f} MB", peak < 500)
-    report("Time for reasons on 200 categories, over that on 20", f"{wide / narrow:.0f}")
+    report(SHARE_ERROR, f"{errors.mean():.1f} / {errors.max():.1f} points")
+    report("20,000 / 200,000 rows of 50 columns", f"{small:.1f} s / {large:.1f} s")
+    check("Seconds on 20,000 rows of 50 columns [under 3]", f"{small:.2f}", small < 3)
+    check("Time on ten times the rows, over that [at most 10]", f"{large / small:.1f}", large <= 10 * small)
+    check("Peak on 24,000 rows of 200 categories, under a budget of 500 MB", f"{peak:.0f} MB", peak < 500)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tests.benchmarks.bench_stl import movielens
-from tests.benchmarks.measure import report, table
+from tests.benchmarks.measure import check, report, table
 from tlcore import SelfTransferLearning
 
 VARIANTS = {
@@ -47,9 +47,10 @@ def main():
     }
     table(pd.DataFrame.from_dict(rows, orient="index").rename_axis("method"), digits=4)
     ours = means["sTL"]
-    report("sTL's RMSE (at most 0.888)", f"{ours.rmse:.4f}", bool(ours.rmse <= 0.888))
+    check("sTL's RMSE (at most 0.888)", f"{ours.rmse:.4f}", bool(ours.rmse <= 0.888))
     for better, worse in [("sTL", "SVD++"), ("sTL, tuned", "sTL")]:
         gain = float(means[worse].rmse - means[better].rmse)
-        report(f"{better}: RMSE below that of {worse} (at least 0.003)", f"{gain:.4f}", gain >= 0.003)
+        check(f"{better}: RMSE below that of {worse} (at least 0.003)", f"{gain:.4f}", gain >= 0.003)
     value, lead = f"{ours.precision:.1%} / {ours.base_rate:.1%}", float(ours.precision - ours.base_rate)
-    report("sTL's picks above r0 / base rate (at least 15 points apart)", value, lead >= 0.15)
+    report("Hidden ratings above r0: of sTL's picks / of all unlabelled pairs", value)
+    check("sTL's picks above r0 / base rate (at least 15 points apart)", value, lead >= 0.15)

@@ -1,6 +1,4 @@
-"""The protocols `stl-rounds` and `stl-threshold`, for [sTL's claims](claims.md#stl): five folds of MovieLens
-latest-small, with one seed.
-"""
+"""sTL's error by rounds, threshold and penalty, on five folds of MovieLens with one seed."""
 
 import pandas as pd
 

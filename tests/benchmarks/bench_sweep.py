@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 from joblib import cpu_count
 
-from tests.benchmarks.measure import best_time, report
+from tests.benchmarks.measure import best_time, check, report
 from tlcore.data.builtin.newsgroups import NEWSGROUPS_FILE
 from tlcore.experiments.runner import run_trial
 from tlcore.experiments.settings import RunSettings
@@ -41,11 +41,11 @@ def main():
         resumed, stored = timed(folder, data)
     report(
         f"{len(serial)} newsgroup tasks: one worker / two / all stored",
-        f"{one:.1f} / {two:.1f} / {resumed:.1f} s",
+        f"{one:.0f} s / {two:.0f} s / {resumed:.0f} s",
     )
-    report(f"Two workers against one (at least {SPEED_UP})", f"{one / two:.2f}x", one / two >= SPEED_UP)
+    check(f"Two workers against one (at least {SPEED_UP})", f"{one / two:.2f}x", one / two >= SPEED_UP)
     is_same = serial.equals(parallel) and serial.equals(stored)
-    report("All three give the same table", "yes" if is_same else "no", is_same)
+    check("All three give the same table", "yes" if is_same else "no", is_same)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from tlcore.errors import InputError
 
 UCI, GITHUB = "https://archive.ics.uci.edu/static/public", "https://raw.githubusercontent.com"
 SURF = f"{GITHUB}/jindongwang/transferlearning/73cb050b7e8b969b9d0ebb04a9377aa033043eb2/code/BDA/data"
+RDATASETS = "https://vincentarelbundock.github.io/Rdatasets/csv"
 PRODUCTS = {"books": "books", "dvd": "dvd", "electronics": "electronics", "kitchen": "kitchen_&_housewares"}
 CAMERAS = ("amazon", "caltech", "dslr", "webcam")
 ABALONE = "sex,length,diameter,height,whole_weight,shucked_weight,viscera_weight,shell_weight,rings"
@@ -24,6 +25,10 @@ MUSHROOMS = (
     "type,cap_shape,cap_surface,cap_color,bruises,odor,gill_attachment,gill_spacing,gill_size,gill_color,"
     "stalk_shape,stalk_root,stalk_surface_above_ring,stalk_surface_below_ring,stalk_color_above_ring,"
     "stalk_color_below_ring,veil_type,veil_color,ring_number,ring_type,spore_print_color,population,habitat"
+)
+CARS = (
+    "model_yr,mfr_code,engine_displacement,no_cylinders,air_aspir_method,transmission,no_gears,drive_sys,"
+    "fuel_usage,class,comb_mpg"
 )
 
 
@@ -61,6 +66,16 @@ def bikes(original):
         hours[name] = (hours[name] * scale).round(4)
     hours["datetime"] = hours["dteday"] + pd.to_timedelta(hours["hr"], unit="h")
     return as_csv(hours[["datetime", "season", "holiday", "workingday", *hours.loc[:, "weather":"count"]]])
+
+
+def cluster_jobs(original):
+    """The first column only numbers the rows."""
+    return as_csv(pd.read_csv(io.BytesIO(original), index_col=0).round(2))
+
+
+def cars(*years):
+    table = pd.concat(pd.read_csv(io.BytesIO(year))[CARS.split(",")] for year in years)
+    return as_csv(table.rename(columns={"model_yr": "model_year", "class": "body"}))
 
 
 def reviews(original):
@@ -121,6 +136,8 @@ FILES = {
         bytes,
         f"{GITHUB}/ageron/handson-ml2/master/datasets/housing/housing.csv",
     ),
+    "tables/cluster-jobs.csv": (cluster_jobs, f"{RDATASETS}/modeldata/hpc_data.csv"),
+    "tables/fuel-economy.csv": (cars, *(f"{RDATASETS}/openintro/epa{year}.csv" for year in (2012, 2021))),
     "tables/employees.csv": (
         bytes,
         f"{GITHUB}/pycaret/pycaret/5d98f11754bfbb7a4e5b2d71d983ed7c1de0e28c/datasets/employee.csv",

@@ -8,7 +8,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-MISSED = "**missed**"
+MISSED = []  # the targets that the running benchmark has not met
 
 
 def best_time(function, repeats=3, now=time.perf_counter):
@@ -37,9 +37,16 @@ def _with_peak(function, arguments):
     return result, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
 
 
-def report(label, value, ok=None):
-    """One figure. `ok` says whether it meets the target that its label names."""
-    print(_row([f"{label:<66}", value, "" if ok is None else "met" if ok else MISSED]), flush=True)
+def report(label, value):
+    """Print one figure for the results page."""
+    print(_row([label, value]), flush=True)
+
+
+def check(target, value, is_met):
+    """Hold a figure to a target. Targets are for developers, so they reach the terminal and not the page."""
+    print(f"{'met' if is_met else 'MISSED':>6}  {target}: {value}", file=sys.stderr, flush=True)
+    if not is_met:
+        MISSED.append(target)
 
 
 def table(frame, digits=1):

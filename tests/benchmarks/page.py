@@ -1,4 +1,4 @@
-"""Keeps each benchmark's latest output, and joins the outputs into docs/results.md."""
+"""Writes a benchmark's output into its place in docs/results.md."""
 
 import platform
 import re
@@ -8,15 +8,9 @@ from pathlib import Path
 
 from joblib import cpu_count
 
-from tests.benchmarks.quotes import refreshed
-
-OUTPUTS = Path(__file__).parent / "outputs"
 ROOT = Path(__file__).parents[2]
 PAGE = ROOT / "docs" / "results.md"
-# Their figures follow the outputs.
-QUOTING = (ROOT / "README.md", ROOT / "docs" / "claims.md", ROOT / "docs" / "regression.md")
-TEMPLATE = Path(__file__).parent / "results-template.md"
-FIGURES_HEADER = ["| figure | measured | target |", "|---|---|---|"]
+FIGURES_HEADER = ["| figure | measured |", "|---|---|"]
 
 
 def hardware():
@@ -43,10 +37,14 @@ def provenance(name):
     return f"`python -m tests.benchmarks {name}`, at {commit()}, on {hardware()}."
 
 
-def keep(name, description, origin, output):
-    blocks = filter(None, [f"## {name}", description.strip(), origin, *as_blocks(output)])
-    OUTPUTS.mkdir(exist_ok=True)
-    (OUTPUTS / f"{name}.md").write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
+def keep(name, origin, output):
+    """Replace what stands between the benchmark's two marks."""
+    before, start, rest = PAGE.read_text(encoding="utf-8").partition(f"<!-- {name} -->\n")
+    _, end, after = rest.partition("<!-- end -->\n")
+    if not end:
+        raise LookupError(f"{PAGE.name} needs the lines <!-- {name} --> and <!-- end -->.")
+    figures = "\n\n".join([*as_blocks(output), origin])
+    PAGE.write_text(f"{before}{start}{figures}\n{end}{after}", encoding="utf-8")
 
 
 def as_blocks(output):
@@ -59,19 +57,3 @@ def as_blocks(output):
             yield "\n".join(block if has_header else FIGURES_HEADER + block)
         else:
             yield from filter(None, block)
-
-
-def page():
-    sections = [path.read_text(encoding="utf-8") for path in sorted(OUTPUTS.glob("*.md"))]
-    return TEMPLATE.read_text(encoding="utf-8").replace("<!-- outputs -->", "\n".join(sections))
-
-
-def quoting(path):
-    outputs = {each.stem: each.read_text(encoding="utf-8") for each in OUTPUTS.glob("*.md")}
-    return refreshed(path.read_text(encoding="utf-8"), outputs)
-
-
-def write_page():
-    PAGE.write_text(page(), encoding="utf-8")
-    for path in QUOTING:
-        path.write_text(quoting(path), encoding="utf-8")

@@ -20,11 +20,11 @@ def study(name, repeats=1, **changes):
 
 
 def show_ranks(experiment, work):
-    """Print each report's ranks and tests, beside accuracies with the two decimals that the docs quote."""
+    """Print each report's accuracies, ranks and tests."""
     for report in make_reports(experiment, work, "accuracy"):
         summed, by_task = report.tables()
         rows = by_task.cells.set_index("Compared").loc[report.tests.index.rename("Compared")]
         rows["Accuracy, %"] = (100 * report.means.mean(axis=1)).map("{:.2f}".format)
         rows[NEGATIVE] = summed.cells[NEGATIVE].set_axis(report.summary.index)
-        table(rows[["Accuracy, %", NEGATIVE, "Mean rank", "Won / tied / lost", "p"]].fillna(""))
-        print(by_task.caption)
+        rows = rows[["Accuracy, %", NEGATIVE, "Won / tied / lost", "p"]].fillna("")
+        table(rows.rename_axis(f"{report.means.shape[1]} tasks"))

@@ -34,7 +34,7 @@ def accuracy(key, *domains, **parameters):
 
 
 @pytest.mark.slow
-def test_maps_and_weights_are_skadas():
+def test_maps_are_skadas():
     with sklearn.config_context():  # importing SKADA changes scikit-learn's settings
         skada = pytest.importorskip("skada")
     source, target = blobs(150), blobs(120, move=[0.5, -0.5, 0.2, 0], seed=1)
@@ -58,11 +58,17 @@ def test_maps_and_weights_are_skadas():
     moved = theirs(skada.EntropicOTMappingAdapter(reg_e=blur))[:150]
     np.testing.assert_allclose(fit("transport", source, target).mapped_sources_, moved, atol=0.03)
 
-    # SKADA 0.6 weights by the inverse of these odds, so its domain classifier is the oracle.
-    peer = skada.DiscriminatorReweightAdapter().fit(X, sample_domain=sides).domain_classifier_
-    odds = np.exp(peer.decision_function(X[:150]))
-    weights = fit("importance-weighting", source, target).source_weights_
-    np.testing.assert_allclose(weights, odds / odds.mean(), rtol=0.02)
+
+@pytest.mark.slow
+def test_importance_weights_are_skadas_gaussian_ones():
+    with sklearn.config_context():
+        skada = pytest.importorskip("skada")
+    source, target = blobs(4000), blobs(4000, move=[0, 0, 0.3, 0.1], seed=1)
+    X, sides = np.vstack([source[0], target[0]]), np.repeat([1, -1], 4000)
+    peer = skada.GaussianReweightAdapter().fit(X, sample_domain=sides)
+    theirs = peer.compute_weights(X, sample_domain=sides)[:4000]
+    ours = fit("importance-weighting", source, target).source_weights_
+    assert np.median(abs(ours / (theirs / theirs.mean()) - 1)) < 0.05
 
 
 @pytest.mark.parametrize("rows", [6, 40])
