@@ -15,7 +15,6 @@ from tlcore.experiments.settings import build_model
 from tlcore.experiments.sweeps import PROTOCOLS, read_experiment
 from tlcore.experiments.sweeps.sweep import count_cells, expand
 
-DOCS = Path(__file__).parents[2] / "docs"
 TASK = 'tasks = [{ data = "synthetic-text", settings = { per_domain = 20 } }]\n'
 PSF = f'methods = ["psf"]\n{TASK}'
 
@@ -35,8 +34,14 @@ def written(text):
 
 
 @pytest.mark.slow
-def test_the_example_in_the_docs_runs():
-    example, *_ = re.findall(r"```toml\n(.*?)```", (DOCS / "experiments.md").read_text(), re.DOTALL)
+def test_a_sweep_file_runs_and_resumes():
+    example = """
+        methods = ["psf", "psf-merged", "svm-s"]
+        repeats = 2
+        settings = { max_iter = 10, per_domain = 60 }
+        grid = { k1 = [2, 10], k2 = [0, 10] }
+        tasks = [{ data = "synthetic-text", target = "sailing / geology" }]
+    """
     result = command(written(example), "--out", "results.csv")
     table = pd.read_csv("results.csv")
     assert result.exit_code == 0
