@@ -32,6 +32,16 @@ class Note:
         return f"Warning: {self.text}" if self.is_warning else self.text
 
 
+class Notes(list[Note]):
+    """The notes that a piece of work collects as it goes."""
+
+    def remark(self, code: str, text: str) -> None:
+        self.append(Note.remark(code, text))
+
+    def warning(self, code: str, text: str) -> None:
+        self.append(Note.warning(code, text))
+
+
 def warn_of(notes: Iterable[Note]) -> None:
     """Raise the warnings among `notes` as Python's, from the line that called the lab."""
     for note in notes:

@@ -78,7 +78,8 @@ def test_shuffling_the_held_out_labels_changes_no_prediction():
 
 
 def test_empty_and_stop_word_documents_are_counted_and_still_predicted():
-    data = make_text(per_domain=20).with_features(stop_words=True)
+    data = make_text(per_domain=20)
+    data.features.set_params(text__stop_words=True)
     task = make_task(replace(data, raw=pd.DataFrame({"text": [*data.raw["text"][:-2], "", "the of and"]})))
     assert noted(task.data.featured, "no-known-word", "2")
     assert predictions(task).shape == (20, 2) and np.isfinite(predictions(task)).all()

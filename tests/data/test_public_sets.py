@@ -163,7 +163,8 @@ def test_sentiment_counts_words_and_pairs_and_never_the_label(put):
     data = load_sentiment(per_class=2)
     assert data.domains.tolist() == [product for product in PRODUCTS for _ in range(4)]
     assert data.labels.tolist() == ["negative", "negative", "positive", "positive"] * 4
-    assert set(data.with_features(min_documents=1).feature_names) == {
+    data.features.set_params(text__min_documents=1)
+    assert set(data.feature_names) == {
         *PRODUCTS,
         "so negative",
         "so positive",

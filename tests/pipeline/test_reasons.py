@@ -58,11 +58,12 @@ def test_an_effect_is_what_swapping_the_raw_cell_gives(table, method, has_text):
     with warnings.catch_warnings(action="ignore"):
         model = TransferPipeline(method=method).fit(X, y).model()
     effects = reasons.class_effects(model, X[:5], X)
-    codes = model.goal.decide(model.scores(X[:5]))
+    codes = model.goal.decide(model.predict(X[:5]).spread)
     for name in effects:
         values = reasons._typical(model.inputs.encodings[0].schema.parse(X))[name]
         leads = [
-            reasons._leads(model, model.scores(X[:5].assign(**{name: value})), codes) for value in values
+            reasons._leads(model, model.predict(X[:5].assign(**{name: value})).spread, codes)
+            for value in values
         ]
-        fall = reasons._leads(model, model.scores(X[:5]), codes) - np.mean(leads, axis=0)
+        fall = reasons._leads(model, model.predict(X[:5]).spread, codes) - np.mean(leads, axis=0)
         assert effects[name].to_numpy() == pytest.approx(fall, abs=1e-4)

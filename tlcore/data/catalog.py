@@ -22,7 +22,7 @@ from tlcore.data.builtin.movielens import EDITIONS
 from tlcore.data.domains import DomainSet
 from tlcore.data.ratings import RatingSet
 from tlcore.errors import InputError
-from tlcore.features.registry import PICTURES, TABLE, TEXT, feature_defaults, feature_parameters
+from tlcore.features.registry import FEATURES, PICTURES, TABLE, TEXT, feature_parameters
 from tlcore.parameters import Parameter, check_names, check_values, defaults_of
 
 
@@ -41,7 +41,7 @@ class Dataset:
 
     @property
     def defaults(self) -> dict[str, Any]:
-        return {**feature_defaults(self.kind), **defaults_of(self.load)}
+        return {"features": next(iter(FEATURES[self.kind]), None), **defaults_of(self.load)}
 
     @property
     def is_at_hand(self) -> bool:

@@ -11,12 +11,13 @@ from scipy import sparse
 
 from tlcore.errors import InputError
 from tlcore.features.base import Featured, Features
-from tlcore.features.registry import TABLE, named_features
+from tlcore.features.registry import TABLE, TEXT, named_features
 from tlcore.features.table import TableFeatures
+from tlcore.features.words import Words
 from tlcore.methods.shared.markers import is_marker, no_label_markers
 from tlcore.methods.shared.problem import Matrix, Size, make_problem, make_value_problem
 from tlcore.methods.shared.stored import stored
-from tlcore.notes import Note, counted, listed
+from tlcore.notes import Note, Notes, counted, listed
 
 
 @stored("roles")
@@ -80,17 +81,20 @@ class DomainSet:
             rows=self.rows.iloc[rows].reset_index(drop=True),
         )
 
-    def with_features(self, features: str | None = None, **settings: Any) -> "DomainSet":
+    def with_features(self, features: str | None = None, model: str | None = None) -> "DomainSet":
         """Copy it with other features. Back at its first kind, it has that kind's settings again."""
         first = self.first_features or self.features
-        chosen = named_features(first if features else self.features, self.kind, features, **settings)
+        chosen = named_features(first if features else self.features, self.kind, features, model)
         return replace(self, features=chosen, first_features=first)
 
-    def matrices(self, with_alternatives: bool) -> "DomainSet":
-        """Copy only what a fit reads. Texts and pictures are most of a set's size."""
-        light = replace(self, raw=None, rows=pd.DataFrame())
-        vars(light)["featured"] = self.featured.matrices(with_alternatives)
-        return light
+
+def text_set(name: str, table: pd.DataFrame, words: Words, synthetic: bool = False) -> DomainSet:
+    """Make a set of a table whose columns are the domain, the label, any others to show, and the text."""
+    domains, labels = table.iloc[:, :2].to_numpy(object).T
+    rows = table.iloc[:, 2:]
+    text = rows.columns[-1]
+    features = TableFeatures(kinds={text: TEXT}, text=words)
+    return DomainSet(name, rows[[text]], labels, domains, rows, features, TEXT, text, synthetic=synthetic)
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +127,11 @@ class DomainTask:
         return arrays, [pd.Series(column) for column in (self.data.labels, self.data.domains, self.truth)]
 
     def for_fitting(self, estimators: list[Any]) -> "DomainTask":
-        return replace(self, data=self.data.matrices(any(each.COMPARES_FEATURES for each in estimators)))
+        """Copy only what a fit reads. Texts and pictures are most of a set's size."""
+        light = replace(self.data, raw=None, rows=pd.DataFrame())
+        with_alternatives = any(each.COMPARES_FEATURES for each in estimators)
+        vars(light)["featured"] = self.data.featured.matrices(with_alternatives)
+        return replace(self, data=light)
 
 
 def make_task(
@@ -139,38 +147,43 @@ def make_task(
 
     A partly labelled target keeps its labels. `first_class_share` skews the target by dropping rows.
     """
-    target = default_target(data) if target is None else target
-    sources = checked_sources(data, target, sources)
+    target, sources = _chosen_domains(data, target, sources)
     random = np.random.default_rng(seed)
     target_rows = np.flatnonzero(data.domains == target)
     if first_class_share is not None:
         target_rows = target_rows[~data.is_neutral[target_rows]]
         target_rows = target_rows[_skewed(data.labels[target_rows], first_class_share, random)]
     source_rows = np.flatnonzero(pd.Index(data.domains).isin(sources) & ~data.is_neutral)
-    data = _without_foreign_labels(data.take(np.union1d(source_rows, target_rows)), target)
+    data = data.take(np.union1d(source_rows, target_rows))
 
+    notes = Notes(data.notes)
     in_target = data.domains == target
-    labels = data.labels.copy()
-    truth = np.full(in_target.sum(), None, dtype=object)
+    labels = _without_foreign_labels(data.labels, in_target, notes)
+    truth = np.full(len(labels), None)
     classed = np.flatnonzero(in_target & ~data.is_neutral)
-    if len(classed) and not pd.isna(labels[classed]).any():
-        labels[classed[~_few_of_each_class(labels[classed], labels_per_class, random)]] = None
-        truth = np.where(pd.isna(labels), data.labels, np.array(None))[in_target]
-    elif given := int(pd.notna(labels[classed]).sum()):
-        data = replace(data, notes=(*data.notes, _partly_labelled(given, len(classed), "label")))
-    data = replace(data, labels=labels)
-    return DomainTask(
-        replace(data, notes=data.notes + _lacking_classes(data, sources)), sources, target, truth
-    )
+    if _is_complete(labels[classed], "label", notes):
+        hidden = classed[~_few_of_each_class(labels[classed], labels_per_class, random)]
+        truth[hidden] = labels[hidden]
+        labels[hidden] = None
+    for source in sources:
+        if lacking := set(labels) - {None, *labels[data.domains == source]}:
+            notes.remark(
+                "source-lacks-class", f"The source {source!r} has no row of: {', '.join(sorted(lacking))}."
+            )
+    return DomainTask(replace(data, labels=labels, notes=tuple(notes)), sources, target, truth[in_target])
 
 
-def _partly_labelled(given: int, rows: int, noun: str) -> Note:
-    text = (
-        f"The target is partly labelled: the fit learns from its {counted(given, noun)}, and "
-        f"{counted(rows - given, 'row is', 'rows are')} left to predict, with no score. For a "
-        "score, label those rows or take them out: a fully labelled target is hidden from the fit."
-    )
-    return Note.remark("partly-labelled", text)
+def _is_complete(outcomes: np.ndarray, noun: str, notes: Notes) -> bool:
+    """Tell whether the target has all its labels or values, and note if it has only some."""
+    given = pd.notna(outcomes).sum()
+    if 0 < given < len(outcomes):
+        notes.remark(
+            "partly-labelled",
+            f"The target is partly labelled: the fit learns from its {counted(given, noun)}, and "
+            f"{counted(len(outcomes) - given, 'row is', 'rows are')} left to predict, with no score. For a "
+            "score, label those rows or take them out: a fully labelled target is hidden from the fit.",
+        )
+    return 0 < given == len(outcomes)
 
 
 def default_target(data: DomainSet) -> str:
@@ -197,7 +210,11 @@ def check_domain_names(data: DomainSet, target: str, sources: Sequence[str]) -> 
         raise InputError(f"{target!r} is the target, so it cannot also be a source.", "sources")
 
 
-def checked_sources(data: DomainSet, target: str, sources: Sequence[str] | None) -> tuple[str, ...]:
+def _chosen_domains(
+    data: DomainSet, target: str | None, sources: Sequence[str] | None
+) -> tuple[str, tuple[str, ...]]:
+    """Check the target and the sources, and fill in their defaults."""
+    target = default_target(data) if target is None else target
     labelled = labelled_domains(data)
     chosen = [name for name in labelled if name != target] if sources is None else list(sources)
     check_domain_names(data, target, chosen)
@@ -208,38 +225,28 @@ def checked_sources(data: DomainSet, target: str, sources: Sequence[str] | None)
     for name in chosen:
         if name not in labelled:
             raise InputError(f"The source {name!r} has no labels.", "sources")
-    return tuple(name for name in labelled if name in chosen)
+    return target, tuple(name for name in labelled if name in chosen)
 
 
-def _without_foreign_labels(data: DomainSet, target: str) -> DomainSet:
+def _without_foreign_labels(labels: np.ndarray, in_target: np.ndarray, notes: Notes) -> np.ndarray:
     """Sort the labels that only the target has into markers of no label, misspellings and new classes."""
-    in_target = data.domains == target
-    own, known = (set(data.labels[rows]) - {None} for rows in (in_target, ~in_target))
-    markers = set(no_label_markers(data.labels, in_target))
-    foreign = own - known - markers
-    known = known - markers
-    unread = own if foreign == own - markers else markers
-    outcomes = [
-        (
+    markers = set(no_label_markers(labels, in_target))
+    own, known = (set(labels[rows]) - markers - {None} for rows in (in_target, ~in_target))
+    unread = markers if own & known else markers | own
+    theirs = f"match none of the sources' ({listed(sorted(known))})"
+    if unread:
+        notes.warning(
             "unread-labels",
-            unread,
-            "those rows count as unlabelled. If these are classes, spell them as the sources do",
-        ),
-        (
+            f"The target's labels {listed(sorted(unread))} {theirs}, so those rows count as unlabelled. "
+            "If these are classes, spell them as the sources do.",
+        )
+    if untaught := own - known - unread:
+        notes.warning(
             "untaught-classes",
-            foreign - unread,
-            "no source can teach them. If they mean no label, empty those cells",
-        ),
-    ]
-    notes = []
-    for code, found, so in outcomes:
-        if found:
-            theirs = f"match none of the sources' ({listed(sorted(known))})"
-            notes.append(
-                Note.warning(code, f"The target's labels {listed(sorted(found))} {theirs}, so {so}.")
-            )
-    labels = np.where(pd.Index(data.labels).isin(unread), np.array(None), data.labels)
-    return replace(data, labels=labels, notes=(*data.notes, *notes)) if notes else data
+            f"The target's labels {listed(sorted(untaught))} {theirs}, so no source can teach them. "
+            "If they mean no label, empty those cells.",
+        )
+    return np.where(pd.Index(labels).isin(unread), np.array(None), labels)
 
 
 def _skewed(labels: np.ndarray, share: float, random: np.random.Generator) -> np.ndarray:
@@ -265,17 +272,6 @@ def _few_of_each_class(labels: np.ndarray, count: int, random: np.random.Generat
             "labels_per_class",
         )
     return given
-
-
-def _lacking_classes(data: DomainSet, sources: tuple[str, ...]) -> tuple[Note, ...]:
-    notes = []
-    labelled = ~pd.isna(data.labels)
-    classes = set(data.labels[labelled])
-    for source in sources:
-        if lacking := classes - set(data.labels[labelled & (data.domains == source)]):
-            text = f"The source {source!r} has no row of: {', '.join(sorted(lacking))}."
-            notes.append(Note.remark("source-lacks-class", text))
-    return tuple(notes)
 
 
 BANDS = 5
@@ -311,20 +307,17 @@ def make_value_task(
     seed: int = 0,
 ) -> DomainTask:
     """Make a task. A target with all its values has them held out, but for `target_values`."""
-    target = default_target(data) if target is None else target
-    sources = checked_sources(data, target, sources)
+    target, sources = _chosen_domains(data, target, sources)
     data = data.take(np.flatnonzero(pd.Index(data.domains).isin([*sources, target])))
     rows = np.flatnonzero(data.domains == target)
     values = data.labels.copy()
     truth = np.full(len(rows), np.nan)
-    given = int(np.isfinite(values[rows]).sum())
-    if given == len(rows):
+    notes = Notes(data.notes)
+    if _is_complete(values[rows], "value", notes):
         if target_values >= len(rows):
             message = f"{target_values} values leave no target row to score. Give fewer."
             raise InputError(message, "target_values")
         hidden = np.random.default_rng(seed).permutation(len(rows))[target_values:]
         truth[hidden] = values[rows[hidden]]
         values[rows[hidden]] = np.nan
-    elif given:
-        data = replace(data, notes=(*data.notes, _partly_labelled(given, len(rows), "value")))
-    return DomainTask(replace(data, labels=values), sources, target, truth)
+    return DomainTask(replace(data, labels=values, notes=tuple(notes)), sources, target, truth)

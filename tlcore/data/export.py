@@ -27,29 +27,27 @@ _OTHER_FORMATS = (
 
 def to_csv(frame: pd.DataFrame) -> bytes:
     """Write CSV for spreadsheets. Text that one would run as a formula gets a leading apostrophe."""
-    header = pd.DataFrame({"": [str(name) for name in frame.columns]})
-    comma = pa.scalar(",", pa.large_string())
+    header = _escaped(pa.array(map(str, frame.columns), pa.string()))
     # All cells at once, which is several times faster than pandas' own writer.
-    cells = _escaped(stacked(frame), is_alone=len(header) == 1)
+    cells = _escaped(stacked(frame).combine_chunks().fill_null(""))
     rows = len(frame)
     columns = [cells.slice(place * rows, rows) for place in range(len(header))]
-    lines = pc.binary_join_element_wise(*columns, comma).to_pylist() if columns else []
+    lines = pc.binary_join_element_wise(*columns, pa.scalar(",", cells.type)).to_pylist() if columns else []
+    # A blank that is alone on its line needs quotes to be a row.
+    lines = [line or '""' for line in (",".join(header.to_pylist()), *lines)]
     # Without the byte-order mark, Excel reads UTF-8 as the local code page.
-    return "\r\n".join([",".join(_escaped(stacked(header)).to_pylist()), *lines, ""]).encode("utf-8-sig")
+    return "\r\n".join([*lines, ""]).encode("utf-8-sig")
 
 
-def _escaped(cells: pa.ChunkedArray, is_alone: bool = False) -> pa.Array:
-    """Escape formulas and quote cells. A blank that `is_alone` on its line needs quotes to be a row."""
-    cells = cells.combine_chunks().fill_null("")
+def _escaped(cells: pa.Array) -> pa.Array:
+    """Escape formulas, and quote the cells that need it."""
     if (is_formula := _is_formula(cells)).any():
         cells = pc.if_else(is_formula, pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
-    needs_quotes = pc.match_substring_regex(cells, '[",\r\n]|^$' if is_alone else '[",\r\n]')
-    if not pc.any(needs_quotes).as_py():
-        return cells
-    quoted = pc.replace_substring(cells.filter(needs_quotes), '"', '""')
+    needs_quotes = pc.match_substring_regex(cells, '[",\r\n]')
+    doubled = pc.replace_substring(cells.filter(needs_quotes), '"', '""')
     quote, nothing = (pa.scalar(text, cells.type) for text in ('"', ""))
     return pc.replace_with_mask(
-        cells, needs_quotes, pc.binary_join_element_wise(quote, quoted, quote, nothing)
+        cells, needs_quotes, pc.binary_join_element_wise(quote, doubled, quote, nothing)
     )
 
 
@@ -74,7 +72,7 @@ def check_csv_name(path: Path) -> None:
         )
 
 
-def check_writable(path: str | Path) -> None:
+def check_writable(path: Path) -> None:
     """Fail now, and not at the end of a long run. Leaves nothing behind."""
     with ExitStack() as cleanup:
         _draft(path, b"", cleanup)
@@ -99,7 +97,7 @@ def write_all(contents: Mapping[Path, Content]) -> None:
             draft.with_suffix(".old").unlink(missing_ok=True)
 
 
-def _draft(path: str | Path, content: Content, cleanup: ExitStack) -> Path:
+def _draft(path: Path, content: Content, cleanup: ExitStack) -> Path:
     """Write a hidden file beside `path`, ready to take its place."""
     with _explaining(path):
         target = _real(path)
@@ -122,13 +120,13 @@ def _draft(path: str | Path, content: Content, cleanup: ExitStack) -> Path:
     return draft
 
 
-def _real(path: str | Path) -> Path:
+def _real(path: Path) -> Path:
     """Resolve links, so that writing goes through them and keeps them."""
-    return Path(os.path.realpath(Path(path).expanduser()))
+    return Path(os.path.realpath(path.expanduser()))
 
 
 @contextmanager
-def _explaining(path: str | Path) -> Iterator[None]:
+def _explaining(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

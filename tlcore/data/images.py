@@ -22,7 +22,7 @@ from tlcore.data.readers.table import MAX_CLASSES, MAX_DOMAINS, MEGABYTE
 from tlcore.errors import InputError
 from tlcore.features.pictures import FORMATS, LARGE_SIDE, ColourAndTexture, as_jpeg, open_picture
 from tlcore.features.registry import PICTURES
-from tlcore.notes import Note, listed
+from tlcore.notes import Notes, listed
 from tlcore.progress import track
 
 MAX_PICTURES = 30_000
@@ -39,7 +39,7 @@ LAYOUT = "Lay the pictures out as domain/class/file; those directly in a domain'
 def image_classes(source: Source) -> list[str]:
     """List the classes, from the files' names alone."""
     with open_files(source) as files:
-        return _classes(_listed(files, {})[0])
+        return _classes(_listed(files, {}, Notes()))
 
 
 def read_images(
@@ -55,9 +55,9 @@ def read_images(
     `features` is a kind for pictures, by default colour and texture. `renamed` gives some domains or classes
     other names than their folders'.
     """
+    notes = Notes()
     with open_files(source) as files:
-        pictures, notes = _listed(files, renamed or {})
-        pictures = _of_classes(pictures, classes)
+        pictures = _of_classes(_listed(files, renamed or {}, notes), classes)
         is_sound, contents, read_notes = _cached_contents(tuple(pictures["file"]))
     pictures = pictures[is_sound]
     if not is_sound.all() and pictures[["domain", "label"]].nunique().min() < 2:
@@ -74,12 +74,12 @@ def read_images(
     ).with_features(features)
 
 
-def _listed(files: list[File], renamed: Mapping[str, str]) -> tuple[pd.DataFrame, list[Note]]:
+def _listed(files: list[File], renamed: Mapping[str, str], notes: Notes) -> pd.DataFrame:
     """List the pictures with their domains and classes, and check their layout."""
-    pictures, others = _find_pictures(files)
+    pictures = _find_pictures(files, notes)
     if pictures.empty:
         raise InputError(f"No JPEG, PNG, BMP, GIF, TIFF or WebP picture lies in a folder. {LAYOUT}", "data")
-    pictures["label"], notes = merge_spellings(pictures["label"], "label")
+    pictures["label"] = merge_spellings(pictures["label"], "label", notes)
     pictures = pictures.replace({"domain": renamed, "label": renamed})
     domains = pictures["domain"].nunique()
     classes = _classes(pictures)
@@ -91,21 +91,12 @@ def _listed(files: list[File], renamed: Mapping[str, str]) -> tuple[pd.DataFrame
         )
     shared = set.intersection(*pictures.groupby("label")["subfolder"].apply(set)) - {""}
     if len(shared) > 1:
-        notes.append(
-            Note.warning(
-                "extra-level",
-                f"Each of the classes {listed(classes)} holds the folders {listed(sorted(shared))}. "
-                f"If those are the classes, there is a level of folders too many. {LAYOUT}",
-            )
+        notes.warning(
+            "extra-level",
+            f"Each of the classes {listed(classes)} holds the folders {listed(sorted(shared))}. "
+            f"If those are the classes, there is a level of folders too many. {LAYOUT}",
         )
-    if others:
-        notes.append(
-            Note.remark(
-                "other-files",
-                f"Files left out as no picture of a domain: {len(others):,}, such as {others[0].name!r}.",
-            )
-        )
-    return pictures, notes
+    return pictures
 
 
 def _classes(pictures: pd.DataFrame) -> list[str]:
@@ -124,7 +115,7 @@ def _of_classes(pictures: pd.DataFrame, classes: Sequence[str] | None) -> pd.Dat
     return pictures[pictures["label"].isna() | pictures["label"].isin(kept)]
 
 
-def read_contents(files: Sequence[File]) -> tuple[np.ndarray, np.ndarray, list[Note]]:
+def read_contents(files: Sequence[File]) -> tuple[np.ndarray, np.ndarray, Notes]:
     """Give which files are sound pictures, those pictures, and notes. The limits are checked first."""
     if len(files) > MAX_PICTURES:
         raise InputError(
@@ -135,24 +126,20 @@ def read_contents(files: Sequence[File]) -> tuple[np.ndarray, np.ndarray, list[N
     _check_amounts(files, _count_pixels, MAX_PICTURE_PIXELS, MAX_TOTAL_PIXELS, 10**6, "megapixels")
     contents = np.array([_content_of(file) for file in track(files, "reading the pictures")], dtype=object)
     is_sound = pd.notna(contents)
-    notes = []
+    notes = Notes()
     if not is_sound.all():
-        notes.append(
-            Note.remark(
-                "damaged-pictures",
-                f"Pictures that could not be read: {(~is_sound).sum():,}, such as "
-                f"{files[int(is_sound.argmin())].name!r}.",
-            )
+        notes.remark(
+            "damaged-pictures",
+            f"Pictures that could not be read: {(~is_sound).sum():,}, such as "
+            f"{files[int(is_sound.argmin())].name!r}.",
         )
     brightest = max(map(_brightest_deep_value, compress(files, is_sound)), default=0)
     if 0 < brightest < 2**14:
-        notes.append(
-            Note.warning(
-                "few-bits",
-                f"The 16-bit pictures use only {brightest.bit_length()} bits: their brightest value is "
-                f"{brightest:,} of 65,535, so they are read as nearly black. Unless all of the model's "
-                "pictures are so, save them with 8 bits or stretched to 16.",
-            )
+        notes.warning(
+            "few-bits",
+            f"The 16-bit pictures use only {brightest.bit_length()} bits: their brightest value is "
+            f"{brightest:,} of 65,535, so they are read as nearly black. Unless all of the model's "
+            "pictures are so, save them with 8 bits or stretched to 16.",
         )
     contents = contents[is_sound]
     contents.flags.writeable = False  # the cache gives it to every caller
@@ -216,8 +203,8 @@ def _content_of(file: File) -> bytes | None:
     return content if len(content) <= KEPT_BYTES else as_jpeg(picture, quality=92)
 
 
-def _find_pictures(files: list[File]) -> tuple[pd.DataFrame, list[File]]:
-    """List the pictures in a domain's folder (file, domain, label, subfolder), and the files left out."""
+def _find_pictures(files: list[File], notes: Notes) -> pd.DataFrame:
+    """List the pictures in a domain's folder (file, domain, label, subfolder), and note any other file."""
     depth = _wrapping_depth(list(filter(is_picture_file, files)), 0)
     domains: dict[str, list[File]] = {}
     others = []
@@ -226,6 +213,11 @@ def _find_pictures(files: list[File]) -> tuple[pd.DataFrame, list[File]]:
             domains.setdefault(file.parts[depth], []).append(replace(file, parts=file.parts[depth:]))
         else:
             others.append(file)
+    if others:
+        notes.remark(
+            "other-files",
+            f"Files left out as no picture of a domain: {len(others):,}, such as {others[0].name!r}.",
+        )
     pictures = []
     for domain, own in domains.items():
         level = _wrapping_depth(own, 1)  # Office-31 has domain/images/class/file
@@ -236,7 +228,7 @@ def _find_pictures(files: list[File]) -> tuple[pd.DataFrame, list[File]]:
         for file in own:
             label, subfolder, *_ = (*file.parts[level:-1], "", "")
             pictures.append((file, domain, label, subfolder))
-    return pd.DataFrame(pictures, columns=["file", "domain", "label", "subfolder"]), others
+    return pd.DataFrame(pictures, columns=["file", "domain", "label", "subfolder"])
 
 
 def _wrapping_depth(files: list[File], depth: int) -> int:

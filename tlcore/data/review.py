@@ -17,7 +17,7 @@ import pandas as pd
 from tlcore.data.domains import DomainTask
 from tlcore.data.readers.table import Table
 from tlcore.errors import InputError
-from tlcore.notes import Note, listed, shown
+from tlcore.notes import Notes, listed, shown
 
 LABEL = "label"
 ROW = "row"
@@ -44,22 +44,20 @@ def holds_review(table: Table) -> bool:
     return is_review(table.columns) and table.frame[table.find(CHECK)].str.fullmatch("x[0-9a-f]{8}").any()
 
 
-def read_reviews(files: Sequence[Sequence[Table]], task: DomainTask) -> tuple[dict[int, str], list[Note]]:
+def read_reviews(files: Sequence[Sequence[Table]], task: DomainTask) -> tuple[dict[int, str], Notes]:
     """Read labels by place among the target's rows, with notes. A later file corrects an earlier one.
 
     A file is the list of its sheets.
     """
     target = _Target(task)
-    notes: list[Note] = []
+    notes = Notes()
     labels = task.data.labels[task.target_rows]
     known = {place: _Answer(label, "the input") for place, label in enumerate(labels) if label}
     reviewed = {}
     for sheets in files:
         for place, answer in _read_file(sheets, target, notes).items():
             if known.get(place, answer).label != answer.label:
-                notes.append(
-                    Note.warning("label-replaced", f"{answer} contradicts {known[place]}, and replaces it.")
-                )
+                notes.warning("label-replaced", f"{answer} contradicts {known[place]}, and replaces it.")
             known[place] = answer
             reviewed[place] = answer.label
     return reviewed, notes
@@ -88,24 +86,20 @@ class _Line:
     cells: dict[str, str]  # by the input's name for the column
 
 
-def _read_file(sheets: Sequence[Table], target: "_Target", notes: list[Note]) -> dict[int, _Answer]:
+def _read_file(sheets: Sequence[Table], target: "_Target", notes: Notes) -> dict[int, _Answer]:
     answers: dict[int, _Answer] = {}
     for table in sheets:
         if table.find(LABEL) is None:
             if len(sheets) == 1:
                 raise InputError(f"{table.name} has no column 'label'. Fill in the file that --review wrote.")
-            notes.append(
-                Note.warning("sheet-unused", f"{table.name} has no column 'label', so nothing in it is used.")
-            )
+            notes.warning("sheet-unused", f"{table.name} has no column 'label', so nothing in it is used.")
             continue
         notes += table.notes
         for line in target.lines_of(table):
             if not line.label.strip():
                 target.check_order(line)
             elif not (line.row or line.check or any(line.cells.values()) or target.classes_like(line.label)):
-                notes.append(
-                    Note.remark("remark-skipped", f"{line.where}: skipped the remark {shown(line.label)}.")
-                )
+                notes.remark("remark-skipped", f"{line.where}: skipped the remark {shown(line.label)}.")
             else:
                 place = target.place_of(line)
                 answer = _Answer(target.class_of(line), line.where)
@@ -126,7 +120,7 @@ class _Target:
         self.rows = _target_cells(task)
         self._cells = self.rows.to_dict("list")
         self._values = cache(lambda column: set(map(_plain, self._cells[column])))
-        self._by_check: dict[tuple[str, ...], dict[str, np.ndarray]] = {}  # by the columns that were checked
+        self._by_check = cache(lambda columns: self.rows.groupby(_checks(self.rows[list(columns)])).indices)
         self._found: dict[tuple[object, str], int] = {}  # by a line's row and check
 
     def lines_of(self, table: Table) -> Iterator[_Line]:
@@ -155,7 +149,8 @@ class _Target:
 
         A cell that is no row's was edited, or rewritten by a spreadsheet, and tells nothing.
         """
-        places = self._checked(tuple(line.cells), line.check) or self._checked(tuple(self.rows), line.check)
+        found = (self._by_check(tuple(columns)).get(line.check, ()) for columns in (line.cells, self.rows))
+        places = list(map(int, next(filter(len, found), ())))
         strays = [self._stray_column(line, place) for place in places]
         if places and None not in strays:
             raise InputError(
@@ -179,12 +174,6 @@ class _Target:
             taken = set(self._found.values())
             self._found[key] = min(places, key=lambda place: (place in taken, place + 1 != key[0]))
         return self._found[key]
-
-    def _checked(self, columns: tuple[str, ...], check: str) -> list[int]:
-        """Find the rows whose cells in those columns have that checksum."""
-        if columns not in self._by_check:
-            self._by_check[columns] = self.rows.groupby(np.array(_checks(self.rows[list(columns)]))).indices
-        return list(map(int, self._by_check[columns].get(check, ())))
 
     def _stray_column(self, line: _Line, place: int) -> str | None:
         """Find a column in which the line has not that row's cell, but another row's."""
@@ -228,9 +217,9 @@ def _headings(rows: pd.DataFrame) -> dict[str, str]:
     return headings
 
 
-def _checks(rows: pd.DataFrame) -> list[str]:
+def _checks(rows: pd.DataFrame) -> np.ndarray:
     """Compute each row's checksum. The letter keeps a spreadsheet from reading one as a number."""
-    return [f"x{zlib.crc32(ascii(cells).encode()):08x}" for cells in rows.to_numpy().tolist()]
+    return np.array([f"x{zlib.crc32(ascii(cells).encode()):08x}" for cells in rows.to_numpy().tolist()])
 
 
 def _plain(cell: str) -> str | Decimal:

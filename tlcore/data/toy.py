@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tlcore.data.builtin.moons import sample_moons
+from tlcore.data.builtin.moons import point_set, sample_moons
 from tlcore.data.domains import DomainSet
 from tlcore.parameters import Parameter, check_values
 
@@ -31,19 +31,10 @@ def make_toy(
     check_values(TOY_PARAMETERS, {"rotation": rotation, "shift": shift, "flipped": flipped})
     random = np.random.default_rng(seed)
     is_upper = np.repeat([True, False], ROWS_A_CLASS)
-    points = []
-    labels = []
+    domains = []
     for domain, share in DISPLACEMENTS.items():
         moons = sample_moons(is_upper, NOISE, random)
-        points.append(moons * np.exp(1j * np.radians(share * rotation)) + share * shift)
-        labels.append(np.where(is_upper != (domain == flipped), "upper", "lower"))
-    plane = np.concatenate(points)
-    rows = pd.DataFrame({"x": plane.real, "y": plane.imag})
-    return DomainSet(
-        "Two moons",
-        rows,
-        np.concatenate(labels).astype(object),
-        np.repeat(list(DISPLACEMENTS), len(is_upper)).astype(object),
-        rows,
-        synthetic=True,
-    )
+        points = moons * np.exp(1j * np.radians(share * rotation)) + share * shift
+        labels = np.where(is_upper != (domain == flipped), "upper", "lower")
+        domains.append(pd.DataFrame({"x": points.real, "y": points.imag, "label": labels, "domain": domain}))
+    return point_set("Two moons", pd.concat(domains))

@@ -1,6 +1,7 @@
 """What every kind of feature shares, and raw rows with their fitted features."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -10,10 +11,10 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
 from tlcore.errors import InputError
-from tlcore.methods.shared.problem import Block, Matrix
+from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.stored import stored
 from tlcore.methods.steps import with_settings
-from tlcore.notes import Note, counted
+from tlcore.notes import Note, Notes, counted
 from tlcore.parameters import Parameter, check_values
 from tlcore.progress import report
 
@@ -28,18 +29,6 @@ class Encoding:
     def checked_transform(self, X: Any) -> tuple[Matrix, list[Note]]:
         """Give the features, and notes on rows that are not like those of the fit."""
         return self.transform(X), []
-
-    def blocks(self) -> tuple[Block, ...]:
-        """Tell which features come from which column, if the rows are a table."""
-        return ()
-
-    def parts(self) -> list["Encoding"]:
-        """List this encoding, and those within it."""
-        return [self]
-
-    def doubts(self) -> list[Note]:
-        """Warn of a saved model that may no longer give the features that it was fitted on."""
-        return []
 
 
 class Features(TransformerMixin, BaseEstimator):
@@ -67,7 +56,7 @@ class Features(TransformerMixin, BaseEstimator):
 
     def fit_transform(self, X: Any, y: Any = None) -> Matrix:
         check_values(self.PARAMETERS, self.get_params(deep=False))
-        self.notes_: list[Note] = []
+        self.notes_ = Notes()
         features = self._fit_transform(X, y)
         self._width = features.shape[1]
         return features
@@ -109,17 +98,17 @@ class AsGiven(Features):
         return super().get_feature_names_out() if self.names is None else np.array(self.names, dtype=object)
 
 
+@dataclass(eq=False, repr=False)
 class Featured:
     """Raw rows with their features, which are fitted when they are first asked for.
 
     `features` is any scikit-learn transformer, and stays unfitted. `labels` are what a fit may see.
     """
 
-    def __init__(self, features: Any, raw: Any, labels: Any) -> None:
-        self._features = features
-        self._raw = raw
-        self._labels = labels
-        self._fitted: tuple[Any, Matrix] | None = None
+    _features: Any
+    _raw: Any
+    _labels: Any
+    _fitted: tuple[Any, Matrix] | None = None
 
     def fit(self) -> tuple[Any, Matrix]:
         if self._fitted is None:
@@ -148,8 +137,7 @@ class Featured:
 
     def matrices(self, with_alternatives: bool) -> "Featured":
         """Copy it without the raw rows and the transformers, which are most of the size."""
-        light = Featured(None, None, None)
-        light._fitted = None, self.X
+        light = Featured(None, None, None, (None, self.X))
         if with_alternatives:
             light.alternatives = {name: each.matrices(False) for name, each in self.alternatives.items()}
         return light

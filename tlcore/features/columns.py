@@ -1,6 +1,5 @@
 """The fitted encodings of a table's columns, and whether new rows are like those of the fit."""
 
-from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -48,7 +47,7 @@ class Seen:
             shares(_blanks(table, schema)),
             {name: (~table[name].duplicated(keep=False)).mean() for name in schema.features(CATEGORY)},
             {str(name): usual_range(cells.to_numpy()) for name, cells in ordered.items()},
-            _ranges(usual),
+            dict(zip(usual, zip(usual.min(), usual.max(), strict=True), strict=True)),
         )
 
     def check(self, table: pd.DataFrame, schema: Schema, known: Known) -> list[Note]:
@@ -61,7 +60,8 @@ class Seen:
             has_grown = count / len(table) > share_then + TOLERATED + by_chance
             notes.append(Note("warning" if has_grown else "remark", code, text))
 
-        for name, count in _counts(_blanks(table, schema)):
+        blanks = _blanks(table, schema).sum()
+        for name, count in blanks[blanks > 0].items():
             then = self.blank.get(name, 0.0)
             fault = "has an empty text" if schema.columns[name].kind == TEXT else "is blank"
             tell(
@@ -72,16 +72,17 @@ class Seen:
                 "the fit. Nothing can be told from those cells.",
             )
 
-        unseen = _unseen(table, schema, known)
-        for name, count in _counts(unseen):
-            new = table[name][unseen[name]].astype("str").value_counts().index
-            tell(
-                "unknown-categories",
-                count,
-                self.unseen.get(name, 0.0),
-                f"The column {name!r} has values that the model does not know in {count:,} of {rows}: "
-                f"{listed(new)}. At the fit it held {listed(known[name])}. Check the spelling.",
-            )
+        for name in schema.features(CATEGORY):
+            new = table[name][~table[name].isin(known[name])].dropna().astype("str")
+            if len(new):
+                tell(
+                    "unknown-categories",
+                    len(new),
+                    self.unseen.get(name, 0.0),
+                    f"The column {name!r} has values that the model does not know in {len(new):,} of {rows}: "
+                    f"{listed(new.value_counts().index)}. At the fit it held {listed(known[name])}. "
+                    "Check the spelling.",
+                )
 
         numbers = table[list(self.sizes)]
         medians = _sizes(numbers, 0.5)
@@ -118,21 +119,6 @@ def _blanks(table: pd.DataFrame, schema: Schema) -> pd.DataFrame:
         for name in schema.features(TEXT)
     }
     return table[schema.features()].isna().assign(**empty)
-
-
-def _unseen(table: pd.DataFrame, schema: Schema, known: Known) -> pd.DataFrame:
-    marks = {name: table[name].notna() & ~table[name].isin(known[name]) for name in schema.features(CATEGORY)}
-    return pd.DataFrame(marks, table.index)
-
-
-def _counts(marks: pd.DataFrame) -> Iterator[tuple[str, int]]:
-    """Count the marks of each column that has some."""
-    counts = marks.sum()
-    return counts[counts > 0].items()
-
-
-def _ranges(table: pd.DataFrame) -> dict[str, tuple[float, float]]:
-    return dict(zip(table, zip(table.min(), table.max(), strict=True), strict=True))
 
 
 def _sizes(numbers: pd.DataFrame, quantile: Any) -> Any:
@@ -213,18 +199,26 @@ class Columns(Encoding):
     def schema(self) -> Schema:
         if self.stored_schema:
             return self.stored_schema
-        kinds = dict.fromkeys(self.texts, TEXT) | dict.fromkeys(self.known, CATEGORY)
-        kinds |= dict.fromkeys(self.numbers.columns if self.numbers else (), NUMBER)
+        kinds = self._kinds
         return Schema({n: Column(kinds.get(n, TEXT), FEATURE if n in kinds else UNUSED) for n in self.given})
+
+    @property
+    def _kinds(self) -> dict[str, str]:
+        kinds = dict.fromkeys(self.texts, TEXT) | dict.fromkeys(self.numeric, NUMBER)
+        return kinds | dict.fromkeys(self.known, CATEGORY)
 
     @property
     def known(self) -> Known:
         return self.categories.values if self.categories else {}
 
     @property
+    def numeric(self) -> tuple[str, ...]:
+        return self.numbers.columns if self.numbers else ()
+
+    @property
     def others(self) -> list[str]:
         """List the columns of numbers and categories that are in use."""
-        return [*(self.numbers.columns if self.numbers else ()), *self.known]
+        return [*self.numeric, *self.known]
 
     def transform(self, X: Any) -> Matrix:
         return self.checked_transform(X)[0]
@@ -243,28 +237,21 @@ class Columns(Encoding):
             table[part_name(name, TIME)] = table[part_name(name, TIME)].clip(*seen.ranges[name])
         return self.join(table, texts), notes
 
-    def parts(self) -> list[Encoding]:
-        return [self, *self.texts.values()]
-
     def blocks(self) -> tuple[Block, ...]:
+        """Tell which features come from which column."""
         of_dates = {part_name(n, part): (n, part) for n in self.schema.features(DATE) for part in PARTS}
+        owners = pd.Series(
+            [
+                *np.repeat(list(self.texts), self.text_widths),
+                *self.numeric * (2 if self.texts else 1),  # beside a text, the high parts and then the low
+                *(name for name, values in self.known.items() for _ in values),
+            ]
+        )
+        features = owners.groupby(owners).indices
         blocks = []
-        start = 0
-
-        def add(name: str, kind: str, features: Iterable[int], values: tuple[str, ...] = ()) -> None:
+        for name, kind in self._kinds.items():
             column, part = of_dates.get(name, (name, ""))
-            blocks.append(Block(column, kind, tuple(features), values, part))
-
-        for name, width in zip(self.texts, self.text_widths, strict=True):
-            add(name, TEXT, range(start, start + width))
-            start += width
-        numeric = self.numbers.columns if self.numbers else ()
-        end = start + len(numeric) * (2 if self.texts else 1)
-        for position, name in enumerate(numeric):
-            add(name, NUMBER, range(start + position, end, len(numeric)))
-        for name, values in self.known.items():
-            add(name, CATEGORY, range(end, end + len(values)), values)
-            end += len(values)
+            blocks.append(Block(column, kind, tuple(features[name].tolist()), self.known.get(name, ()), part))
         return tuple(blocks)
 
     def join(self, table: pd.DataFrame, texts: list[Matrix]) -> Matrix:

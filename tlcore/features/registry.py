@@ -51,10 +51,6 @@ def feature_parameters(*kinds: str) -> dict[str, Parameter]:
     return {"features": Parameter("Features", help, choices=names), "model": ENCODER} if names else {}
 
 
-def feature_defaults(kind: str) -> dict[str, Any]:
-    return {"features": next(iter(FEATURES[kind]), None)}
-
-
 def inner_features(features: Any) -> Any:
     """Give the features of a table's texts, or any other features themselves."""
     return (features.text or Words()) if isinstance(features, TableFeatures) else features
@@ -69,11 +65,10 @@ def encoders_for(kind: str) -> list[str]:
     return list(TEXT_ENCODERS if kind == TEXT else PICTURE_ENCODERS)
 
 
-def named_features(current: Any, kind: str, features: str | None = None, **settings: Any) -> Any:
-    """Copy `current` with that kind of feature for its texts or pictures. A setting of None is ignored."""
-    settings = {setting: value for setting, value in settings.items() if value is not None}
+def named_features(current: Any, kind: str, features: str | None = None, model: str | None = None) -> Any:
+    """Copy `current` with that kind of feature for its texts or pictures. `model` names an encoder."""
     inner = inner_features(current)
-    if "model" in settings and features is None:
+    if model is not None and features is None:
         features = "pretrained"
     if features not in (None, "auto"):
         if features not in FEATURES[kind]:
@@ -85,9 +80,10 @@ def named_features(current: Any, kind: str, features: str | None = None, **setti
             )
         if type(inner) is not FEATURES[kind][features]:
             inner = FEATURES[kind][features]()
-    for setting in settings.keys() - inner.get_params():
-        raise InputError(f"These features have no setting {setting!r}.", setting)
-    inner = clone(inner).set_params(**settings)
+    if model is not None:
+        if not isinstance(inner, Pretrained):
+            raise InputError("These features have no setting 'model'.", "model")
+        inner = type(inner)(model=model)
     return clone(current).set_params(text=inner) if isinstance(current, TableFeatures) else inner
 
 

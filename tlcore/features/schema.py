@@ -30,14 +30,12 @@ from tlcore.features.cells import (
 from tlcore.features.words import UNSPACED
 from tlcore.methods.shared.problem import CATEGORY, DATE, NUMBER, TEXT
 from tlcore.methods.shared.stored import stored
-from tlcore.notes import Note, listed
+from tlcore.notes import Notes, listed
 
 ID = "id"
 KINDS = (NUMBER, CATEGORY, DATE, TEXT, ID)
-# the roles
+# The roles. Older models also list their "label" and "domain".
 FEATURE = "feature"
-LABEL = "label"
-DOMAIN = "domain"
 UNUSED = "unused"
 
 MOSTLY = 0.9  # of a column's cells or values. A stray word does not count against it, so that it is named
@@ -115,13 +113,13 @@ class Schema:
 
 def infer_schema(
     table: pd.DataFrame, kinds: Mapping[str, str], origin: Origin = _FRAME, file_starts: Sequence[int] = ()
-) -> tuple[Schema, list[Note]]:
+) -> tuple[Schema, Notes]:
     """Make every column a feature, unless its values teach nothing. Note those, and any doubtful kinds.
 
     `kinds` are those that a person set. `file_starts` are the rows at which a further file begins.
     """
     columns = {}
-    notes = []
+    notes = Notes()
     doubtful: dict[str, list[str]] = {}
     for name, cells in table.items():
         column = Column(kinds.get(name) or kind_of(cells, file_starts), is_chosen=name in kinds)
@@ -141,17 +139,15 @@ def infer_schema(
         elif column.kind == NUMBER and not column.is_chosen and (other := _other_reading(cells)):
             doubtful.setdefault(other, []).append(name)
         columns[name] = column
+    note_left_out({name: column.reason for name, column in columns.items() if column.reason}, notes)
     for kind, names in doubtful.items():
-        notes.append(
-            Note.remark(
-                "doubtful-kind",
-                f"Read as quantities, though {_OTHER_READINGS[kind]}: {listed(names, 10)}. If so, set the "
-                f'kind on the Data page, or give --kind "{names[0]}={kind}" (in Python, kinds).',
-            )
+        notes.remark(
+            "doubtful-kind",
+            f"Read as quantities, though {_OTHER_READINGS[kind]}: {listed(names, 10)}. If so, set the "
+            f'kind on the Data page, or give --kind "{names[0]}={kind}" (in Python, kinds).',
         )
     decimal = origin.decimal or guess_decimal(table[Schema(columns).features(NUMBER)])
-    reasons = {name: column.reason for name, column in columns.items() if column.reason}
-    return Schema(columns, decimal), left_out_notes(reasons) + notes
+    return Schema(columns, decimal), notes
 
 
 def check_kinds(kinds: Mapping[str, str], columns: Sequence[str]) -> None:
@@ -224,12 +220,8 @@ def _yes_no(values: pd.Categorical) -> tuple[str, str] | None:
     return pairs[0] if is_yes_no else None
 
 
-def left_out_notes(reasons: Mapping[str, str]) -> list[Note]:
+def note_left_out(reasons: Mapping[str, str], notes: Notes) -> None:
     """Make one note for each reason, given the reason for each column."""
-    return [
-        Note.remark(
-            "columns-left-out",
-            f"Columns left out because {reason}: {listed((n for n in reasons if reasons[n] == reason), 10)}.",
-        )
-        for reason in dict.fromkeys(reasons.values())
-    ]
+    for reason in dict.fromkeys(reasons.values()):
+        names = [name for name in reasons if reasons[name] == reason]
+        notes.remark("columns-left-out", f"Columns left out because {reason}: {listed(names, 10)}.")

@@ -21,9 +21,9 @@ from tlcore.features.columns import (
     signed_names,
     with_date_parts,
 )
-from tlcore.features.schema import DATE, ONE_VALUE, TEXT, Schema, check_kinds, infer_schema, left_out_notes
+from tlcore.features.schema import DATE, ONE_VALUE, TEXT, Schema, check_kinds, infer_schema, note_left_out
 from tlcore.features.words import Words
-from tlcore.methods.shared.problem import Matrix
+from tlcore.methods.shared.problem import Matrix, per_row
 from tlcore.methods.shared.scaling import LEAST_ROWS, are_wild, wild_notes
 from tlcore.methods.steps import with_settings
 from tlcore.notes import Note, joined
@@ -60,11 +60,8 @@ class TableFeatures(Features):
             check_kinds(kinds, list(given))
             schema, self.notes_ = infer_schema(given, kinds)
         parsed = schema.parse(given)
-        codes = np.full(len(given), -1) if y is None else pd.factorize(np.asarray(y, dtype=object).ravel())[0]
-        if len(codes) != len(given):
-            raise InputError(
-                f"y must hold one value for each of X's {len(given)} rows, and has {len(codes)}."
-            )
+        labels = per_row(np.full(len(given), None) if y is None else y, "y", len(given))
+        codes = pd.factorize(labels)[0]
         schema, table = self._screened(schema, parsed, codes)
         texts = schema.features(TEXT)
         self._texts = {name: clone(self.text or Words()) for name in texts}
@@ -117,7 +114,7 @@ class TableFeatures(Features):
         for name, reason in dropped.items():
             if column_of[name] not in used:  # a date stays as long as one of its parts does
                 left_out.setdefault(column_of[name], reason)
-        self.notes_ += left_out_notes(left_out)
+        note_left_out(left_out, self.notes_)
         if not (texts or used):
             raise InputError(
                 " ".join(["No column is left to learn from.", *map(str, self.notes_)]), "features"
@@ -127,7 +124,7 @@ class TableFeatures(Features):
                 f"The column {name!r} alone all but tells the label of every labelled row. If it is the "
                 "label in another form, or is known only once the label is, leave it out."
             )
-            self.notes_.append(Note.warning("label-leak", leak))
+            self.notes_.warning("label-leak", leak)
         return schema.without(left_out), table
 
     def _note_changes(self, numeric: pd.DataFrame, categorical: pd.DataFrame) -> None:
@@ -137,13 +134,11 @@ class TableFeatures(Features):
         }
         for what, table in blanks.items():
             if filled := [f"{count:,} in {name!r}" for name, count in table.isna().sum().items() if count]:
-                self.notes_.append(Note.remark("blanks-filled", f"{what}: {joined(filled)}."))
+                self.notes_.remark("blanks-filled", f"{what}: {joined(filled)}.")
         if (fitted := self.encoding_.numbers) and not fitted.centres.any() and (fitted.units != 1).any():
-            self.notes_.append(
-                Note.remark(
-                    "rescaled",
-                    "The features differ widely in scale, so each is divided by its standard deviation.",
-                )
+            self.notes_.remark(
+                "rescaled",
+                "The features differ widely in scale, so each is divided by its standard deviation.",
             )
 
     def alternatives(self) -> Mapping[str, Features]:
@@ -153,8 +148,7 @@ class TableFeatures(Features):
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         fitted = self.encoding_
         names = [word for text in self._texts.values() for word in text.get_feature_names_out()]
-        if fitted.numbers:
-            names += signed_names(fitted.numbers.columns) if fitted.texts else fitted.numbers.columns
+        names += signed_names(fitted.numeric) if fitted.texts else fitted.numeric
         names += [f"{name} = {value}" for name, values in fitted.known.items() for value in values]
         return np.array(names, dtype=object)
 

@@ -21,7 +21,7 @@ from tlcore.features.base import Encoding, Features
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.stored import stored
 from tlcore.methods.steps import with_settings
-from tlcore.notes import Note, counted
+from tlcore.notes import counted
 from tlcore.parameters import Parameter
 
 Document = str | tuple[str, ...]  # a text, or its words if it comes already counted
@@ -134,11 +134,9 @@ class Words(Features):
         counts = counts[:, kept].astype(np.float64)
         self.encoding_ = Vocabulary(settings, words[kept], TfidfTransformer().fit(counts).idf_)
         if empty := int((np.diff(counts.indptr) == 0).sum()):
-            self.notes_.append(
-                Note.remark(
-                    "no-known-word",
-                    f"Documents with no word of the vocabulary: {empty:,}. Their text tells nothing.",
-                )
+            self.notes_.remark(
+                "no-known-word",
+                f"Documents with no word of the vocabulary: {empty:,}. Their text tells nothing.",
             )
         return self.encoding_.weigh(counts)
 

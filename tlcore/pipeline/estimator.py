@@ -28,7 +28,7 @@ from tlcore.methods.regression.intervals import LEVEL
 from tlcore.methods.shared.markers import no_label_markers
 from tlcore.methods.shared.problem import CROSS_VALIDATING, Matrix, as_values, check_stacked
 from tlcore.methods.steps import Step, with_settings
-from tlcore.notes import Note, listed, warn_of
+from tlcore.notes import Note, Notes, listed, warn_of
 from tlcore.pipeline.file import save_part
 from tlcore.pipeline.model import AS_THEY_ARE, BOTH_PARTS, POSITIVE, Inputs, Model, Profile, ValueModel
 
@@ -82,7 +82,7 @@ class BasePipeline(BaseEstimator):
         self.loaded_ = None
         self._roles = roles
         self.features_ = featured.transformer
-        self._notes = list(featured.notes)
+        self._notes = Notes(featured.notes)
         views = {"words": featured, **(featured.alternatives if self.method_.COMPARES_FEATURES else {})}
         if len(views) > 1:
             self.method_.set_params(views={name: view.X.shape[1] for name, view in views.items()})
@@ -90,11 +90,11 @@ class BasePipeline(BaseEstimator):
         if get_tags(self.method_).input_tags.positive_only:
             signs = BOTH_PARTS if featured.X.min() < 0 else POSITIVE
         if signs == BOTH_PARTS:
-            text = (
+            self._notes.remark(
+                "signs-split",
                 "This method takes no negative values, so each feature is split into its positive and its "
-                "negative part."
+                "negative part.",
             )
-            self._notes.append(Note.remark("signs-split", text))
         fitted = [view.transformer for view in views.values()]
         self.inputs_ = Inputs(tuple(t.encoding_ if isinstance(t, Features) else t for t in fitted), signs)
         X = self.inputs_.join([view.X for view in views.values()])

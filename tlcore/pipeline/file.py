@@ -5,6 +5,7 @@ import json
 import os
 import zipfile
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -38,8 +39,7 @@ def to_bytes(part: Any) -> bytes:
 def _write(value: Any, archive: zipfile.ZipFile) -> Any:
     """Give a value's JSON node: itself if it is plain, or else an object whose first key says what it is."""
 
-    def write(item: Any) -> Any:
-        return _write(item, archive)
+    write = partial(_write, archive=archive)
 
     def member(suffix: str, content: bytes) -> str:
         archive.writestr(name := f"{len(archive.namelist())}.{suffix}", content)

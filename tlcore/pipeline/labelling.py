@@ -21,8 +21,8 @@ from tlcore.data.readers.table import Table, TableOptions
 from tlcore.errors import InputError
 from tlcore.features.columns import Columns
 from tlcore.features.pictures import SUFFIXES, PictureEncoding
-from tlcore.notes import Note, counted, listed
-from tlcore.pipeline.model import AnyModel, Inputs
+from tlcore.notes import Note, Notes, counted, listed
+from tlcore.pipeline.model import AnyModel, Inputs, Model
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +37,7 @@ def takes_pictures(model: AnyModel) -> bool:
 
 
 def takes_one_text(inputs: Inputs) -> bool:
-    encoding = inputs.encodings[0]
-    return isinstance(encoding, Columns) and len(encoding.texts) == 1 and not encoding.others
+    return inputs.table is not None and len(inputs.table.texts) == 1 and not inputs.table.others
 
 
 def needed_columns(model: AnyModel) -> list[str]:
@@ -46,12 +45,12 @@ def needed_columns(model: AnyModel) -> list[str]:
 
 
 def _columns(model: AnyModel) -> Columns:
-    if not isinstance(encoding := model.inputs.encodings[0], Columns):
+    if model.inputs.table is None:
         raise InputError(
             "This model was not fitted on named columns or on pictures, so it cannot read a file. "
             "Use it from Python: tlcore.load(path).predict(X)."
         )
-    return encoding
+    return model.inputs.table
 
 
 def reader_for(model: AnyModel) -> Reader:
@@ -87,7 +86,7 @@ def rows_for(model: AnyModel, tables: Sequence[Table]) -> NewRows:
         raws.append(schema.parse(table.frame[map(table.find, needed)].set_axis(needed, axis=1), table.origin))
     rows = pd.concat([table.frame for table in tables], ignore_index=True)
     notes = tuple(note for table in tables for note in table.notes)
-    return NewRows(pd.concat(raws, ignore_index=True), rows.fillna("") if len(tables) > 1 else rows, notes)
+    return NewRows(pd.concat(raws, ignore_index=True), rows.fillna(""), notes)
 
 
 def _named(table: Table, needed: Sequence[str], roles: Roles) -> Table:
@@ -131,20 +130,27 @@ def read_new_pictures(given: Sequence[tuple[str, Path | bytes]]) -> NewRows:
     if not is_sound.any():
         raise InputError(notes[0].text)
     if others := len(files) - len(pictures):
-        notes.append(Note.remark("other-files", f"Files left out as no pictures: {others:,}."))
+        notes.remark("other-files", f"Files left out as no pictures: {others:,}.")
     return NewRows(
         contents, pd.DataFrame({"file": [file.name for file in compress(pictures, is_sound)]}), tuple(notes)
     )
 
 
-def label_rows(model: AnyModel, new: NewRows) -> tuple[list[Note], pd.DataFrame]:
+def label_rows(model: AnyModel, new: NewRows) -> tuple[Notes, pd.DataFrame]:
     """Predict the rows. Give notes on how far to trust that, and the table."""
     found = model.predict(new.raw)
     results = {"prediction": found.outcomes, **model.columns(found.outcomes, found.spread)}
-    trust = model.trust([*new.notes, *found.notes])
-    if any(note.code == "estimate-withheld" for note in trust):
-        results["confidence"] = np.full(len(found.outcomes), np.nan)
-    return found.notes + trust, beside(new.rows, results)
+    notes = Notes(found.notes)
+    if isinstance(model, Model) and model.estimate:
+        if any(note.is_warning and note.code != "one-class" for note in (*new.notes, *notes)):
+            results["confidence"] = np.full(len(found.outcomes), np.nan)
+            notes.remark(
+                "estimate-withheld",
+                "The estimated accuracy does not hold for these rows, so it and the confidence are blank.",
+            )
+        else:
+            notes.remark("estimate", f"On the rows that the model was fitted for: {model.estimate}")
+    return notes, beside(new.rows, results)
 
 
 def beside(rows: pd.DataFrame, results: Mapping[str, Any]) -> pd.DataFrame:

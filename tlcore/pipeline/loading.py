@@ -6,7 +6,7 @@ import os
 import re
 import warnings
 import zipfile
-from dataclasses import fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from pathlib import Path
 from types import UnionType
@@ -132,11 +132,11 @@ def _check_memory(archive: zipfile.ZipFile, name: str, size: int, megabytes: int
         )
 
 
+@dataclass
 class _Reader:
-    def __init__(self, trust: bool, encoder: Encoder | None) -> None:
-        self._trust = trust
-        self._encoder = encoder
-        self.saved_with: set[str | None] = set()  # the scikit-learn of the outside parts
+    _trust: bool
+    _encoder: Encoder | None
+    saved_with: set[str | None] = field(default_factory=set)  # the scikit-learn of the outside parts
 
     def read_model(self, node: Any, archive: zipfile.ZipFile) -> Any:
         """Each member is read once: twice would pass the limit of memory, and never means a lost field."""
@@ -209,9 +209,9 @@ def _load_outside(content: bytes, trust: bool, saved_with: str | None) -> Any:
 def _check_fields(part: Any) -> None:
     """Check a part's fields against their annotations. Those of a user's own part are not relied on."""
     if type(part).__module__.startswith("tlcore."):
-        for field in fields(part):
-            if not _is_of_type(getattr(part, field.name), _annotations(type(part))[field.name]):
-                raise ValueError(f"{type(part).__name__}.{field.name} has the wrong type")
+        for name, kind in _annotations(type(part)).items():
+            if not _is_of_type(getattr(part, name), kind):
+                raise ValueError(f"{type(part).__name__}.{name} has the wrong type")
 
 
 _annotations: Any = cache(get_type_hints)
@@ -254,7 +254,7 @@ def _check_prediction(model: AnyModel) -> None:
     """Check that the parts fit together: a blank row must get a score for each class, or an interval."""
     if None in model.inputs.encodings:
         raise ValueError("an encoding is missing")
-    for numbers in (part.numbers for part in model.inputs.parts() if isinstance(part, Columns)):
+    for numbers in (part.numbers for part in model.inputs.encodings if isinstance(part, Columns)):
         if numbers and len(numbers.columns) != len(numbers.fills):  # NumPy would spread one column over all
             raise ValueError("a column is missing")
     with warnings.catch_warnings(action="ignore"):
@@ -270,7 +270,7 @@ def _check_prediction(model: AnyModel) -> None:
 def _blank_features(model: AnyModel) -> Matrix | None:
     """Give a blank row's features, without running an encoder, which takes seconds and may not be here."""
     first = model.inputs.encodings[0]
-    if not any(isinstance(part, Embedding) for part in model.inputs.parts()):
+    if not model.inputs.embeddings():
         if isinstance(first, Columns):
             return model.inputs.transform(pd.DataFrame([dict.fromkeys(first.given, "")]))
         if isinstance(first, Vocabulary):

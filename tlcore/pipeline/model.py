@@ -1,6 +1,5 @@
 """A fitted pipeline as stored parts: all that it needs to label new rows."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +10,8 @@ from scipy.special import softmax
 
 from tlcore.data.domains import Roles
 from tlcore.features.base import Encoding
-from tlcore.features.columns import signed_parts
+from tlcore.features.columns import Columns, signed_parts
+from tlcore.features.pretrained.embedding import Embedding
 from tlcore.methods.classifier import Estimate
 from tlcore.methods.outside import Outside
 from tlcore.methods.regression.base import Predictor
@@ -82,9 +82,9 @@ class Inputs:
     signs: str = AS_THEY_ARE  # what a method that takes no negative values gets
 
     def transform(self, X: Any) -> Matrix:
-        return self.join([each.transform(X) for each in self.encodings]).astype(np.float64, copy=False)
+        return self.checked_transform(X)[0]
 
-    def checked_transform(self, X: Any, profile: Profile | None) -> tuple[Matrix, list[Note]]:
+    def checked_transform(self, X: Any, profile: Profile | None = None) -> tuple[Matrix, list[Note]]:
         """Encode the rows, with notes on those that are not like the fit's."""
         matrices = []
         notes = []
@@ -95,18 +95,23 @@ class Inputs:
             matrices.append(matrix)
             notes += found
         matrix = self.join(matrices).astype(np.float64, copy=False)
-        notes += [doubt for part in self.parts() for doubt in part.doubts()]
         if profile and not any(note.is_warning for note in notes):  # a named cause says more
             notes += profile.drift(matrix)
         return matrix, list(dict.fromkeys(notes))
 
     def blocks(self) -> tuple[Block, ...]:
         """Tell which of the matrix's features come from which column of a table."""
-        first = self.encodings[0]
-        return first.blocks() if isinstance(first, Encoding) and self.signs != BOTH_PARTS else ()
+        return self.table.blocks() if self.table and self.signs != BOTH_PARTS else ()
 
-    def parts(self) -> list[Encoding]:
-        return [part for each in self.encodings if isinstance(each, Encoding) for part in each.parts()]
+    @property
+    def table(self) -> Columns | None:
+        """The encoding of the columns, if the rows are a table or texts."""
+        return self.encodings[0] if isinstance(self.encodings[0], Columns) else None
+
+    def embeddings(self) -> list[Embedding]:
+        """List the parts that need a pretrained encoder."""
+        parts = self.table.texts.values() if self.table else self.encodings
+        return [part for part in parts if isinstance(part, Embedding)]
 
     def join(self, blocks: list[Matrix]) -> Matrix:
         X = (
@@ -161,21 +166,8 @@ class Model:
         confidence = scores[np.arange(len(scores)), pd.Index(self.classes).get_indexer(labels)]
         return {"confidence": np.where(self.estimate.accuracy is None, np.nan, confidence)} | by_class
 
-    def trust(self, notes: Iterable[Note]) -> list[Note]:
-        """Give the estimate of its accuracy, unless `notes` warn that the rows are of another kind."""
-        if not self.estimate:
-            return []
-        if any(note.is_warning and note.code != "one-class" for note in notes):
-            text = "The estimated accuracy does not hold for these rows, so it and the confidence are blank."
-            return [Note.remark("estimate-withheld", text)]
-        return [Note.remark("estimate", f"On the rows that the model was fitted for: {self.estimate}")]
-
     def fits_width(self, row: Matrix) -> bool:
         return self.scorer.scores(row).shape == (1, len(self.classes))
-
-    def scores(self, X: Any) -> np.ndarray:
-        """Score raw rows, with no check of them."""
-        return self.scorer.scores(self.inputs.transform(X))
 
     def shares(self, scores: np.ndarray) -> np.ndarray:
         return scores if self.sums_to_one else softmax(scores, axis=1)
@@ -201,9 +193,6 @@ class ValueModel:
 
     def columns(self, values: np.ndarray, intervals: np.ndarray) -> dict[str, np.ndarray]:
         return {"low": intervals[:, 0], "high": intervals[:, 1]}
-
-    def trust(self, notes: Iterable[Note]) -> list[Note]:
-        return []
 
     def fits_width(self, row: Matrix) -> bool:
         return self.predictor.values(row).shape == self.intervals.margins(row, np.zeros(1)).shape == (1,)

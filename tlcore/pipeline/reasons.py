@@ -11,7 +11,6 @@ from sklearn.utils import gen_batches
 
 from tlcore.errors import InputError
 from tlcore.features.columns import Columns
-from tlcore.features.pretrained.embedding import Embedding
 from tlcore.features.words import without_each_word
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.shares import logarithms
@@ -34,13 +33,12 @@ BY_WORDS = "Reasons come from leaving out each word: they are those whose loss c
 
 
 def columns_to_explain(inputs: Inputs) -> list[str]:
-    encoding = inputs.encodings[0]
-    if not isinstance(encoding, Columns):
+    if inputs.table is None:
         raise InputError("Reasons are for tables and texts, which these rows are not.", "explain")
-    if any(isinstance(part, Embedding) for part in inputs.parts()):
+    if inputs.embeddings():
         message = "Reasons need word features: a pretrained encoder would read each text hundreds of times."
         raise InputError(message, "explain")
-    if len(columns := encoding.schema.features()) > MOST_COLUMNS:
+    if len(columns := inputs.table.schema.features()) > MOST_COLUMNS:
         raise InputError(f"Reasons take at most {MOST_COLUMNS} columns, not {len(columns):,}.", "explain")
     return columns
 
@@ -102,8 +100,9 @@ def _swapped(X: Matrix, swaps: Matrix, is_swapped: np.ndarray) -> Matrix:
 def word_effects(model: Model, document: str) -> tuple[Any, pd.Series]:
     """Give the prediction, and how far its lead falls without each word."""
     variants = dict(islice(without_each_word(document).items(), MOST_WORDS))
-    scores = model.scores([document, *variants.values()])
-    codes = model.decide(model.inputs.transform([document]), scores[:1]).repeat(len(scores))
+    X = model.inputs.transform([document, *variants.values()])
+    scores = model.scorer.scores(X)
+    codes = model.decide(X[:1], scores[:1]).repeat(len(scores))
     leads = _leads(model, scores, codes)
     return model.classes[codes[0]], pd.Series(leads[0] - leads[1:], index=list(variants))
 
@@ -131,8 +130,10 @@ def top_reasons(rows: pd.DataFrame, effects: pd.DataFrame) -> list[str]:
     """Name the columns with the highest positive effects, each with the row's value."""
     cells = np.column_stack([rows[name].astype(object).map(partial(named_value, name)) for name in effects])
     order = np.argsort(-effects.to_numpy(), axis=1, kind="stable")[:, :REASONS]
-    speaks_for = np.take_along_axis(effects.to_numpy(), order, axis=1) > 0
-    return ["; ".join(row[best[kept]]) for row, best, kept in zip(cells, order, speaks_for, strict=True)]
+    return [
+        "; ".join(row[column] for column in best if own[column] > 0)
+        for row, own, best in zip(cells, effects.to_numpy(), order, strict=True)
+    ]
 
 
 def named_value(column: str, value: Any) -> str:

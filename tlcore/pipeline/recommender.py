@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from tlcore.data.readers.ratings import read_history, read_users
+from tlcore.data.readers.ratings import read_users
 from tlcore.data.readers.table import Table
 from tlcore.errors import InputError
 from tlcore.methods.ranking import estimator
 from tlcore.methods.ranking.feedback import UNKNOWN, look_up
 from tlcore.methods.shared.stored import stored
-from tlcore.notes import Note
+from tlcore.notes import Notes
 from tlcore.pipeline.file import save_part
 
 
@@ -109,15 +109,16 @@ Lists = Iterator[tuple[float, pd.DataFrame]]  # the share done, and the lists of
 
 def lists_for(
     model: Recommender, tables: Sequence[Table], n: int, exclude_clicked: bool = True
-) -> tuple[list[Note], Lists]:
+) -> tuple[Notes, Lists]:
     """Give notes, and the lists. A new user's rows decide their list, and no one gets their own items."""
-    users = pd.Index([user for table in tables for user in read_users(table)]).unique()
-    notes = []
-    history = pd.concat([read_history(table, model.items_) for table in tables], ignore_index=True)
+    given = pd.concat([read_users(table, model.items_) for table in tables], ignore_index=True)
+    users = pd.Index(given["user"].unique())
+    history = given.dropna(subset="item")
+    notes = Notes()
     if (is_unknown := look_up(model.items_, history["item"]) == UNKNOWN).any():
         example = history["item"][is_unknown].iloc[0]
         text = f"Rows left out for an item that the model lacks: {is_unknown.sum():,}, such as {example!r}."
-        notes.append(Note.remark("unknown-items", text))
+        notes.remark("unknown-items", text)
     history = history[~is_unknown]
     new = look_up(model.users_, users) == UNKNOWN
     has_rows = users.isin(history["user"])
@@ -131,7 +132,7 @@ def lists_for(
         ),
     ]:
         if chosen.any():
-            notes.append(Note.remark(code, f"{who}: {chosen.sum():,}, such as {users[chosen][0]!r}."))
+            notes.remark(code, f"{who}: {chosen.sum():,}, such as {users[chosen][0]!r}.")
 
     def lists() -> Lists:
         newcomers = users[new & has_rows]

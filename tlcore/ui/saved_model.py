@@ -52,7 +52,7 @@ def show() -> None:
         model = current_visitor().remember("model", saved, lambda: _open(saved[0]))
         accept("model")
         _describe(model)
-        encoders = {part.model: part for part in model.inputs.parts() if isinstance(part, Embedding)}
+        encoders = {part.model: part for part in model.inputs.embeddings()}
         if all(map(_offer_encoder, encoders.values())) and files:
             _label(model, saved, files)
     except InputError as error:
@@ -66,8 +66,8 @@ def _open(file: File) -> AnyModel:
             f"{file.name} is a recommender, and this page labels rows. Use it with tlcore predict."
         )
     model = pipeline.model()
-    for part in model.inputs.parts():
-        if is_classroom() and isinstance(part, Embedding) and part.model not in ENCODERS:
+    for part in model.inputs.embeddings():
+        if is_classroom() and part.model not in ENCODERS:
             raise InputError("This model needs a pretrained encoder that this server does not offer.")
     return model
 

@@ -7,8 +7,8 @@ though each shop has its own favourites, and the rest in one shop only. Each lis
 import numpy as np
 import pandas as pd
 
-from tlcore.data.builtin.synthetic_text import text_set
-from tlcore.data.domains import DomainSet
+from tlcore.data.domains import DomainSet, text_set
+from tlcore.features.words import Words
 
 # Identical concepts: a class's words in every shop.
 IDENTICAL = {
@@ -84,7 +84,8 @@ def make_reviews(*, seed: int = 0) -> DomainSet:
             length = round(LENGTH * random.lognormal(sigma=0.4))
             words = random.choice(np.concatenate(concepts), length, p=np.concatenate(chances))
             rows.append((shop, label, " ".join(words)))
-    return text_set("Synthetic reviews", pd.DataFrame(rows, columns=["domain", "label", "text"]))
+    reviews = pd.DataFrame(rows, columns=["domain", "label", "text"])
+    return text_set("Synthetic reviews", reviews, Words(min_documents=1), synthetic=True)
 
 
 def _zipf(count: int) -> np.ndarray:

@@ -75,11 +75,18 @@ def make_moons(
 
 @wraps(make_moons, assigned=())  # for its signature, which holds the defaults
 def load_moons(**settings: Any) -> DomainSet:
-    domains = make_moons(**settings)
-    rows = pd.DataFrame(np.vstack([each.xy for each in domains.values()]), columns=["x", "y"])
-    labels = np.array(CLASSES, dtype=object)[np.concatenate([each.codes for each in domains.values()])]
-    names = np.repeat(list(domains), [len(each.xy) for each in domains.values()]).astype(object)
-    return DomainSet("The playground's moons", rows, labels, names, rows, synthetic=True)
+    points = pd.concat(
+        pd.DataFrame(each.xy, columns=["x", "y"]).assign(label=np.take(CLASSES, each.codes), domain=name)
+        for name, each in make_moons(**settings).items()
+    )
+    return point_set("The playground's moons", points)
+
+
+def point_set(name: str, points: pd.DataFrame) -> DomainSet:
+    """Make a synthetic set of a table with the columns x, y, label and domain."""
+    rows = points[["x", "y"]].reset_index(drop=True)
+    labels, domains = points[["label", "domain"]].to_numpy(object).T
+    return DomainSet(name, rows, labels, domains, rows, synthetic=True)
 
 
 def sample_moons(is_upper: np.ndarray, noise: float, random: np.random.Generator) -> np.ndarray:

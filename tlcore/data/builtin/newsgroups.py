@@ -13,10 +13,8 @@ import numpy as np
 import pandas as pd
 
 from tlcore.data.builtin.downloads import DataFile, reading
-from tlcore.data.domains import DomainSet
+from tlcore.data.domains import DomainSet, text_set
 from tlcore.errors import InputError
-from tlcore.features.registry import TEXT
-from tlcore.features.table import TableFeatures
 from tlcore.features.words import Words
 from tlcore.parameters import Parameter
 
@@ -41,7 +39,6 @@ NEWSGROUPS_PARAMETERS = {
     ),
     "per_group": Parameter("Posts a group", "Drawn at random; the paper takes 200.", int, 10, 1000, 50),
 }
-FEATURES = TableFeatures(kinds={"text": TEXT}, text=Words(stop_words=True))
 
 Groups = Sequence[Sequence[str]]
 
@@ -58,18 +55,17 @@ def domain_names(groups: Groups) -> list[str]:
 
 def load_newsgroups(*, groups: Groups = (REC, SCI), per_group: int = 200, seed: int = 0) -> DomainSet:
     _check(groups)
-    chosen = tuple(sorted(group for members in groups for group in members))
-    posts = _sample(NEWSGROUPS_FILE.path(), chosen, per_group, seed)
-    # A group's place among those of its class is its domain.
-    place_of = {group: place for members in groups for place, group in enumerate(members)}
-    class_of = {
-        group: name for members, name in zip(groups, _class_names(groups), strict=True) for group in members
-    }
-    places = posts["group"].map(place_of).to_numpy()
-    labels = posts["group"].map(class_of).to_numpy(dtype=object)
-    domains = np.array(domain_names(groups), dtype=object)[places]
-    data = DomainSet("20 Newsgroups", posts[["text"]], labels, domains, posts, FEATURES, TEXT, "text")
-    return data.take(np.argsort(places, kind="stable"))
+    path = NEWSGROUPS_FILE.path()
+    classes = _class_names(groups)
+    with reading(path):
+        rows = [
+            (domain, label, group, post)
+            for domain, members in zip(domain_names(groups), zip(*groups, strict=True), strict=True)
+            for group, label in sorted(zip(members, classes, strict=True))
+            for post in _sample(path, group, per_group, seed)
+        ]
+    posts = pd.DataFrame(rows, columns=["domain", "label", "group", "text"])
+    return text_set("20 Newsgroups", posts, Words(stop_words=True))
 
 
 def _check(groups: Groups) -> None:
@@ -100,17 +96,11 @@ def _class_names(groups: Groups) -> list[str]:
     ]
 
 
-@lru_cache(maxsize=4)
-def _sample(path: Path, groups: tuple[str, ...], per_group: int, seed: int) -> pd.DataFrame:
-    """Draw the posts, which are shared by all pairings of the same groups."""
-    rows = []
-    with reading(path):
-        for group in groups:
-            posts = _read_posts(path)[group]
-            random = np.random.default_rng([seed, zlib.crc32(group.encode())])
-            drawn = random.permutation(len(posts))[:per_group]
-            rows += [(group, posts[index].decode("latin-1").strip()) for index in drawn]
-    return pd.DataFrame(rows, columns=["group", "text"])
+def _sample(path: Path, group: str, count: int, seed: int) -> list[str]:
+    """Draw a group's posts, which are the same in every pairing."""
+    posts = _read_posts(path)[group]
+    random = np.random.default_rng([seed, zlib.crc32(group.encode())])
+    return [posts[index].decode("latin-1").strip() for index in random.permutation(len(posts))[:count]]
 
 
 @lru_cache(maxsize=1)

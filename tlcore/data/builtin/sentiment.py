@@ -3,6 +3,7 @@
 import sys
 import tarfile
 from collections import Counter
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -10,9 +11,7 @@ import numpy as np
 import pandas as pd
 
 from tlcore.data.builtin.downloads import DataFile, reading
-from tlcore.data.domains import DomainSet
-from tlcore.features.registry import TEXT
-from tlcore.features.table import TableFeatures
+from tlcore.data.domains import DomainSet, text_set
 from tlcore.features.words import Words
 from tlcore.parameters import Parameter
 
@@ -46,16 +45,8 @@ def load_sentiment(*, per_class: int = 200, seed: int = 0) -> DomainSet:
         ", ".join([w for w in dict.fromkeys(review) if " " not in w][:SHOWN_WORDS])
         for review in reviews["words"]
     ]
-    return DomainSet(
-        "Sentiment",
-        reviews[["words"]],
-        reviews["label"].to_numpy(object),
-        reviews["domain"].to_numpy(object),
-        pd.DataFrame({"words": shown}),
-        TableFeatures(kinds={"words": TEXT}, text=Words(min_documents=5, word_pairs=True)),
-        TEXT,
-        "words",
-    )
+    data = text_set("Sentiment", reviews, Words(min_documents=5, word_pairs=True))
+    return replace(data, rows=pd.DataFrame({"words": shown}))
 
 
 def _words(line: str) -> tuple[str, ...]:

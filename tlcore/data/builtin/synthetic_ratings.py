@@ -35,11 +35,11 @@ def make_ratings(
     random = np.random.default_rng(seed)
     genres = list(GENRES)
     films = [
-        (f"{adjective} {noun} ({genre})", index)
-        for index, genre in enumerate(genres)
-        for adjective, noun in product(ADJECTIVES.split(), GENRES[genre].split())
+        f"{adjective} {noun} ({genre})"
+        for genre, nouns in GENRES.items()
+        for adjective, noun in product(ADJECTIVES.split(), nouns.split())
     ]
-    film_genres = np.array([index for _, index in films])
+    film_genres = np.arange(len(films)) * len(genres) // len(films)  # each genre has as many
     loved = random.integers(len(genres), size=n_users)
     disliked = (loved + random.integers(1, len(genres), size=n_users)) % len(genres)
     taste = (film_genres == loved[:, None]).astype(float) - (film_genres == disliked[:, None])
@@ -58,5 +58,4 @@ def make_ratings(
     ratings = pd.DataFrame(
         {"user": names[users], "item": items + 1, "rating": np.clip(np.round(2 * stars) / 2, 0.5, 5)}
     )
-    titles = {number: title for number, (title, _) in enumerate(films, start=1)}
-    return RatingSet("Synthetic ratings", ratings, titles=titles, synthetic=True)
+    return RatingSet("Synthetic ratings", ratings, titles=dict(enumerate(films, start=1)), synthetic=True)

@@ -8,10 +8,8 @@ import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
-from tlcore.data.domains import DomainSet
+from tlcore.data.domains import DomainSet, text_set
 from tlcore.features.base import AsGiven
-from tlcore.features.registry import TEXT
-from tlcore.features.table import TableFeatures
 from tlcore.features.words import Words
 from tlcore.parameters import Parameter
 
@@ -97,16 +95,7 @@ def make_text(
     frame = pd.DataFrame(rows, columns=["domain", "label", "text"])
     swapped = len(frame) - 1 - random.permutation(per_domain)[: round(refiled * per_domain)]
     frame.loc[swapped, "label"] = frame["label"][swapped].map({"sport": "science", "science": "sport"})
-    return text_set("Synthetic text", frame)
-
-
-def text_set(name: str, frame: pd.DataFrame) -> DomainSet:
-    """Make a synthetic set of a table with the columns domain, label and text."""
-    labels = frame["label"].to_numpy(dtype=object)
-    domains = frame["domain"].to_numpy(dtype=object)
-    texts = frame[["text"]]
-    features = TableFeatures(kinds={"text": TEXT}, text=Words(min_documents=1))
-    return DomainSet(name, texts, labels, domains, texts, features, TEXT, "text", synthetic=True)
+    return text_set("Synthetic text", frame, Words(min_documents=1), synthetic=True)
 
 
 def planted_concept(word: str) -> str:

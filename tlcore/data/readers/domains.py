@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import PurePath
 from typing import Any, TypeVar
 
@@ -15,6 +14,7 @@ from tlcore.data.readers.domain_columns import DomainColumns, align, guess_domai
 from tlcore.data.readers.labels import (
     Cuts,
     column_cells,
+    label_cells,
     merge_spellings,
     offer_cuts,
     read_labels,
@@ -23,10 +23,10 @@ from tlcore.data.readers.labels import (
 from tlcore.data.readers.table import MAX_DOMAINS, Table, check_shape, profile_columns
 from tlcore.errors import InputError
 from tlcore.features.registry import TABLE, TEXT
-from tlcore.features.schema import DOMAIN, LABEL, UNUSED, Column, Schema, check_kinds, infer_schema, kind_of
+from tlcore.features.schema import UNUSED, Column, Schema, check_kinds, infer_schema, kind_of
 from tlcore.features.table import TableFeatures
 from tlcore.features.words import TextSettings, Words
-from tlcore.notes import Note, listed
+from tlcore.notes import Notes, listed
 
 AnySet = TypeVar("AnySet", bound=DomainSet)
 _DEFAULT_TEXT = TextSettings()
@@ -44,23 +44,20 @@ def read_domains(
 
     Unless it `needs_classes`, there may be no label column, or one of quantities. All labels are then None.
     """
-    tables, columns = align(tables, columns or guess_domain_columns(tables))
-    _check_roles(tables, columns, needs_classes)
+    tables, columns = _checked(tables, columns or guess_domain_columns(tables), needs_classes)
     label = columns.label or ""
-    rows = _rows(tables)
     try:
-        labels, neutral, label_notes = read_labels(tables, label, cuts)
-        blank = pd.isna(labels) & ~neutral
+        labels, neutral, notes = read_labels(tables, label, cuts)
     except InputError as error:
         if needs_classes or cuts:
             raise
-        labels = np.full(len(rows), None)
-        neutral = np.zeros(len(rows), dtype=bool)
-        blank = (rows[label].str.strip() == "").to_numpy() if label else neutral
-        label_notes = [Note.remark("labels-unread", str(error))] if label else []
-    return _domain_set(
-        DomainSet, tables, rows, columns, text, blank, label_notes, labels=labels, neutral=neutral
-    )
+        notes = Notes()
+        if label:
+            notes.remark("labels-unread", str(error))
+        blank = (label_cells(tables, label).str.strip() == "").to_numpy() & bool(label)
+        return _domain_set(DomainSet, tables, columns, text, blank, notes, labels=np.full(len(blank), None))
+    blank = pd.isna(labels) & ~neutral
+    return _domain_set(DomainSet, tables, columns, text, blank, notes, labels=labels, neutral=neutral)
 
 
 def read_value_domains(
@@ -71,50 +68,44 @@ def read_value_domains(
         columns = guess_domain_columns(tables)
         if not names.mentions(columns.label or "", names.LABEL | names.SCORE):
             raise InputError("No column is known to hold the values. Call it 'y' or 'label'.", "data")
-    tables, columns = align(tables, columns)
-    _check_roles(tables, columns, needs_label=True)
+    tables, columns = _checked(tables, columns, needs_label=True)
     label = columns.label or ""
     values = read_values(tables, label)
     if len(known := np.unique(values[~np.isnan(values)])) < 2:
         found = f"only one value, {known[0]:g}" if len(known) else "no values"
         raise InputError(f"The column {label!r} holds {found}, so there is nothing to learn.", "label")
     return _domain_set(
-        ValueSet, tables, _rows(tables), columns, text, np.isnan(values), [], labels=values, outcome=label
+        ValueSet, tables, columns, text, np.isnan(values), Notes(), labels=values, outcome=label
     )
 
 
 def _domain_set(
     set_type: type[AnySet],
     tables: Sequence[Table],
-    rows: pd.DataFrame,
     columns: DomainColumns,
     text: TextSettings,
     blank: np.ndarray,
-    label_notes: list[Note],
+    notes: Notes,
     **outcomes: Any,
 ) -> AnySet:
     """Make the set. `blank` marks the rows with no label, and `outcomes` are its fields from that column."""
     label = columns.label or ""
-    domains, domain_notes = _domains(tables, columns, blank)
+    rows = _rows(tables)
+    domains = _domains(tables, columns, blank, notes)
     schema, schema_notes = _schema(tables, rows, columns)
     if not schema.features():
         raise InputError(" ".join(["No column is left to learn from.", *map(str, schema_notes)]), "features")
     raw = schema.parse(pd.concat([schema.parse(t.frame, t.origin) for t in tables], ignore_index=True))
-    notes = [*(note for table in tables for note in table.notes), *domain_notes, *label_notes]
     for table in tables:
         if label and label not in table.frame:
-            notes.append(
-                Note.remark("unlabelled-file", f"{table.name} has no column {label!r}, so it is unlabelled.")
-            )
+            notes.remark("unlabelled-file", f"{table.name} has no column {label!r}, so it is unlabelled.")
     if unused := [column for column in rows if column not in columns.chosen]:
-        notes.append(
-            Note.remark(
-                "unused-columns", f"Columns kept in the results but not learned from: {listed(unused, 10)}."
-            )
+        notes.remark(
+            "unused-columns", f"Columns kept in the results but not learned from: {listed(unused, 10)}."
         )
     notes += schema_notes
     if columns.text and (empty := (raw[columns.text].str.strip() == "").sum()):
-        notes.append(Note.remark("empty-texts", f"Rows with an empty text, which are kept: {empty:,}."))
+        notes.remark("empty-texts", f"Rows with an empty text, which are kept: {empty:,}.")
     data = set_type(
         name=", ".join(file_domains(tables, columns)),
         raw=raw,
@@ -124,16 +115,25 @@ def _domain_set(
         kind=TEXT if columns.text else TABLE,
         text_column=columns.text,
         roles=Roles(tuple(lead_table(tables, label).columns), label, columns.domain),
-        notes=tuple(notes),
+        notes=(*(note for table in tables for note in table.notes), *notes),
         **outcomes,
     )
     return data.take(np.flatnonzero(pd.notna(domains))) if pd.isna(domains).any() else data
 
 
-def read_schema(tables: Sequence[Table], columns: DomainColumns) -> Schema:
-    """Tell what `read_domains` takes each column for, also where it would go on to refuse the data."""
+def read_kinds(tables: Sequence[Table], columns: DomainColumns) -> dict[str, Column]:
+    """Tell what `read_domains` takes each column for, also where it would go on to refuse the data.
+
+    The label and the domain are not among them.
+    """
     tables, columns = align(tables, columns)
-    return _schema(tables, _rows(tables), columns)[0]
+    rows = _rows(tables)
+    schema, _ = _schema(tables, rows, columns)
+    return {
+        name: schema.columns.get(name) or Column(columns.kinds.get(name) or kind_of(cells), UNUSED)
+        for name, cells in rows.items()
+        if name not in (columns.label, columns.domain)
+    }
 
 
 def _rows(tables: Sequence[Table]) -> pd.DataFrame:
@@ -145,7 +145,7 @@ def _rows(tables: Sequence[Table]) -> pd.DataFrame:
 def suggest_cuts(tables: Sequence[Table], columns: DomainColumns) -> Cuts | None:
     """Offer cut points, when the labels may be stars or scores."""
     tables, columns = align(tables, columns)
-    return None if columns.label is None else offer_cuts(tables, columns.label)
+    return offer_cuts(label_cells(tables, columns.label))
 
 
 def file_domains(tables: Sequence[Table], columns: DomainColumns) -> list[str]:
@@ -159,19 +159,13 @@ def file_domains(tables: Sequence[Table], columns: DomainColumns) -> list[str]:
     return [columns.own(table, "name") or name for table, name in zip(tables, found, strict=True)]
 
 
-def _schema(tables: Sequence[Table], rows: pd.DataFrame, columns: DomainColumns) -> tuple[Schema, list[Note]]:
-    """Infer the role and the kind of every column of `rows`, which are those of all the tables."""
+def _schema(tables: Sequence[Table], rows: pd.DataFrame, columns: DomainColumns) -> tuple[Schema, Notes]:
+    """Infer the kind of each feature. `rows` are those of all the tables."""
     check_kinds(columns.kinds, list(rows))
     kinds = columns.kinds | ({columns.text: TEXT} if columns.text else {})
-    features = [column for column in (columns.text, *columns.features) if column]
+    features = rows.loc[:, rows.columns.isin([columns.text, *columns.features])]
     starts = np.cumsum([len(table.frame) for table in tables])[:-1].tolist()
-    schema, notes = infer_schema(rows[features], kinds, lead_table(tables, columns.label).origin, starts)
-    roles = {columns.label: LABEL, columns.domain: DOMAIN}
-    every = {
-        name: schema.columns.get(name) or Column(kinds.get(name) or kind_of(cells), roles.get(name, UNUSED))
-        for name, cells in rows.items()
-    }
-    return replace(schema, columns=every), notes
+    return infer_schema(features, kinds, lead_table(tables, columns.label).origin, starts)
 
 
 def _candidates(table: Table, *taken: str | None) -> str:
@@ -188,7 +182,11 @@ def _candidates(table: Table, *taken: str | None) -> str:
     return f"Candidates: {'; '.join(shown)}." if few else f"The columns are: {listed(table.columns, 20)}."
 
 
-def _check_roles(tables: Sequence[Table], columns: DomainColumns, needs_label: bool) -> None:
+def _checked(
+    tables: Sequence[Table], columns: DomainColumns, needs_label: bool
+) -> tuple[list[Table], DomainColumns]:
+    """Align the tables, and check that each role has its column."""
+    tables, columns = align(tables, columns)
     lead = lead_table(tables, columns.label)
     if needs_label and columns.label is None:
         found = _candidates(lead, columns.domain, columns.text)
@@ -205,11 +203,10 @@ def _check_roles(tables: Sequence[Table], columns: DomainColumns, needs_label: b
     for table in tables:
         for column in filter(None, (columns.text, *columns.features)):
             table.require(column, "text" if column == columns.text else "features")
+    return tables, columns
 
 
-def _domains(
-    tables: Sequence[Table], columns: DomainColumns, blank: np.ndarray
-) -> tuple[np.ndarray, list[Note]]:
+def _domains(tables: Sequence[Table], columns: DomainColumns, blank: np.ndarray, notes: Notes) -> np.ndarray:
     """Give each row its domain, or None. `blank` marks the rows with no label."""
     column = columns.domain
     named = dict(zip(tables, file_domains(tables, columns), strict=True))
@@ -219,7 +216,7 @@ def _domains(
     cells = pd.concat(
         [column_cells(table, column, named[table]) for table in tables], keys=range(len(tables))
     )
-    domains, notes = merge_spellings(cells, "domain")
+    domains = merge_spellings(cells, "domain", notes)
     if len(homeless := cells.index[pd.isna(domains)]):
         position, row = homeless[0]
         first = tables[position].where(row)
@@ -229,12 +226,10 @@ def _domains(
                 "Fill it in on every row, or choose another domain column.",
                 "domain",
             )
-        notes.append(
-            Note.remark(
-                "no-domain",
-                f"Rows with no domain in {column!r}, which are neither learned from nor predicted: "
-                f"{len(homeless):,}, first at {first}.",
-            )
+        notes.remark(
+            "no-domain",
+            f"Rows with no domain in {column!r}, which are neither learned from nor predicted: "
+            f"{len(homeless):,}, first at {first}.",
         )
     count = len(set(domains) - {None})
     if count > MAX_DOMAINS:
@@ -244,7 +239,7 @@ def _domains(
             "domain",
         )
     if count > 1:
-        return domains, notes
+        return domains
     if not blank.any():
         raise InputError(
             "All rows are labelled and in one domain, so there is nothing to transfer to. Choose a domain "
@@ -252,10 +247,8 @@ def _domains(
             + _candidates(tables[0], columns.label, columns.text),
             "domain",
         )
-    notes.append(
-        Note.remark(
-            "blanks-are-target",
-            "No column tells domains apart, so the labelled rows are the source and the rest the target.",
-        )
+    notes.remark(
+        "blanks-are-target",
+        "No column tells domains apart, so the labelled rows are the source and the rest the target.",
     )
-    return np.where(blank, "unlabelled", "labelled").astype(object), notes
+    return np.where(blank, "unlabelled", "labelled").astype(object)

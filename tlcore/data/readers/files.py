@@ -13,6 +13,7 @@ from tlcore.data.readers.formats import read_arff, read_json, read_parquet, read
 from tlcore.data.readers.layout import find_table
 from tlcore.data.readers.table import Grid, Table, TableOptions
 from tlcore.errors import InputError
+from tlcore.features.cells import guess_decimal
 
 _REFUSED = {
     rb"BZh.1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\0 ]": "is packed, but not as zip or gz. Unpack it",
@@ -38,7 +39,9 @@ def read_table(content: bytes, name: str, options: TableOptions = _GUESS) -> Tab
     content, member = unpack(content, name, options.member)
     name = f"{name}/{member}" if member else name
     table = find_table(_read_grid(content, name, options), name)
-    return replace(table, options=replace(table.options, member=member, day_first=options.day_first))
+    decimal = options.decimal or guess_decimal(table.frame)
+    settled = replace(table.options, decimal=decimal, member=member, day_first=options.day_first)
+    return replace(table, options=settled)
 
 
 def read_tables(content: bytes, name: str, options: TableOptions = _GUESS) -> list[Table]:
@@ -74,24 +77,20 @@ def _read_grid(content: bytes, name: str, options: TableOptions) -> Grid:
     if content.startswith(_WORKBOOKS):
         return _unescaped(read_workbook(content, name, options))
     if content.startswith(b"PAR1\x15") or name.lower().endswith(".parquet"):
-        return read_parquet(content, name, options)
+        return read_parquet(content, name)
     text, encoding = _decode(content, name, options.encoding)
     by_name = read_json if name.lower().endswith((".json", ".jsonl", ".ndjson")) else None
     if read := next((read for start, read in _RECORDS.items() if re.match(start, text)), by_name):
-        return read(text, name, TableOptions(encoding=encoding, decimal=options.decimal))
+        return replace(read(text, name), options=TableOptions(encoding=encoding))
     grid = read_delimited(text, name, replace(options, encoding=encoding))
     return _unescaped(grid) if "'" in text else grid
 
 
 def _decode(content: bytes, name: str, encoding: str | None) -> tuple[str, str]:
     """Give the text with plain line ends, and its encoding."""
-    # All of it is read, as the first accent may be on the last line.
-    encoding = (
-        encoding
-        or chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True, compat_names=False)[
-            "encoding"
-        ]
-    )
+    if not encoding:  # all of it is read, as the first accent may be on the last line
+        guess = chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True, compat_names=False)
+        encoding = guess["encoding"]
     if encoding is None:
         message = f"{name} does not look like text. Save it as CSV (UTF-8) or xlsx, or name its encoding."
         raise InputError(message, "encoding")

@@ -30,7 +30,7 @@ from tlcore.data.readers.table import (
     check_unpacked_size,
 )
 from tlcore.errors import InputError
-from tlcore.notes import Note, listed
+from tlcore.notes import listed
 
 BATCH_ROWS = 20_000  # of JSON, whose limits are checked after each batch
 # Numbers stay as they were written, so that long ids are exact. pandas writes NaN for a blank.
@@ -61,13 +61,10 @@ def read_workbook(content: bytes, name: str, options: TableOptions) -> Grid:
     check_shape(name, *sheets[chosen].shape)
     cells = sheets[chosen].map(_cell_text).astype("str")
     cells.index += 1
-    notes = []
+    grid = Grid(cells, TableOptions(header=options.header, sheet=chosen), sheets=tuple(sheets))
     if options.sheet is None and (others := [title for title in sheets if title != chosen]):
-        notes.append(
-            Note.remark("sheet-chosen", f"{name}: read the sheet {chosen!r}, and not {listed(others)}.")
-        )
-    resolved = TableOptions(header=options.header, decimal=options.decimal, sheet=chosen)
-    return Grid(cells, resolved, notes=tuple(notes), sheets=tuple(sheets))
+        grid.notes.remark("sheet-chosen", f"{name}: read the sheet {chosen!r}, and not {listed(others)}.")
+    return grid
 
 
 def _fullness(sheet: pd.DataFrame) -> int:
@@ -86,7 +83,7 @@ def _cell_text(value: Any) -> str:
     return str(value).replace("\r\n", "\n")
 
 
-def read_parquet(content: bytes, name: str, options: TableOptions) -> Grid:
+def read_parquet(content: bytes, name: str) -> Grid:
     """Read the columns that hold text or numbers."""
     try:
         file = pq.ParquetFile(pa.BufferReader(content))
@@ -112,11 +109,12 @@ def read_parquet(content: bytes, name: str, options: TableOptions) -> Grid:
             texts[place] = _column_text(column).to_pandas()
     cells = pd.DataFrame(texts).rename(columns=dict(enumerate(names)))
     cells.index += 1
-    notes = []
+    grid = Grid(cells, is_named=True)
     if others := [column for column in names if column not in cells]:
-        left_out = f"{name}: left out what is neither text nor numbers: {listed(others)}."
-        notes.append(Note.remark("unreadable-columns", left_out))
-    return Grid(cells, TableOptions(decimal=options.decimal), is_named=True, notes=tuple(notes))
+        grid.notes.remark(
+            "unreadable-columns", f"{name}: left out what is neither text nor numbers: {listed(others)}."
+        )
+    return grid
 
 
 def _unpacked_size(column: pa.Array) -> int:
@@ -136,7 +134,7 @@ def _column_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return column.cast(pa.large_string()).fill_null("")
 
 
-def read_json(text: str, name: str, options: TableOptions) -> Grid:
+def read_json(text: str, name: str) -> Grid:
     """Read an array of objects, or an object a line."""
     if text.lstrip().startswith("["):
         unit = "row"
@@ -154,7 +152,7 @@ def read_json(text: str, name: str, options: TableOptions) -> Grid:
             parts.append(pd.DataFrame(list(batch.values()), list(batch), dtype="str"))
         except UnicodeError as error:
             raise InputError(f"{name} has a \\u escape that is half a character. Export it again.") from error
-    return Grid(pd.concat(parts).fillna(""), options, is_named=True, unit=unit)
+    return Grid(pd.concat(parts).fillna(""), is_named=True, unit=unit)
 
 
 def _decoded(text: str, name: str, line: int) -> Any:
@@ -176,7 +174,7 @@ def _cells(record: Any, place: str) -> dict[str, str]:
     }
 
 
-def read_arff(text: str, name: str, options: TableOptions) -> Grid:
+def read_arff(text: str, name: str) -> Grid:
     # As strings, numbers stay as they were written, and dates need no Java format.
     text = re.sub(
         r"(?im)^(\s*@attribute\s.*\s)(numeric|real|integer|date\b[^{}\n]*?)[ \t]*$", r"\1string", text
@@ -192,10 +190,10 @@ def read_arff(text: str, name: str, options: TableOptions) -> Grid:
         ) from error
     check_shape(name, len(rows), len(columns))
     cells = pd.DataFrame(rows, range(1, len(rows) + 1), columns, dtype="str")
-    return Grid(cells.fillna(""), options, is_named=True)
+    return Grid(cells.fillna(""), is_named=True)
 
 
-def read_svmlight(text: str, name: str, options: TableOptions) -> Grid:
+def read_svmlight(text: str, name: str) -> Grid:
     from sklearn.datasets import load_svmlight_file  # slow to import
 
     try:
@@ -205,4 +203,4 @@ def read_svmlight(text: str, name: str, options: TableOptions) -> Grid:
     check_shape(name, *X.shape)
     frame = pd.DataFrame(X.toarray(), range(1, len(labels) + 1)).rename(columns="feature {}".format)
     frame = frame.iloc[:, 0 if 0 in X.indices else 1 :].assign(label=labels)  # most files count from 1
-    return Grid(frame.astype("str").replace(r"\.0$", "", regex=True), options, is_named=True, sparse=True)
+    return Grid(frame.astype("str").replace(r"\.0$", "", regex=True), is_named=True, sparse=True)

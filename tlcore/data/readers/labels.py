@@ -14,20 +14,19 @@ from tlcore.data.readers.table import MAX_CLASSES, SCALE_STEPS, Table
 from tlcore.errors import InputError
 from tlcore.features.cells import loose_numbers, read_numbers
 from tlcore.methods.shared.markers import NO_LABEL
-from tlcore.notes import Note, joined, listed, shown
+from tlcore.notes import Note, Notes, joined, listed, shown
 
 
-def merge_spellings(cells: pd.Series, what: str) -> tuple[np.ndarray, list[Note]]:
+def merge_spellings(cells: pd.Series, what: str, notes: Notes) -> np.ndarray:
     """Give each cell its value's commonest spelling, or None if it is blank, and note what was merged."""
     groups: dict[str, list[str]] = {}
     for spelling in cells.value_counts(sort=False).sort_values(ascending=False, kind="stable").index:
         if key := spelling_key(spelling):
             groups.setdefault(key, []).append(spelling)
     chosen = {spelling: _tidy(group[0]) for group in groups.values() for spelling in group}
-    notes = []
     if merged := [f"{listed(g)} into the {what} {shown(chosen[g[0]])}" for g in groups.values() if g[1:]]:
-        notes.append(Note.remark("spellings-merged", f"Merged {joined(merged, 5)}."))
-    return cells.map(chosen).to_numpy(dtype=object, na_value=None), notes
+        notes.remark("spellings-merged", f"Merged {joined(merged, 5)}.")
+    return cells.map(chosen).to_numpy(dtype=object, na_value=None)
 
 
 def _tidy(cell: str) -> str:
@@ -68,10 +67,16 @@ class Cuts:
         return labels
 
 
-def cuts_for(scores: np.ndarray) -> Cuts | None:
-    """Cut either side of the middle of a short scale, and otherwise around the middle fifth of the values."""
+def offer_cuts(cells: pd.Series) -> Cuts | None:
+    """Offer cut points, if the labels are numbers, and so may be stars or scores.
+
+    They lie either side of the middle of a short scale, and otherwise around the middle fifth of the values.
+    """
+    cells = cells.str.strip()
+    scores = loose_numbers(cells)  # a stray word is a fault only once the offer is taken
+    is_number = np.isfinite(scores[(cells != "") & ~cells.duplicated()])
     steps = np.unique(scores[np.isfinite(scores)])
-    if len(steps) < 3:
+    if len(steps) < 3 or is_number.mean() < 0.8:
         return None
     if len(steps) <= SCALE_STEPS:
         middle = steps[0] / 2 + steps[-1] / 2
@@ -82,22 +87,21 @@ def cuts_for(scores: np.ndarray) -> Cuts | None:
 
 def read_labels(
     tables: Sequence[Table], column: str, cuts: Cuts | None
-) -> tuple[np.ndarray, np.ndarray, list[Note]]:
+) -> tuple[np.ndarray, np.ndarray, Notes]:
     """Give each row's class or None, which rows have none because they lie between the cuts, and notes."""
+    notes = Notes()
     if cuts is None:
-        labels, notes = _as_written(tables, column)
+        labels = _as_written(label_cells(tables, column), column, notes)
         neutral = np.zeros(len(labels), dtype=bool)
     else:
         labels = cuts.classes(read_values(tables, column))
         neutral = (labels == "neutral") & (not cuts.keep_neutral)
         labels[neutral] = None
-        notes = [Note.remark("cut", f"Cut {column!r} into {cuts}.")]
+        notes.remark("cut", f"Cut {column!r} into {cuts}.")
         if neutral.any():
-            notes.append(
-                Note.remark(
-                    "neutral-rows",
-                    f"Neutral rows, which are predicted but not learned from or scored: {neutral.sum():,}.",
-                )
+            notes.remark(
+                "neutral-rows",
+                f"Neutral rows, which are predicted but not learned from or scored: {neutral.sum():,}.",
             )
     classes = sorted(set(labels) - {None})
     if len(classes) < 2:
@@ -108,20 +112,11 @@ def read_labels(
     return labels, neutral, notes
 
 
-def offer_cuts(tables: Sequence[Table], column: str) -> Cuts | None:
-    """Offer cut points, if the labels are numbers, and so may be stars or scores."""
-    cells = _cells(tables, column).str.strip()
-    values = loose_numbers(pd.Series(cells[cells != ""].unique()))
-    if len(values) < 3 or np.isfinite(values).mean() < 0.8:
-        return None
-    return cuts_for(loose_numbers(cells))  # a stray word is a fault only once the offer is taken
-
-
-def _as_written(tables: Sequence[Table], column: str) -> tuple[np.ndarray, list[Note]]:
-    labels, notes = merge_spellings(_cells(tables, column), "label")
+def _as_written(cells: pd.Series, column: str, notes: Notes) -> np.ndarray:
+    labels = merge_spellings(cells, "label", notes)
     classes = pd.Series(labels, dtype="str").value_counts().index.to_series()
     too_many = len(classes) > min(MAX_CLASSES, max(20, pd.notna(labels).sum() / 3))
-    if (offer := offer_cuts(tables, column)) is not None:
+    if offer := offer_cuts(cells):
         if too_many or (loose_numbers(classes) % 1 > 0).any():
             raise InputError(
                 f"The column {column!r} holds {len(classes):,} different scores, not classes. "
@@ -144,9 +139,7 @@ def _as_written(tables: Sequence[Table], column: str) -> tuple[np.ndarray, list[
         )
         if too_many:
             raise InputError(found, "label")
-        notes.append(
-            Note.warning("several-labels", f"{found} For now, each way of writing a cell is a class.")
-        )
+        notes.warning("several-labels", f"{found} For now, each way of writing a cell is a class.")
     if too_many:
         raise InputError(
             f"The column {column!r} has {len(classes):,} different values, such as {listed(classes[:3])}: "
@@ -155,14 +148,11 @@ def _as_written(tables: Sequence[Table], column: str) -> tuple[np.ndarray, list[
             "label",
         )
     if odd := [label for label in classes if label.casefold() in NO_LABEL]:
-        notes.append(
-            Note.remark(
-                "marker-as-class",
-                f"Read as a class: {listed(odd)}, unless only the target has it. For no label, empty the "
-                "cell.",
-            )
+        notes.remark(
+            "marker-as-class",
+            f"Read as a class: {listed(odd)}, unless only the target has it. For no label, empty the cell.",
         )
-    return labels, notes
+    return labels
 
 
 def _holding_several(classes: pd.Series) -> list[str]:
@@ -180,7 +170,7 @@ def column_cells(table: Table, column: str | None, default: str = "") -> pd.Seri
     return table.frame.get(column, pd.Series(default, table.frame.index, dtype="str"))
 
 
-def _cells(tables: Sequence[Table], column: str) -> pd.Series:
+def label_cells(tables: Sequence[Table], column: str | None) -> pd.Series:
     return pd.concat(column_cells(table, column) for table in tables)
 
 

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from tlcore.data.readers.names import is_known
 from tlcore.data.readers.table import Grid, Table
 from tlcore.errors import InputError
-from tlcore.features.cells import guess_decimal, loose_numbers, stacked
-from tlcore.notes import Note, counted, shown
+from tlcore.features.cells import loose_numbers, stacked
+from tlcore.notes import counted, shown
 
 TITLE_ROWS = 30
 JUDGED_ROWS = 300
@@ -30,18 +30,13 @@ def find_table(grid: Grid, name: str, every_row: bool = False) -> Table:
     if not len(rows):
         raise InputError(f"{name} is empty.")
     options = grid.options
-    notes = list(grid.notes)
+    notes = grid.notes
     names = list(grid.cells)
     header = None
     if not grid.is_named:
-        header, rows, skipped = _split_rows(grid, given, rows, every_row)
-        for reason, positions in skipped.items():
-            if len(positions):
-                notes.append(
-                    Note.remark("rows-skipped", f"{name}: skipped {reason}: {_first_of(grid, positions)}.")
-                )
+        header, rows = _split_rows(grid, name, given, rows, every_row)
         if header is None and options.header is None:
-            notes.append(Note.remark("no-header", f"{name}: found no header, so the first row is data."))
+            notes.remark("no-header", f"{name}: found no header, so the first row is data.")
         options = replace(options, header=header is not None)
         names = [""] * len(names) if header is None else grid.cells.iloc[header].tolist()
     if not len(rows):
@@ -54,10 +49,8 @@ def find_table(grid: Grid, name: str, every_row: bool = False) -> Table:
         if (widths == expected + 1).all() and used[-1] and grid.cells.iloc[rows, 0].is_unique:
             names = ["row", *names[:-1]]
             expected += 1
-            notes.append(
-                Note.remark(
-                    "row-names", f"{name}: the header is a cell short, so first cells are row names, as in R."
-                )
+            notes.remark(
+                "row-names", f"{name}: the header is a cell short, so first cells are row names, as in R."
             )
         if len(long := rows[given[rows, expected:].any(axis=1)]):
             raise InputError(
@@ -67,10 +60,8 @@ def find_table(grid: Grid, name: str, every_row: bool = False) -> Table:
                 "separator",
             )
         if len(short := rows[widths <= np.flatnonzero(used)[-1]]):
-            notes.append(
-                Note.remark(
-                    "short-rows", f"{name}: read the missing last cells as empty in {_first_of(grid, short)}."
-                )
+            notes.remark(
+                "short-rows", f"{name}: read the missing last cells as empty in {_first_of(grid, short)}."
             )
 
     columns = [place for place, text in enumerate(names) if used[place] or text.strip()]
@@ -78,14 +69,19 @@ def find_table(grid: Grid, name: str, every_row: bool = False) -> Table:
     frame = grid.cells.iloc[:, columns].iloc[rows if has_gaps else slice(rows[0], rows[-1] + 1)]
     lines = frame.index.to_numpy()
     frame = frame.set_axis(_unique_names(names[place] for place in columns), axis=1).reset_index(drop=True)
-    options = replace(options, decimal=options.decimal or guess_decimal(frame))
     return Table(name, frame, options, lines, grid.unit, tuple(notes), grid.sheets, grid.sparse)
 
 
 def _split_rows(
-    grid: Grid, given: np.ndarray, rows: np.ndarray, every_row: bool
-) -> tuple[int | None, np.ndarray, dict[str, np.ndarray]]:
-    """Give the positions of the header, of the data, and of the rows that are neither, by their reason."""
+    grid: Grid, name: str, given: np.ndarray, rows: np.ndarray, every_row: bool
+) -> tuple[int | None, np.ndarray]:
+    """Give the positions of the header and of the data, and note the rows that are neither."""
+
+    def without(skipped: np.ndarray, reason: str) -> np.ndarray:
+        if len(skipped):
+            grid.notes.remark("rows-skipped", f"{name}: skipped {reason}: {_first_of(grid, skipped)}.")
+        return np.setdiff1d(rows, skipped, assume_unique=True)
+
     filled = given.sum(axis=1, dtype=np.int32)
     top = rows[:JUDGED_ROWS]
     usual = int(np.median(filled[top]) + 0.5)
@@ -93,21 +89,16 @@ def _split_rows(
         grid.cells.iloc[top, given[top].any(axis=0)], filled[top], usual, grid.options.header
     )
     start = _title_length(grid, rows, filled, usual) if found is None else found
-    skipped = {"above the table": rows[:start]}
-    rows = rows[start:]
+    rows = without(rows[:start], "above the table")
     header = None
     if found is not None:
         header = rows[0]
-        copies = _copies_of(grid.cells, header, rows[1:])
-        skipped["as repeats of the header"] = copies
-        rows = np.setdiff1d(rows[1:], copies, assume_unique=True)
+        rows = rows[1:]
+        rows = without(_copies_of(grid.cells, header, rows), "as repeats of the header")
     if not every_row:
-        rows, skipped["below the table"] = np.split(
-            rows, [len(rows) - _footer_length(grid, rows, filled, usual)]
-        )
-        skipped["as comments"] = _comments(grid.cells.iloc[:, 0], rows)
-        rows = np.setdiff1d(rows, skipped["as comments"], assume_unique=True)
-    return header, rows, skipped
+        rows = without(rows[len(rows) - _footer_length(grid, rows, filled, usual) :], "below the table")
+        rows = without(_comments(grid.cells.iloc[:, 0], rows), "as comments")
+    return header, rows
 
 
 def _comments(first: pd.Series, rows: np.ndarray) -> np.ndarray:

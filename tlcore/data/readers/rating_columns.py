@@ -65,10 +65,11 @@ def guess_rating_columns(
     return columns
 
 
-def guess_user_column(table: Table) -> str | None:
+def guess_user_column(table: Table) -> RatingColumns:
+    """Guess the one role of a plain list of users."""
     picker = _Picker(table)
     picker.by_name(user=names.USER)
-    return picker.in_order("user").get("user")
+    return RatingColumns(**picker.in_order("user"))
 
 
 def misfits(table: Table, columns: RatingColumns) -> dict[str, str]:

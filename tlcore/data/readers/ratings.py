@@ -1,6 +1,6 @@
 """Tables to a set of ratings."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from pathlib import PurePath
 
@@ -30,7 +30,7 @@ from tlcore.features.cells import (
 )
 from tlcore.features.schema import DATE, kind_of
 from tlcore.methods.ranking.feedback import UNKNOWN, look_up
-from tlcore.notes import Note, listed, shown
+from tlcore.notes import Notes, listed, shown
 
 
 def read_ratings(
@@ -54,9 +54,8 @@ def read_ratings(
             "Read it as a matrix, or choose its user, item and rating columns.",
             "read_as",
         )
-    reader = _Reader(
-        columns, [note for table in (ratings, unlabeled, titles) if table for note in table.notes]
-    )
+    reader = _Reader(columns)
+    reader.notes.extend(note for table in (ratings, unlabeled, titles) if table for note in table.notes)
     rows = reader.pairs(ratings, "user", "item")
     rated, clicks = reader.split(ratings, rows)
     if unlabeled:
@@ -64,45 +63,37 @@ def read_ratings(
     rated, clicks = reader.without_repeats(rated, clicks)
     feedback = clicks if rated.empty else rated
     if len(feedback) == feedback[PAIR].nunique().prod():
-        reader.notes.append(
-            Note.warning(
-                "all-rated",
-                "Everyone has rated or clicked every item, so there is nothing left to recommend.",
-            )
+        reader.notes.warning(
+            "all-rated",
+            "Everyone has rated or clicked every item, so there is nothing left to recommend.",
         )
     times = feedback["time"]
     items = pd.concat([rated["item"], clicks["item"]])
     named = reader.titles(titles, items.drop_duplicates()) if titles else {}
+    reader.note_misfits(ratings)
+    reader.note_scale(rated["rating"])
     return RatingSet(
         name=PurePath(ratings.name).stem,
         ratings=rated[[*PAIR, "rating"]],
         unlabeled=None if clicks.empty else clicks[PAIR],
         titles=named,
-        notes=(*reader.notes, *_misfit_notes(ratings, columns), *_scale_notes(rated, columns)),
+        notes=tuple(reader.notes),
         times=None if times.isna().all() else times.to_numpy(),
     )
 
 
-def read_users(table: Table) -> pd.Index:
-    """Read the distinct users of a list of users, or of a table of ratings."""
+def read_users(table: Table, known_items: pd.Index) -> pd.DataFrame:
+    """Read a list of users, or a table of what they took up: user, item and rating, NaN where it has none."""
     columns = guess_rating_columns(table)
-    if columns.item is None:
-        columns = RatingColumns(user=guess_user_column(table))
-    return pd.Index(_Reader(columns, []).ids(table, "user").dropna().unique())
-
-
-def read_history(table: Table, known_items: pd.Index) -> pd.DataFrame:
-    """Read what a table of users says that they took up, if anything: user, item, and a rating or NaN."""
-    columns = guess_rating_columns(table)
-    nothing = pd.DataFrame(columns=[*PAIR, "rating"])
-    if columns.user is None or columns.item is None:
-        return nothing
+    reader = _Reader(columns if columns.item else guess_user_column(table))
+    users = reader.ids(table, "user").dropna().to_frame("user").assign(item=None, rating=np.nan)
     # In a plain list of users, a further column such as an age may look like items.
-    is_list = table.frame[columns.user].is_unique and not names.mentions(columns.item, names.ITEM)
-    if is_list or (look_up(known_items, _Reader(columns, []).ids(table, "item").dropna()) == UNKNOWN).all():
-        return nothing
+    if not columns.item or (users["user"].is_unique and not names.mentions(columns.item, names.ITEM)):
+        return users
+    if (look_up(known_items, reader.ids(table, "item").dropna()) == UNKNOWN).all():
+        return users
     data = read_ratings(table, columns=columns if columns.rating else replace(columns, read_as="clicks"))
-    return pd.concat([data.ratings, data.unlabeled], ignore_index=True)
+    return pd.concat([users, data.ratings, data.unlabeled])
 
 
 @dataclass
@@ -110,10 +101,7 @@ class _Reader:
     """Reads the chosen columns, and notes whatever it drops or changes."""
 
     columns: RatingColumns
-    notes: list[Note]
-
-    def remark(self, code: str, text: str) -> None:
-        self.notes.append(Note.remark(code, text))
+    notes: Notes = field(default_factory=Notes)
 
     def cells(self, table: Table, role: str) -> pd.Series:
         """Give the column that has this role, or ask for one."""
@@ -144,9 +132,11 @@ class _Reader:
         if ids.str.fullmatch(r"(-?[0-9]+([.,]0{1,2})?)?").all():
             ids = ids.str.replace("[.,]0+$", "", regex=True)
         if (ids != written).any():
-            self.remark("whole-ids", f"{table.name}: read ids such as 7.0 in the column {cells.name!r} as 7.")
+            self.notes.remark(
+                "whole-ids", f"{table.name}: read ids such as 7.0 in the column {cells.name!r} as 7."
+            )
         if len(alike := ids[ids.str.lower().duplicated() & ~ids.duplicated()]):
-            self.remark(
+            self.notes.remark(
                 "ids-differ-in-case",
                 f"{table.name}: ids in the column {cells.name!r} that differ only in letter case are kept "
                 f"apart, such as {shown(alike.iloc[0])}.",
@@ -157,7 +147,7 @@ class _Reader:
         """Read the rows that have a user and an item, under those two roles. The index is their place."""
         rows = pd.DataFrame({"user": self.ids(table, user), "item": self.ids(table, item)})
         if len(lacking := np.flatnonzero(rows.isna().any(axis=1))):
-            self.remark(
+            self.notes.remark(
                 "no-user-or-item",
                 f"Rows dropped for lack of a user or an item: {len(lacking):,}, first at "
                 f"{table.where(lacking[0])}.",
@@ -169,7 +159,7 @@ class _Reader:
         read_as = self.columns.read_as
         rows = pairs.assign(time=self.times(table), rating=np.nan)
         if read_as == "clicks":
-            self.remark("clicks", f"{table.name} has no ratings: each row is read as a click.")
+            self.notes.remark("clicks", f"{table.name} has no ratings: each row is read as a click.")
         else:
             advice = "Correct it, or choose another rating column."
             rows["rating"] = pd.Series(
@@ -177,13 +167,13 @@ class _Reader:
             )
         if read_as == "counts":
             if len(returns := rows.index[rows["rating"] < 0]):
-                self.remark(
+                self.notes.remark(
                     "negative-counts",
                     f"Rows left out for a negative count, as of a return: {len(returns):,}, "
                     f"first at {table.where(returns[0])}.",
                 )
             rows = rows[rows["rating"] > 0].assign(rating=np.nan)
-            self.remark(
+            self.notes.remark(
                 "counts",
                 f"The column {self.columns.rating!r} holds counts, so each row with a count above 0 is "
                 f"read as a click: {len(rows):,} of {len(pairs):,}. If they are ratings, read them as "
@@ -195,7 +185,9 @@ class _Reader:
             what = "rating" if has_ratings else "click"
             raise InputError(f"{table.name} has no row with a user, an item and a {what}.", "rating")
         if has_ratings and is_click.any():
-            self.remark("unrated-rows", f"Rows with no rating, read as unlabelled pairs: {is_click.sum():,}.")
+            self.notes.remark(
+                "unrated-rows", f"Rows with no rating, read as unlabelled pairs: {is_click.sum():,}."
+            )
         return rows[~is_click], rows[is_click]
 
     def times(self, table: Table) -> pd.Series:
@@ -225,7 +217,7 @@ class _Reader:
                     f"log_{kind}",
                 )
             if len(new):
-                self.remark(
+                self.notes.remark(
                     "log-strangers",
                     f"{table.name}: {len(new):,} of its {len(ids):,} {kind}s have no rating, such as "
                     f"{listed(new[:3])}.",
@@ -233,10 +225,8 @@ class _Reader:
             strangers += len(new)
             if_swapped += (~ids.isin(rated[other].unique())).sum()
         if if_swapped < strangers / 2:  # users and items may both be numbered from 1, and so match in part
-            self.notes.append(
-                Note.warning(
-                    "log-swapped", f"The user and item columns of {table.name} seem swapped. Check them."
-                )
+            self.notes.warning(
+                "log-swapped", f"The user and item columns of {table.name} seem swapped. Check them."
             )
         return log
 
@@ -245,7 +235,7 @@ class _Reader:
         by_time = rated.sort_values("time", kind="stable", na_position="first")
         ratings = by_time.drop_duplicates(PAIR, keep="last").sort_index(ignore_index=True)
         if repeats := len(rated) - len(ratings):
-            self.remark(
+            self.notes.remark(
                 "rated-twice", f"Ratings dropped because the same pair was rated again later: {repeats:,}."
             )
         if clicks.empty:
@@ -254,7 +244,7 @@ class _Reader:
         every = pd.concat([ratings, clicks]).groupby(PAIR, sort=False, as_index=False)["time"].min()
         new = every[len(ratings) :].reset_index(drop=True)
         if repeats := len(clicks) - len(new):
-            self.remark(
+            self.notes.remark(
                 "clicked-twice",
                 f"Unlabelled rows dropped because their pair is repeated or has a rating: {repeats:,}.",
             )
@@ -274,10 +264,51 @@ class _Reader:
                 "title_item",
             )
         if len(untitled):
-            self.remark(
+            self.notes.remark(
                 "untitled", f"Items with no title: {len(untitled):,}, such as {listed(untitled[:3])}."
             )
         return titles
+
+    def note_misfits(self, table: Table) -> None:
+        """Warn of an item or a rating that can hardly be one, and say why other columns were passed over."""
+        roles = {self.columns.item: "item", self.columns.rating: "rating"}
+        found = misfits(table, self.columns)
+        for column in [each for each in found if each != self.columns.time][:5]:
+            if column in roles:
+                self.notes.warning(
+                    "misfit",
+                    f"The column {column!r} is hardly the {roles[column]}: {found[column]}. Check it.",
+                )
+            else:
+                self.notes.remark(
+                    "passed-over", f"The column {column!r} is neither the item nor a rating: {found[column]}."
+                )
+
+    def note_scale(self, values: pd.Series) -> None:
+        """Warn of ratings that are hardly on a scale."""
+        column = self.columns.rating
+        low = values.min()
+        high = values.max()
+        zeros = (values == 0).mean()
+        near_zero = values.between(0, high / 3, inclusive="right").mean()
+        if low == high:
+            self.notes.warning(
+                "one-rating",
+                f"Every rating is {low:g}, so there is nothing to learn. Check the rating column.",
+            )
+        elif len(values) and (max(-low, high) > WIDEST_SCALE or names.mentions(str(column), names.ID)):
+            self.notes.warning(
+                "no-scale",
+                f"The ratings in {column!r} run from {low:,.12g} to {high:,.12g}, which looks like "
+                "an id or a timestamp. Check the rating column.",
+            )
+        elif low == 0 and zeros > max(0.2, 3 * near_zero) and values.nunique() > 3:
+            self.notes.warning(
+                "zeros-apart",
+                f"{zeros:.0%} of the ratings are 0, far from the rest, which average "
+                f"{values[values > 0].mean():.3g}. If 0 means not rated, read 0 as a click, or empty "
+                "those cells.",
+            )
 
 
 def _in_full(text: str) -> str:
@@ -285,56 +316,3 @@ def _in_full(text: str) -> str:
     number = Decimal(text.replace(",", "."))
     is_exact = int(number.as_tuple().exponent) <= 0 and number < 2**53 and number == int(number)
     return str(int(number)) if is_exact else text
-
-
-def _misfit_notes(table: Table, columns: RatingColumns) -> list[Note]:
-    notes = []
-    roles = {columns.item: "item", columns.rating: "rating"}
-    for column, reason in misfits(table, columns).items():
-        if column in roles:
-            notes.append(
-                Note.warning(
-                    "misfit", f"The column {column!r} is hardly the {roles[column]}: {reason}. Check it."
-                )
-            )
-        elif column != columns.time:
-            notes.append(
-                Note.remark(
-                    "passed-over", f"The column {column!r} is neither the item nor a rating: {reason}."
-                )
-            )
-    return notes[:5]
-
-
-def _scale_notes(rated: pd.DataFrame, columns: RatingColumns) -> list[Note]:
-    """Warn of ratings that are hardly on a scale."""
-    values = rated["rating"]
-    low = values.min()
-    high = values.max()
-    if low == high:
-        return [
-            Note.warning(
-                "one-rating",
-                f"Every rating is {low:g}, so there is nothing to learn. Check the rating column.",
-            )
-        ]
-    if len(values) and (max(-low, high) > WIDEST_SCALE or names.mentions(str(columns.rating), names.ID)):
-        return [
-            Note.warning(
-                "no-scale",
-                f"The ratings in {columns.rating!r} run from {low:,.12g} to {high:,.12g}, which looks like "
-                "an id or a timestamp. Check the rating column.",
-            )
-        ]
-    zeros = (values == 0).mean()
-    near_zero = values.between(0, high / 3, inclusive="right").mean()
-    if low == 0 and zeros > max(0.2, 3 * near_zero) and values.nunique() > 3:
-        return [
-            Note.warning(
-                "zeros-apart",
-                f"{zeros:.0%} of the ratings are 0, far from the rest, which average "
-                f"{values[values > 0].mean():.3g}. If 0 means not rated, read 0 as a click, or empty "
-                "those cells.",
-            )
-        ]
-    return []

@@ -1,7 +1,7 @@
 """A user's file as cells of text: the options that it was read with, and what its columns look like."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +11,7 @@ import pandas as pd
 from tlcore.errors import InputError
 from tlcore.features.cells import SAMPLE_ROWS, Origin, loose_numbers, plain_numbers, read_categories, sampled
 from tlcore.features.schema import ID, NUMBER, kind_of
-from tlcore.notes import Note, listed
+from tlcore.notes import Note, Notes, listed
 
 MEGABYTE = 2**20
 MAX_FILE_BYTES = 200 * MEGABYTE
@@ -80,11 +80,11 @@ class Grid:
     """What a format's reader finds: every cell, titles and empty rows included."""
 
     cells: pd.DataFrame  # text; the index is each row's line or row number
-    options: TableOptions
+    options: TableOptions = TableOptions()  # those that the format's reader has settled
     widths: np.ndarray | None = None  # the cells that each row had before padding, in a text file
     is_named: bool = False  # whether the format itself names the columns of `cells`
     unit: str = "row"
-    notes: tuple[Note, ...] = ()
+    notes: Notes = field(default_factory=Notes)
     sheets: tuple[str, ...] = ()
     sparse: bool = False
 

@@ -63,7 +63,7 @@ class Embedding(Encoding):
         vectors, notes = self.vectors(find_encoder(self.model, self.revision), X)
         if vectors.shape[1:] != self.centre.shape:
             raise InputError(f"{self.model} is not the encoder that the model was fitted with.")
-        return self.place(vectors), notes
+        return self.place(vectors), notes + self.doubts()
 
     def moved_to(self, encoder: Encoder) -> Self:
         return replace(self, model=encoder.name)
@@ -73,6 +73,7 @@ class Embedding(Encoding):
         return normalize(vectors - self.centre)
 
     def doubts(self) -> list[Note]:
+        """Warn if the encoder here may no longer give the features that a saved model was fitted on."""
         found = find_encoder(self.model, self.revision)
         if self.revision in (found.revision, found.folder.name):
             return []
@@ -134,13 +135,11 @@ class Pretrained(Features):
     def _fit_transform(self, X: Any, y: Any) -> np.ndarray:
         encoder = find_encoder(self.model)
         embedding = self.EMBEDDING.of(encoder)
-        vectors, self.notes_ = embedding.vectors(encoder, X)
-        if (
-            isinstance(embedding, TextEmbedding)
-            and is_named_e5(encoder.name)
-            and not read_recipe(encoder).prefix
-        ):
-            self.notes_.append(Note.warning("no-prefix", NO_PREFIX))
+        vectors, notes = embedding.vectors(encoder, X)
+        self.notes_ += notes
+        is_named = isinstance(embedding, TextEmbedding) and is_named_e5(encoder.name)
+        if is_named and not read_recipe(encoder).prefix:
+            self.notes_.warning("no-prefix", NO_PREFIX)
         self.encoding_ = replace(embedding, centre=vectors.mean(axis=0, dtype=np.float64))
         return self.encoding_.place(vectors)
 
@@ -261,11 +260,6 @@ def _encode(
             cache.keep(batch)
             known |= batch
     values = np.frombuffer(b"".join(known[key] for key in keys), "<f4").reshape(len(keys), -1)
-    notes = []
-    if cut := int(values[:, -1].sum()):
-        notes.append(
-            Note.remark(
-                "texts-cut", f"Texts too long for the encoder, of which it read only the start: {cut:,}."
-            )
-        )
-    return values[:, :-1], notes
+    cut = int(values[:, -1].sum())
+    text = f"Texts too long for the encoder, of which it read only the start: {cut:,}."
+    return values[:, :-1], [Note.remark("texts-cut", text)] if cut else []

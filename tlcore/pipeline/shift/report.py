@@ -30,7 +30,7 @@ from tlcore.methods.shared.scaling import (
     sample_rows,
     side_by_side,
 )
-from tlcore.notes import Note, listed
+from tlcore.notes import Note, Notes, listed
 from tlcore.pipeline.shift.columns import Comparison
 from tlcore.pipeline.shift.findings import LEVEL, Shares, ShiftReport, estimate_class_shares
 from tlcore.progress import report, track
@@ -88,21 +88,11 @@ def shift_report(
 def report_on_set(
     data: DomainSet, target: str, sources: Sequence[str], seed: int = 0, megabytes: int = MEMORY_MEGABYTES
 ) -> ShiftReport:
-    """Report on a set of domains. Its `examples` are by position in `data`."""
+    """Report on a set of domains."""
     check_domain_names(data, target, sources)
-    rows = np.flatnonzero(pd.Index(data.domains).isin([target, *sources]) & ~data.is_neutral)
-    kept = data.take(rows)
-    found = _report(
-        kept.raw,
-        kept.labels,
-        kept.domains,
-        target,
-        kept.features,
-        seed,
-        isinstance(data, ValueSet),
-        megabytes,
-    )
-    return replace(found, examples=found.examples.set_axis(rows[found.examples.index]))
+    kept = data.take(np.flatnonzero(pd.Index(data.domains).isin([target, *sources]) & ~data.is_neutral))
+    is_quantity = isinstance(data, ValueSet)
+    return _report(kept.raw, kept.labels, kept.domains, target, kept.features, seed, is_quantity, megabytes)
 
 
 def _report(
@@ -121,13 +111,11 @@ def _report(
     labels = per_row(np.full(n_rows, None) if y is None else y, "y", n_rows)
     names = per_row(np.full(n_rows, "sources") if domains is None else domains, "domains", n_rows)
     is_target = _target_rows(names, labels, target)
-    notes = []
+    notes = Notes()
     kept = _within_budget(raw, features, is_target, memory_megabytes(megabytes), random)
     if len(kept) < n_rows:
         raw = _safe_indexing(raw, kept)
-        notes.append(
-            Note.remark("sampled", f"To fit the memory budget, {len(kept):,} random rows are compared.")
-        )
+        notes.remark("sampled", f"To fit the memory budget, {len(kept):,} random rows are compared.")
     # Without labels no column is dropped for saying nothing of them: it may still have shifted.
     featured = Featured(features, raw, None)
     transformer, X = featured.fit()
@@ -138,7 +126,7 @@ def _report(
         X = X[originals]
         comparison = comparison.of_rows(originals)
         kept = kept[originals]
-        notes.append(Note.remark("copies", f"Repeated rows count once, which leaves out {is_copy.sum():,}."))
+        notes.remark("copies", f"Repeated rows count once, which leaves out {is_copy.sum():,}.")
     labels, names, is_target = (each[kept] for each in (labels, names, is_target))
     sources = X[~is_target]
     new = X[is_target]
@@ -186,11 +174,8 @@ def _report(
         shares = pd.Series(known).value_counts(normalize=True).sort_index()
         return replace(found, shares=Shares(shares.rename("target"), shares.rename("sources"), labelled))
     estimate = estimate_class_shares(X, labelled, known, new, random)
-    return (
-        replace(found, shares=estimate)
-        if _is_explained(estimate.resampled, marked, comparison, random)
-        else found
-    )
+    is_explained = _is_explained(estimate.resampled, marked, comparison, random)
+    return replace(found, shares=estimate) if is_explained else found
 
 
 def _within_budget(

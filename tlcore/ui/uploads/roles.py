@@ -11,9 +11,9 @@ import streamlit as st
 
 from tlcore.data.readers import DomainColumns, Table, guess_domain_columns
 from tlcore.data.readers.domain_columns import ROLES, lead_table, own_columns
-from tlcore.data.readers.domains import file_domains, read_schema
+from tlcore.data.readers.domains import file_domains, read_kinds
 from tlcore.errors import InputError
-from tlcore.features.schema import DOMAIN, FEATURE, IDS, KINDS, LABEL, ONE_VALUE, Column
+from tlcore.features.schema import FEATURE, IDS, KINDS, ONE_VALUE, Column
 from tlcore.ui.visitor import current_visitor
 
 CHOICES = "column choices"  # by a table's name, or SHARED, and then by role
@@ -124,11 +124,7 @@ def edit_kinds(tables: Sequence[Table], columns: DomainColumns, chosen: dict[str
 
 
 def _rows(tables: Sequence[Table], columns: DomainColumns) -> pd.DataFrame:
-    rows = [
-        (name, column.kind, _use(column))
-        for name, column in read_schema(tables, columns).columns.items()
-        if column.role not in (LABEL, DOMAIN)
-    ]
+    rows = [(name, column.kind, _use(column)) for name, column in read_kinds(tables, columns).items()]
     return pd.DataFrame(rows, columns=["Column", "Kind", "Use"])
 
 
