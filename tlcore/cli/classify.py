@@ -1,4 +1,3 @@
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from tlcore.cli import options
-from tlcore.cli.domain_files import domain_file_options, fit_on_files, read_domain_files
+from tlcore.cli.domain_files import domain_file_options, fit_on_files, fit_options, read_domain_files
 from tlcore.cli.outputs import Outputs
 from tlcore.cli.running import print_scores, progress_bar, tell
 from tlcore.errors import InputError
 from tlcore.experiments.classification import CLASSIFICATION, LARGE_DISAGREEMENT, Classification
 from tlcore.experiments.results.labelling import ASSUMPTION, acceptance, accepting, rows_to_review
 from tlcore.experiments.settings import DOMAIN_SPLIT
-from tlcore.methods.lookup import as_method_key, known_methods
+from tlcore.methods.lookup import as_method_key
 from tlcore.methods.registry import DEFAULT
 from tlcore.pipeline.labelling import beside, takes_one_text
 from tlcore.pipeline.reasons import BY_COLUMNS, BY_WORDS, columns_to_explain, reasons
@@ -24,20 +23,12 @@ ACCEPTED = (0.5, 0.8)  # shares of the rows
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@options.files_argument
 @click.option("--target", help="The domain to predict. Default: the least labelled one.")
-@options.source_option
-@click.option(
-    "--method",
-    default=DEFAULT,
-    metavar="NAME",
-    help=f"One of: {', '.join(known_methods())}; or any scikit-learn classifier, as "
-    "package.module:name. Default: auto.",
-)
-@click.option("--out", required=True, type=options.OUTPUT, help="The CSV of predictions.")
-@options.history_and_save_options
+@options.output("--out", "The CSV of predictions.", required=True)
+@fit_options(CLASSIFICATION, DEFAULT, "classifier")
 @click.option("--explain", is_flag=True, help="Add the three columns or words that speak most for each row.")
-@click.option("--review", type=options.OUTPUT, help="Also write the rows most worth a label to this CSV.")
+@options.output("--review", "Also write the rows most worth a label to this CSV.")
 @click.option("--review-count", default=50, type=click.IntRange(1), help="Rows to review. Default: 50.")
 @click.option(
     "--labels",
@@ -49,15 +40,14 @@ ACCEPTED = (0.5, 0.8)  # shares of the rows
 @domain_file_options
 @options.parameter_options({"labels_per_class": DOMAIN_SPLIT["labels_per_class"]})
 @options.parameter_options(options.method_parameters(CLASSIFICATION.estimator))
-def classify(method: str, out: Path, review: Path | None, **flags: Any) -> None:
+def classify(out: Path, review: Path | None, **flags: Any) -> None:
     """Predict the labels of a target domain.
 
     FILES is one table with a domain column, one table a domain, or a folder or zip of domain/class/picture.
     """
     inputs = [*flags["files"], *flags["label_files"]]
     outputs = Outputs(inputs, tables=[out, flags["history"], review], models=[flags["save"]])
-    sys.path.append(str(Path.cwd()))  # for a method in the user's own module
-    trial = fit_on_files(CLASSIFICATION, as_method_key(method), read_domain_files, outputs, flags)
+    trial = fit_on_files(CLASSIFICATION, as_method_key, read_domain_files, outputs, flags)
     _report_trust(trial)
     if trial.run.facts.has_truth:
         tell("The target's labels were hidden from the fit, and score it:")

@@ -1,5 +1,6 @@
 """The options and the reading of files of domains, for every command that takes them."""
 
+import sys
 import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,23 +15,23 @@ from tlcore.cli.outputs import Outputs
 from tlcore.cli.running import run_with_progress, tell
 from tlcore.data.domains import DomainSet, DomainTask
 from tlcore.data.images import read_images
-from tlcore.data.readers import Cuts, DomainColumns, guess_domain_columns, read_domains, read_value_domains
+from tlcore.data.readers import Cuts, DomainColumns, guess_domain_columns, read_domains
 from tlcore.data.readers.archives import table_members
 from tlcore.data.readers.domain_columns import ROLES
 from tlcore.data.readers.domains import file_domains
 from tlcore.data.readers.files import read_sheets
 from tlcore.data.readers.labels import spelling_key
-from tlcore.data.readers.table import listed
 from tlcore.data.review import holds_review, read_reviews
 from tlcore.errors import InputError
 from tlcore.experiments.domain_trial import DomainTrial
 from tlcore.experiments.runner import build_task, kind_of
-from tlcore.experiments.settings import OWN, SEED, RunSettings, build_model
+from tlcore.experiments.settings import OWN, RunSettings, build_model
 from tlcore.experiments.trial import Kind
 from tlcore.features.pretrained.embedding import ENCODER
 from tlcore.features.registry import PICTURES, TEXT, feature_parameters
 from tlcore.features.words import TEXT_PARAMETERS, TextSettings
-from tlcore.notes import counted
+from tlcore.methods.lookup import known_methods
+from tlcore.notes import counted, listed
 from tlcore.parameters import check_values
 
 Reading = tuple[DomainSet, str | None, tuple[str, ...] | None]
@@ -41,7 +42,7 @@ value_file_options = options.several(
         "--features", "feature_kind", metavar="NAME", help=f"{FEATURES.help} [{' | '.join(FEATURES.choices)}]"
     ),
     click.option("--model", metavar="NAME_OR_FOLDER", help=ENCODER.help),
-    click.option("--seed", default=0, help=SEED.help),
+    options.seed_option,
     click.option("--domain-column", "domain", help="An empty name means that there is none."),
     click.option("--text-column", "text", help="The documents."),
     click.option(
@@ -62,6 +63,27 @@ domain_file_options = options.several(
 )
 
 
+def fit_options(kind: Kind, default: str, noun: str) -> options.Decorator:
+    """Make the options of `fit_on_files`. `noun` is scikit-learn's word for that kind's methods."""
+    return options.several(
+        click.option(
+            "--source",
+            "sources",
+            multiple=True,
+            help="A domain to learn from; repeat it. Default: all others.",
+        ),
+        click.option(
+            "--method",
+            default=default,
+            metavar="NAME",
+            help=f"One of: {', '.join(known_methods(kind.estimator))}; or any scikit-learn {noun}, as "
+            f"package.module:name. Default: {default}.",
+        ),
+        options.history_option,
+        options.output("--save", "Also save the model, for tlcore predict."),
+    )
+
+
 def chosen_features(flags: dict[str, Any]) -> dict[str, Any]:
     named = {"features": flags["feature_kind"], "model": flags["model"]}
     return {name: value for name, value in named.items() if value}
@@ -72,7 +94,7 @@ def read_domain_files(flags: dict[str, Any], needs_classes: bool = True) -> Read
     files = flags["files"]
     if not any(map(_holds_pictures, files)):
         cuts = flags["cuts"] and Cuts(flags["cuts"][0], flags["cuts"][1], flags["keep_neutral"])
-        return _read_tables(
+        return read_table_files(
             flags, partial(read_domains, cuts=cuts, needs_classes=needs_classes), needs_classes
         )
     if len(files) > 1:
@@ -82,14 +104,16 @@ def read_domain_files(flags: dict[str, Any], needs_classes: bool = True) -> Read
     )
 
 
-def read_value_files(flags: dict[str, Any]) -> Reading:
-    """Read tables whose label column holds the number to predict."""
-    return _read_tables(flags, read_value_domains)
-
-
 def _with_domains(data: DomainSet, aliases: dict[str, str], flags: dict[str, Any]) -> Reading:
-    target = None if flags["target"] is None else _domain(flags["target"], data, aliases)
-    return data, target, tuple(_domain(name, data, aliases) for name in flags["sources"]) or None
+    """Add the domains that the typed names mean. `aliases` are the names of the domains' files."""
+    spellings = {spelling_key(name): domain for name, domain in aliases.items()}
+    spellings |= {spelling_key(name): name for name in data.domain_names}
+
+    def domain(typed: str) -> str:
+        key = spelling_key(str(Path(typed.strip())))
+        return typed if typed in data.domain_names else spellings.get(key, typed)
+
+    return data, flags["target"] and domain(flags["target"]), tuple(map(domain, flags["sources"])) or None
 
 
 def _holds_pictures(path: Path) -> bool:
@@ -98,15 +122,17 @@ def _holds_pictures(path: Path) -> bool:
     )
 
 
-def _read_tables(flags: dict[str, Any], read: Callable[..., DomainSet], needs_label: bool = True) -> Reading:
+def read_table_files(
+    flags: dict[str, Any], read: Callable[..., DomainSet], needs_label: bool = True
+) -> Reading:
+    """Read tables, which `read` makes a set of classes or of numbers."""
     files = flags["files"]
     text = options.given_values(flags, TEXT_PARAMETERS)
     check_values(TEXT_PARAMETERS, text)
     tables = options.read_files(files, flags)
     if reviews := [table.name for table in tables if holds_review(table)]:
         raise InputError(f"{reviews[0]} is a file of labels, and no data. Give it to classify with --labels.")
-    names = options.file_names(files)
-    paths = {name: path for path, name in names.items()}
+    paths = options.named_files(files)
     own = {table.name: options.roles_of(paths[table.file], flags) for table in tables}
     given = DomainColumns(
         flags["domain"], flags["label"], flags["text"], flags["features"], files=own, kinds=flags["kinds"]
@@ -124,19 +150,16 @@ def _read_tables(flags: dict[str, Any], read: Callable[..., DomainSet], needs_la
     return _with_domains(data, aliases, flags)
 
 
-def _domain(typed: str, data: DomainSet, aliases: dict[str, str]) -> str:
-    """Find the domain that a typed name means. `aliases` are the names of the domains' files."""
-    spellings = {spelling_key(name): domain for name, domain in aliases.items()}
-    spellings |= {spelling_key(name): name for name in data.domain_names}
-    return (
-        typed if typed in data.domain_names else spellings.get(spelling_key(str(Path(typed.strip()))), typed)
-    )
-
-
 def fit_on_files(
-    kind: Kind, method: str, read: Callable[..., Reading], outputs: Outputs, flags: dict[str, Any]
+    kind: Kind,
+    as_key: Callable[[str], str],
+    read: Callable[..., Reading],
+    outputs: Outputs,
+    flags: dict[str, Any],
 ) -> Any:
     """Do what classify and regress share: read, fit, and add the model and the history to `outputs`."""
+    sys.path.append(str(Path.cwd()))  # for a method in the user's own module
+    method = as_key(flags["method"])
     if (own := kind_of(method)) is not kind:
         raise InputError(f"{method} is a method for {own.title.lower()}. Use tlcore {own.command}.")
     parameters = options.given_values(flags, options.method_parameters(kind.estimator))

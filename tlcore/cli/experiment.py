@@ -8,7 +8,7 @@ import click
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from tlcore.cli.options import INPUT
+from tlcore.cli.options import INPUT, output
 from tlcore.cli.outputs import Outputs
 from tlcore.cli.running import tell
 from tlcore.data.readers import read_table
@@ -49,7 +49,7 @@ from tlcore.progress import reporting
     help=f'A table for tasks with data = "{OWN}".',
 )
 @click.option("--fresh", is_flag=True, help="Fit stored cells again.")
-@click.option("--out", type=Path, metavar="FILE", help="Write a row for each cell to this CSV file.")
+@output("--out", "Write a row for each cell to this CSV file.")
 @click.option(
     "--summary",
     "summaries",
@@ -62,7 +62,7 @@ from tlcore.progress import reporting
 @click.option(
     "--sensitivity", "by_setting", type=Path, metavar="FILE", help="Write the score by each setting as CSV."
 )
-@click.option("--objectives", type=Path, metavar="FILE", help="Write each cell's objective by step as CSV.")
+@output("--objectives", "Write each cell's objective by step as CSV.")
 def experiment(
     name: str | None,
     listing: bool,

@@ -12,13 +12,13 @@ from tlcore.data.readers import Table, TableOptions, read_table, read_tables
 from tlcore.data.readers.files import Reader
 from tlcore.data.readers.table import file_content
 from tlcore.errors import InputError
+from tlcore.experiments.settings import SEED
 from tlcore.features.schema import KINDS
 from tlcore.methods.lookup import known_methods
 from tlcore.parameters import Parameter, decode
 
 Decorator = Callable[[Any], Any]
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
-OUTPUT = click.Path(path_type=Path)
 FORMAT = [option.name for option in fields(TableOptions)]
 FILE_ROLES = {
     "domain-column": "domain",
@@ -37,13 +37,16 @@ def several(*decorators: Decorator) -> Decorator:
     return apply
 
 
-source_option = click.option(
-    "--source", "sources", multiple=True, help="A domain to learn from; repeat it. Default: all others."
+def output(flag: str, help: str, required: bool = False) -> Decorator:
+    """Make an option that names a file to write."""
+    return click.option(flag, type=Path, metavar="FILE", required=required, help=help)
+
+
+files_argument = click.argument(
+    "files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path)
 )
-history_and_save_options = several(
-    click.option("--history", type=OUTPUT, help="Also write the history to this CSV."),
-    click.option("--save", type=OUTPUT, help="Also save the model, for tlcore predict."),
-)
+history_option = output("--history", "Also write the history to this CSV.")
+seed_option = click.option("--seed", default=0, help=SEED.help)
 table_options = several(
     click.option("--separator", help="comma, semicolon, tab, bar, ::, space, none, or the character itself."),
     click.option("--header/--no-header", default=None, help="Whether the first row names the columns."),
@@ -97,15 +100,18 @@ def parameter_options(parameters: Mapping[str, Parameter]) -> Decorator:
 
 def method_parameters(base: type) -> dict[str, Parameter]:
     """Collect the settings that can be typed, of all methods of that base class."""
-    estimators = [method.estimator for method in known_methods(base).values()]
-    parameters = {name: each for estimator in estimators for name, each in estimator.PARAMETERS.items()}
-    return {name: each for name, each in parameters.items() if name != "source_estimators"}
+    methods = known_methods(base).values()
+    parameters = {name: each for method in methods for name, each in method.estimator.PARAMETERS.items()}
+    parameters.pop("source_estimators", None)
+    return parameters
 
 
 def given_values(flags: Mapping[str, Any], parameters: Mapping[str, Parameter]) -> dict[str, Any]:
-    values = {name: flags[name] for name in parameters if flags.get(name) is not None}
-    as_typed = {name for name in values if not isinstance(values[name], str) or str in parameters[name].also}
-    return {name: value if name in as_typed else _value(value) for name, value in values.items()}
+    return {
+        name: _value(value) if isinstance(value, str) and str not in parameter.also else value
+        for name, parameter in parameters.items()
+        if (value := flags.get(name)) is not None
+    }
 
 
 def _value(text: str) -> Any:
@@ -123,17 +129,17 @@ def read_file(path: Path, flags: Mapping[str, Any]) -> Table:
 
 def read_files(paths: Sequence[Path], flags: Mapping[str, Any], read: Reader = read_tables) -> list[Table]:
     """Read every table, those in zips too."""
-    return [table for path, name in file_names(paths).items() for table in read(*_opened(path, name, flags))]
+    return [table for name, path in named_files(paths).items() for table in read(*_opened(path, name, flags))]
 
 
-def file_names(paths: Sequence[Path]) -> dict[Path, str]:
+def named_files(paths: Sequence[Path]) -> dict[str, Path]:
     """Name the files. Those of one name keep their folders, which tell them apart."""
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("A file is given twice. Give each once.")
     if len({path.name.casefold() for path in paths}) == len(paths):
-        return {path: path.name for path in paths}
+        return {path.name: path for path in paths}
     common = os.path.commonpath([os.path.abspath(path) for path in paths])  # noqa: PTH100 (links keep their names)
-    return {path: Path(os.path.relpath(path, common)).as_posix() for path in paths}
+    return {Path(os.path.relpath(path, common)).as_posix(): path for path in paths}
 
 
 def roles_of(path: Path, flags: Mapping[str, Any]) -> dict[str, str]:

@@ -5,18 +5,20 @@ import click
 
 from tlcore.cli import options
 from tlcore.cli.outputs import Outputs
-from tlcore.cli.recommend import clicked_option, recommend_from_saved
+from tlcore.cli.recommend import TOP, clicked_option, with_progress
 from tlcore.cli.running import progress_bar, tell
 from tlcore.errors import InputError
+from tlcore.experiments.results.lists import DECIMALS
 from tlcore.pipeline.estimator import BasePipeline
 from tlcore.pipeline.labelling import label_rows, read_new_pictures, reader_for, rows_for, takes_pictures
 from tlcore.pipeline.loading import load
+from tlcore.pipeline.recommender import lists_for
 
 
 @click.command()
 @click.argument("saved", metavar="MODEL", type=options.INPUT)
-@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--out", required=True, type=options.OUTPUT, help="The CSV of predictions.")
+@options.files_argument
+@options.output("--out", "The CSV of predictions.", required=True)
 @click.option("--trust", is_flag=True, help="Open a model with an outside estimator, which can run code.")
 @click.option(
     "--encoder", metavar="FOLDER", help="Where the model's pretrained encoder is now, if it has moved."
@@ -34,8 +36,9 @@ def predict(saved: Path, files: tuple[Path, ...], out: Path, trust: bool, **flag
     pipeline = load(saved, trust=trust, encoder=flags["encoder"])
     if not isinstance(pipeline, BasePipeline):
         tables = [options.read_file(path, flags) for path in files]
-        lists = recommend_from_saved(pipeline, tables, flags["exclude_clicked"])
-        outputs.add_table(out, lists, "recommendations")
+        notes, lists = lists_for(pipeline, tables, TOP, flags["exclude_clicked"])
+        tell(*notes)
+        outputs.add_table(out, (table.round(DECIMALS) for table in with_progress(lists)), "recommendations")
         outputs.write()
         return
     model = pipeline.model()

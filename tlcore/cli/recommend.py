@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, cast
@@ -10,12 +10,11 @@ from tlcore.cli import options
 from tlcore.cli.outputs import Outputs
 from tlcore.cli.running import print_scores, progress_bar, run_with_progress, tell
 from tlcore.data.ratings import RatingSet
-from tlcore.data.readers import RatingColumns, Table, guess_rating_columns, read_ratings
+from tlcore.data.readers import RatingColumns, guess_rating_columns, read_ratings
 from tlcore.data.readers.rating_columns import READ_AS
 from tlcore.errors import InputError
 from tlcore.experiments.recommendation import Recommendation
 from tlcore.experiments.results.lists import (
-    DECIMALS,
     choices_in_words,
     list_standard,
     order_in_words,
@@ -23,12 +22,12 @@ from tlcore.experiments.results.lists import (
     recommendation_tables,
 )
 from tlcore.experiments.scoring import LIST_MEASURES
-from tlcore.experiments.settings import AVERAGES, OWN, RATING_SPLIT, SEED, RunSettings, build_model
+from tlcore.experiments.settings import AVERAGES, OWN, RATING_SPLIT, RunSettings, build_model
 from tlcore.methods.lookup import known_methods
 from tlcore.methods.ranking.base import RecommenderBase
 from tlcore.methods.ranking.estimator import Recommender
 from tlcore.methods.registry import DEFAULT_RECOMMENDER
-from tlcore.pipeline.recommender import lists_for, saved
+from tlcore.pipeline.recommender import Lists, saved
 from tlcore.progress import report
 
 AUTO = "auto"  # the command's name for the default recommender
@@ -50,7 +49,7 @@ clicked_option = click.option(
     "--unlabeled", type=options.INPUT, help="A table of (user, item) with no rating, such as a click log."
 )
 @click.option("--titles", type=options.INPUT, help="A table of (item, title).")
-@click.option("--out", required=True, type=options.OUTPUT, help="The CSV of recommendations.")
+@options.output("--out", "The CSV of recommendations.", required=True)
 @click.option(
     "--method",
     type=click.Choice([AUTO, *RECOMMENDERS]),
@@ -59,10 +58,10 @@ clicked_option = click.option(
 )
 @click.option("--top", default=TOP, show_default=True, type=click.IntRange(1), help="Recommendations a user.")
 @clicked_option
-@click.option("--save", type=options.OUTPUT, help="Also write the Recommender to this file.")
-@click.option("--picks", type=options.OUTPUT, help="Also write the likely-positive items to this CSV.")
-@click.option("--history", type=options.OUTPUT, help="Also write the history to this CSV.")
-@click.option("--seed", default=0, help=SEED.help)
+@options.output("--save", "Also write the Recommender to this file.")
+@options.output("--picks", "Also write the likely-positive items to this CSV.")
+@options.history_option
+@options.seed_option
 @options.several(
     *(click.option(f"--{role.replace('_', '-')}-column", role, metavar="NAME") for role in ROLES)
 )
@@ -86,17 +85,8 @@ def recommend(out: Path, picks: Path | None, history: Path | None, save: Path | 
     if save:
         outputs.add_model(save, saved(trial.model))
     lists = recommendation_tables(trial, trial.model.users_, flags["top"], flags["exclude_clicked"])
-    outputs.add_table(out, _with_progress(lists), "recommendations")
+    outputs.add_table(out, with_progress(lists), "recommendations")
     outputs.write()
-
-
-def recommend_from_saved(
-    model: Recommender, tables: list[Table], exclude_clicked: bool
-) -> Iterator[pd.DataFrame]:
-    """Make, for `tlcore predict`, the lists of the users that the tables name."""
-    notes, lists = lists_for(model, tables, TOP, exclude_clicked)
-    tell(*notes)
-    return _with_progress((done, table.round(DECIMALS)) for done, table in lists)
 
 
 def _settings(flags: dict[str, Any]) -> RunSettings:
@@ -133,7 +123,7 @@ def _summarise(trial: Recommendation) -> None:
         click.echo(f"Picks above r0: {own['precision']:.1%}. Of as many by averages only: {control:.1%}.")
 
 
-def _with_progress(lists: Iterable[tuple[float, pd.DataFrame]]) -> Iterator[pd.DataFrame]:
+def with_progress(lists: Lists) -> Iterator[pd.DataFrame]:
     count = 0
     with progress_bar():
         for done, table in lists:

@@ -1,6 +1,6 @@
 import textwrap
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import click
 import pandas as pd
@@ -9,8 +9,8 @@ from tlcore.cli import options
 from tlcore.cli.domain_files import chosen_features, domain_file_options, read_domain_files
 from tlcore.cli.outputs import Outputs
 from tlcore.cli.running import progress_bar, tell
-from tlcore.data.domains import DomainSet, default_target, labelled_domains
-from tlcore.experiments.settings import OWN, RunSettings, load_data
+from tlcore.data.domains import default_target, labelled_domains
+from tlcore.experiments.settings import SEED
 from tlcore.pipeline.shift.findings import HEADINGS, ShiftReport
 from tlcore.pipeline.shift.report import report_on_set
 
@@ -18,7 +18,7 @@ PRINTED_COLUMNS = 10
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@options.files_argument
 @click.option("--target", help="The domain to look at. Default: the least labelled one.")
 @click.option(
     "--source",
@@ -26,7 +26,7 @@ PRINTED_COLUMNS = 10
     multiple=True,
     help="A domain to compare it with; repeat it. Default: all others that have labels, or else all others.",
 )
-@click.option("--out", type=options.OUTPUT, help="Also write every column's shift to this CSV.")
+@options.output("--out", "Also write every column's shift to this CSV.")
 @domain_file_options
 def shift(out: Path | None, **flags: Any) -> None:
     """Show whether, where and how a target differs from the sources.
@@ -36,14 +36,14 @@ def shift(out: Path | None, **flags: Any) -> None:
     outputs = Outputs(flags["files"], tables=[out])
     data, target, sources = read_domain_files(flags, needs_classes=False)
     outputs.protect_labels(data.roles, data.rows)
-    settings = RunSettings(OWN, "", data_options=chosen_features(flags), seed=flags["seed"])
-    data = cast(DomainSet, load_data(settings, data))
+    SEED.check("seed", flags["seed"])
+    data = data.with_features(**chosen_features(flags))
     target = target or default_target(data)
     others = [name for name in data.domain_names if name != target]
     sources = sources or tuple([name for name in labelled_domains(data) if name != target] or others)
     tell(*data.notes, f"Comparing {target} with {', '.join(sources)}.")
     with progress_bar():
-        report = report_on_set(data, target, sources, settings.seed)
+        report = report_on_set(data, target, sources, flags["seed"])
     tell(*report.data_notes)
     _print(report)
     if out:
