@@ -23,8 +23,8 @@ from tlcore.methods.lookup import as_method_key, find_method
 from tlcore.parameters import Parameter, check_names
 from tlcore.player.document import FOR_A_NOTEBOOK, in_a_frame, rows_in_file, run_document
 from tlcore.player.exploration import Exploration
-from tlcore.views import record, view_for, view_of
-from tlcore.views.base import Frame, describe_score
+from tlcore.views import frame_of, record, view_for
+from tlcore.views.base import describe_score
 from tlcore.views.rows import Explanation, RowRecorder
 
 # The settings whose one value is a list, or a list of lists.
@@ -60,9 +60,8 @@ class LabRun:
 
     def figures(self) -> dict[str, Figure]:
         """Draw the page's Plotly figures at the last step, by name, such as "objective" and "accuracy"."""
-        view = view_of(self._run)
-        frame = Frame(self._run, self._run.history)
-        drawn = view.figures(frame) | view.more_figures(frame)
+        frame = frame_of(self._run)
+        drawn = frame.view.figures(frame) | frame.view.more_figures(frame)
         return {name: figure for name, figure in drawn.items() if figure is not None}
 
     def changes(self) -> pd.DataFrame:

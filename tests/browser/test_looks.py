@@ -16,11 +16,11 @@ FAINT_WORDS = Path(__file__).with_name("faint_words.js").read_text()
 CUT_WORDS = """chart => {
     const whole = chart.getBoundingClientRect();
     const plot = chart.querySelector(".nsewdrag").getBoundingClientRect();
-    return [...chart.querySelectorAll(".gtitle, .xtitle, .ytitle, .bartext")].filter(words => {
+    return [...chart.querySelectorAll(".title, .xtitle, .ytitle, .bartext")].filter(words => {
         const { left, right, top, bottom } = words.getBoundingClientRect();
         const edge = words.matches(".bartext") ? plot.left : whole.left;
         return left < edge - 1 || right > whole.right + 1 || top < whole.top - 1 || bottom > whole.bottom + 1
-            || (words.matches(".gtitle") && bottom > plot.top + 1);
+            || (words.matches(".title") && bottom > plot.top + 1);
     }).map(words => words.textContent);
 }"""
 

@@ -65,7 +65,7 @@ def test_each_word_is_planted_once():
 
 
 def test_the_alike_concepts_find_the_targets_planted_words(trial):
-    table = concepts(trial.run, trial.fitted["psf"], trial.task)[-1]
+    table = concepts(trial)[-1]
     assert {"alike: positive, electronics", "alike: negative, electronics"} <= set(
         table["Target: planted as"]
     )

@@ -12,8 +12,7 @@ from tlcore.experiments.store import RunStore, export_run, import_run, without_r
 from tlcore.home import home_folder
 from tlcore.notes import Note
 from tlcore.player.film import film_of
-from tlcore.views import record, view_of
-from tlcore.views.base import Frame
+from tlcore.views import frame_of, record, view_of
 
 EMPTY = Run(RunSettings("toy", "dam"), ClassFacts("Classification"), STOPPED)
 has_modes = pytest.mark.skipif(os.name == "nt", reason="Windows has no file modes")
@@ -79,8 +78,8 @@ def test_a_run_on_an_upload_is_saved_without_its_rows_and_still_draws(settings, 
     assert longest_list(saved.to_json()) < 50
     assert saved.scores == import_run(export_run(run, ""))[0].scores
     assert saved.history_table().equals(run.history_table())
-    view, frame = view_of(saved), Frame(saved, saved.history)
-    assert view.headline(frame) == view.headline(Frame(run, run.history)) and view.verdict(frame) is not None
+    view, frame = view_of(saved), frame_of(saved)
+    assert view.headline(frame) == view.headline(frame_of(run)) and view.verdict(frame) is not None
     assert film_of(saved)["figures"]
     built_in = replace(run, settings=replace(settings, data=data))
     assert without_rows(built_in) is built_in

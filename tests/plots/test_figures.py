@@ -5,22 +5,22 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from tlcore.plots.bars import bar_chart, dot_chart, grouped_bars, subset_scores
+from tlcore.plots.bars import bar_chart, column_chart, dot_chart, grouped_bars, subset_scores
 from tlcore.plots.curves import MOST_POINTS, Line, line_chart
 from tlcore.plots.figure import FAINT
-from tlcore.plots.grids import heat_map, pixel_maps
+from tlcore.plots.grids import heat_map
 from tlcore.plots.points import crossing_chart, point_chart, preference_histogram
 
 TAG = "<a href=x>"
 SUBSETS = [[TAG], ["b"], [TAG, "b"]]
 FIGURES = {
     "bars": bar_chart(TAG, {TAG: 1}, TAG, "d"),
-    "dots": dot_chart(TAG, [TAG], [1], TAG, number_format="d", colours=["red"], spreads=[0.1], baseline=0.5),
-    "groups": grouped_bars(TAG, [TAG], {TAG: ([1], "red")}, TAG),
+    "dots": dot_chart(TAG, pd.DataFrame({"value": 1, "low": 0, "high": 2}, [TAG]), TAG, "d", "red", 0.5),
+    "groups": grouped_bars(TAG, pd.DataFrame([[1]], [TAG], [TAG]), ["red"], TAG),
     "lines": line_chart(TAG, [Line(TAG, [0, 1], [1, 2])], TAG, TAG, log=True, breaks=[(0, TAG)]),
     "heat": heat_map(TAG, pd.DataFrame([[1]], [TAG], [TAG]), TAG, TAG),
-    "pixels": pixel_maps(TAG, {TAG: np.ones((1, 4))}, [TAG], (2, 2)),
-    "points": point_chart(TAG, [[0, 1]], [TAG], {TAG: "red"}, axes=(TAG, TAG)),
+    "columns": column_chart(TAG, pd.DataFrame([[1]], [TAG], [TAG]), ["red"], TAG, TAG),
+    "points": point_chart(TAG, [[0, 1]], [0], {TAG: "red"}, axes=(TAG, TAG)),
     "crossing": crossing_chart(TAG, [TAG], [None], [[3]], [[0]], 3.5),
     "subsets": subset_scores("Accuracy", SUBSETS, [0.6, 0.7, 0.8], [], 0.5, {TAG: "red", "b": "blue"}),
 }
@@ -51,6 +51,16 @@ def test_the_histogram_changes_colour_at_r0():
     assert bars["y"] == [0.25, 0.25, 0.5]
 
 
+def test_a_negative_bar_ends_at_zero_and_keeps_its_number():
+    (bars,) = bar_chart("", {"gain": 2, "loss": -3}, "", "d").data
+    assert [*bars.base, *bars.x, *bars.customdata] == [0, -3, 2, 3, 2, -3]
+
+
+def test_an_axis_spans_the_places_of_every_step():
+    chart = crossing_chart("", ["a"], [None], [[1], [5], [3]], [[0]] * 3, 3.5)
+    assert (list(chart.data[0].x), list(chart.layout.xaxis.autorangeoptions.include)) == ([3], [1, 5])
+
+
 def test_an_unfinished_cell_stays_blank():
     assert heat_map("", pd.DataFrame([[1, np.nan]]), "", "").to_dict()["data"][0]["z"] == [[1, None]]
 
@@ -65,7 +75,7 @@ def test_long_names_are_wrapped_and_not_cut():
     shown = [
         bar_chart("", {name: 1}, "", "d").to_dict()["layout"]["yaxis"]["ticktext"][0],
         line_chart("", [Line(name, [0], [0])], "", "").to_dict()["data"][0]["name"],
-        point_chart("", [[0, 1]], [name], {name: "red"}).to_dict()["data"][-1]["name"],
+        point_chart("", [[0, 1]], [0], {name: "red"}).to_dict()["data"][-1]["name"],
     ]
     assert [each.replace("<br>", " ") for each in shown] == [name] * 3
     sources = subset_scores(

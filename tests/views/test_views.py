@@ -11,8 +11,8 @@ from tlcore.experiments.settings import RunSettings
 from tlcore.experiments.store import export_run, import_run
 from tlcore.player.film import film_of, overlay_film
 from tlcore.progress import reporting
-from tlcore.views import classifier, psf, record, view_for, view_of
-from tlcore.views.base import MOST_STEPS, SHARE_OF_START, Finding, Frame, scores_table
+from tlcore.views import classifier, frame_of, psf, record, view_for, view_of
+from tlcore.views.base import SHARE_OF_START, Finding, scores_table
 
 TEXT = {"per_domain": 40}
 RATINGS = {"n_users": 40}
@@ -59,12 +59,12 @@ def test_every_step_draws_and_a_saved_run_draws_the_same(name):
     saved, _ = import_run(export_run(run, name))
     view = view_of(run)
     for steps in range(len(run.history) + 1):
-        frame = Frame(run, run.history[:steps], pinned=run)
+        frame = replace(frame_of(run, pinned=run), history=run.history[:steps])
         figures = drawn(frame)
         assert all(str(metric) != "nan" for metric in view.headline(frame))
     assert view.verdict(frame)
     assert NAMES[name] <= set(figures)
-    assert figures == drawn(Frame(saved, saved.history, pinned=saved))
+    assert figures == drawn(frame_of(saved, pinned=saved))
     assert len(scores_table(run).data) == len(run.scores)
 
 
@@ -79,19 +79,17 @@ def test_a_run_of_a_method_that_is_gone_gets_the_view_of_its_kind():
 def test_transfer_helps_on_each_papers_demonstration(method, data):
     split = {"labels_per_class": 3} if method == "dam" else {}
     run = record(RunSettings(data, method, split=split), side_fits=method == "stl").run
-    findings = [each for each in view_of(run).verdict(Frame(run, run.history)) if isinstance(each, Finding)]
+    findings = [each for each in view_of(run).verdict(frame_of(run)) if isinstance(each, Finding)]
     assert findings[0].tone == "good"
 
 
 def test_an_estimate_is_a_headline_beside_the_truth_and_the_choice_lists_its_evidence():
     trial = trial_of("auto")
     run = trial.run
-    numbers = {metric.label: metric.value for metric in classifier.headline(Frame(run, run.history))}
+    numbers = {metric.label: metric.value for metric in classifier.headline(frame_of(run))}
     assert numbers["Estimated accuracy"] == "{:.0%} to {:.0%}".format(*trial.model.accuracy_range_)
     assert numbers["No transfer"] == run.scores["pooled-lr"]["accuracy"]
-    evidence, sources = (
-        part.data for part in classifier.choice(run, trial.pipeline, trial.task) if hasattr(part, "data")
-    )
+    evidence, sources = (part.data for part in classifier.choice(trial.model) if hasattr(part, "data"))
     assert len(evidence) == len(trial.model.evidence_)
     assert sources["Used"].tolist() == ["Yes"] * 3
 
@@ -100,7 +98,7 @@ def test_the_sources_gains_stand_beside_no_transfer():
     run = trial_of("psf").run
     finding, figures, _ = psf.contributions(run)
     assert f"{run.scores['pooled-lr']['accuracy']:.1%}" in finding.text
-    assert figures["contributions"].data[0].x == pytest.approx(
+    assert figures["contributions"].data[0].customdata == pytest.approx(
         [100 * gain for gain in run.facts.contributions.values()]
     )
 
@@ -131,7 +129,7 @@ def test_a_film_has_every_part_for_every_step_and_the_verdict_only_at_the_last(n
     for figure in map(json.loads, (film["figures"] | film["more"]).values()):
         for move in figure["layout"].get("meta", {}).get("moves", []):
             assert len(json.loads(move["steps"])) == len(film["steps"])
-    verdict = [each for each in view.verdict(Frame(run, run.history)) if isinstance(each, Finding)]
+    verdict = [each for each in view.verdict(frame_of(run)) if isinstance(each, Finding)]
     assert verdict and set(verdict) <= set(film["sentences"][-1])
     assert {each.tone for sentences in film["sentences"][:-1] for each in sentences} <= {"neutral"}
 
@@ -140,7 +138,7 @@ def test_a_long_run_is_thinned_and_keeps_its_ends():
     run = trial_of("rival").run
     long = replace(run, history=[run.history[-1] | {"iteration": step} for step in range(1000)])
     steps = film_of(long)["steps"]
-    assert (steps[0], steps[-1]) == (0, 999) and len(steps) <= MOST_STEPS + 1
+    assert (steps[0], steps[-1]) == (0, 999) and len(steps) <= 201
 
 
 @pytest.mark.parametrize(("factor", "as_shares"), [(1.5, False), (100, True)])
@@ -169,7 +167,7 @@ def test_the_first_figure_follows_one_viewers_items_and_the_models_picks(name):
     shown, last = run.facts.shown, run.history[-1]
     own = task.hidden[task.hidden["user"] == shown.viewer].head(len(shown.titles))
     picks = trial.model.likely_positive_.query("user == @shown.viewer")
-    assert next(iter(drawn(Frame(run, run.history)))) == "likely_positive"
+    assert next(iter(drawn(frame_of(run)))) == "likely_positive"
     assert (shown.titles, shown.ratings) == (list(own["item"].map(task.data.titles)), list(own["rating"]))
     assert last["shown"] == pytest.approx(trial.model.predict(own), abs=1e-3)
     assert last["picked"] == list(own["item"].isin(picks["item"])) and "picked" not in run.history[0]

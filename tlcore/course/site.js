@@ -3,9 +3,9 @@
 const main = document.querySelector("main");
 const here = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 const address = (place) => `#${new URLSearchParams(place)}`;
-const link = (label, place) => Object.assign(element("a", "", label), { href: address(place) });
-const html = (innerHTML, tag = "div", className = "") => Object.assign(element(tag, className), { innerHTML }); // only ours
-const entry = (term) => element("div", "", element("b", "", term), html(COURSE.glossary[term]));
+const link = (label, place) => elementWith("a", { href: address(place) }, label);
+const html = (innerHTML) => elementWith("div", { innerHTML }); // only ours
+const entry = (term) => element("div", element("b", term), html(COURSE.glossary[term]));
 
 function openPlace() {
   const { chapter, track = Object.keys(COURSE.tracks).at(-1), glossary } = here();
@@ -15,17 +15,17 @@ function openPlace() {
   document.querySelector("nav").replaceChildren(link("Contents", {}), link("Glossary", { glossary: "" }), ...beside("← Back", -1), ...beside("Next →", 1));
   const title = at >= 0 ? COURSE.titles[chapter] : glossary == null ? "Transfer Lab: the course" : "Glossary";
   document.title = title;
-  main.replaceChildren(element("h1", "", title));
+  main.replaceChildren(element("h1", title));
   scrollTo(0, 0);
   if (at >= 0) {
     main.onward = beside("Next chapter →", 1);
-    main.append(Object.assign(document.createElement("script"), { src: `${COURSE.folder}/${chapter}.js` })); // a disk allows no fetch
+    main.append(elementWith("script", { src: `${COURSE.folder}/${chapter}.js` })); // a disk allows no fetch
   } else if (glossary != null) {
     main.append(...Object.keys(COURSE.glossary).map(entry));
   } else {
     for (const [track, [name, purpose, keys]] of Object.entries(COURSE.tracks)) {
-      const items = keys.map((key) => element("li", "", link(COURSE.titles[key], { track, chapter: key })));
-      main.append(element("h2", "", name), purpose, element("ol", "", ...items));
+      const items = keys.map((key) => element("li", link(COURSE.titles[key], { track, chapter: key })));
+      main.append(element("h2", name), purpose, element("ol", ...items));
     }
   }
 }
@@ -35,7 +35,7 @@ function arrived(chapter) {
   const place = here();
   if (place.chapter !== chapter.key || main.querySelector(".chapter")) return;
   const { axes } = chapter.scenes;
-  const [stage, reading, outcome, why] = ["scenes", "reading", "outcome", "why"].map((name) => element("div", name));
+  const [stage, reading, outcome, why] = ["scenes", "reading", "outcome", "why"].map((name) => element(`div.${name}`));
   const scenes = new Scenes(stage, (film) => {
     if (!stage.isConnected) return; // the reader has moved on
     scenes.passage.innerHTML = film.passage;
@@ -50,15 +50,15 @@ function arrived(chapter) {
     why.innerHTML = chapter.why;
   };
   const options = chapter.options.map((option, at) =>
-    Object.assign(html(option, "button", "option"), { onclick: () => (answer(at), shown.then(() => scenes.moveTo(chapter.reveal))) }));
+    elementWith("button.option", { innerHTML: option, onclick: () => (answer(at), shown.then(() => scenes.moveTo(chapter.reveal))) }));
   const isAnswered = place.answer in options;
   if (isAnswered) answer(Number(place.answer));
   outcome.role = "status";
   stage.append(reading);
-  const terms = element("details", "", element("summary", "", "Terms"), ...chapter.terms.map(entry));
-  const end = element("div", "", why, terms, element("p", "", ...main.onward), element("small", "", "Synthetic data; real fits."));
+  const terms = element("details", element("summary", "Terms"), ...chapter.terms.map(entry));
+  const end = element("div", why, terms, element("p", ...main.onward), element("small", "Synthetic data; real fits."));
   const linked = axes.map(({ name, shown, start }, at) => (shown.includes(place[name]) ? shown.indexOf(place[name]) : isAnswered ? chapter.reveal[at] : start));
-  main.append(element("div", "chapter", element("div", "", html(chapter.text), ...options, outcome), stage, end));
+  main.append(element("div.chapter", element("div", html(chapter.text), ...options, outcome), stage, end));
   const shown = scenes.show(chapter.scenes, linked);
 }
 

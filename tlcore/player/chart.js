@@ -1,9 +1,8 @@
 // One figure in a box. It is drawn once for a whole run, and `seek` then moves it to any step without a redraw.
 // A trace with `meta.grows` is uncovered up to the step's x. `layout.meta.moves` holds other traces' values by step.
 
-const TITLE_LINE = 18; // pixels
+const TITLE_ROOM = 36; // pixels of a figure's top margin, less a line of text
 const IS_TOUCH = matchMedia("(pointer: coarse)").matches;
-const BUTTONS_WIDTH = IS_TOUCH ? 70 : 0; // without a mouse they always show, beside the title
 const CONFIG = { displaylogo: false, showSendToCloud: false, displayModeBar: IS_TOUCH || "hover" };
 const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: false }, mode: "immediate" };
 const SVG = "http://www.w3.org/2000/svg";
@@ -11,6 +10,7 @@ const SVG = "http://www.w3.org/2000/svg";
 class Chart {
   constructor(box, onpick) {
     this.box = Object.assign(box, { role: "figure" });
+    this.title = box.appendChild(element("b.title")); // Plotly's own would be cut at the edge, not wrapped
     this.id = `tlcore-${Math.random().toString(36).slice(2)}`;
     if (onpick) onPlotClick(box, (x, y) => this.picks && onpick(this.rowAt(x, y)));
     // Out of sight a chart waits, so that a slow browser spends its time on what shows.
@@ -24,40 +24,33 @@ class Chart {
   // Plotly.react redraws in place: no blank frame, and zoom and legend toggles survive.
   show(json) {
     this.json = json;
-    return (this.drawing = Promise.allSettled([this.drawing]).then(() => this.draw()));
+    this.drawing = Promise.allSettled([this.drawing]).then(() => this.draw());
   }
 
   async draw() {
     const { box, json } = this;
     const { color, fontFamily, fontSize } = getComputedStyle(box);
-    const { clientWidth: width, clientHeight: height } = box;
-    const state = [json, color, width, height].join();
+    const width = box.clientWidth;
+    const state = [json, color, width, box.clientHeight].join();
     if (!json || !width || state === box.drawn) return;
     const { data, layout } = JSON.parse(json);
     const title = plainText(layout.title.text);
+    this.title.textContent = title;
+    const height = box.clientHeight - this.title.offsetHeight;
     const clear = "rgba(0,0,0,0)";
     const font = { color, family: fontFamily, size: parseFloat(fontSize) };
     const modebar = { bgcolor: clear, color: "#8A8F98", activecolor: color };
-    Object.assign(layout, { font, modebar, width, height, paper_bgcolor: clear, plot_bgcolor: clear, uirevision: title });
-    layout.title.font = { size: font.size + 2 };
-    layout.margin.t += font.size - 12;
-    layout.margin.r *= font.size / 12;
-    if (IS_TOUCH) layout.dragmode = false; // a finger scrolls the page
+    const margin = { ...layout.margin, t: layout.margin.t - TITLE_ROOM + font.size, r: (layout.margin.r * font.size) / 12 };
+    const look = { title: null, margin, font, modebar, width, height, paper_bgcolor: clear, plot_bgcolor: clear };
     this.moves = (layout.meta?.moves ?? []).map((move) => ({ ...move, steps: JSON.parse(move.steps) }));
     this.picks = layout.meta?.picks;
     box.classList.toggle("pickable", Boolean(this.picks));
-    delete layout.meta;
-    const traces = [...data, ...this.moves.flatMap((move) => extentOf(move, data[move.trace]))];
     box.config ??= { ...CONFIG, modeBarButtons: [[...fileButtons(data), ...(IS_TOUCH ? [] : ["resetScale2d"])]] };
-    Object.assign(box, { ariaLabel: title, unwrapped: layout, drawn: null });
+    Object.assign(box, { ariaLabel: title, titled: layout, drawn: null });
     // Resized during a move, Plotly would leave a second subplot where the old size had it.
     if (box.layout?.height !== height || box.layout.width !== width) Plotly.purge(box);
-    // The plot's size is known only once it is drawn, so titles that turn out too long take a second pass.
-    const wrappedNow = () => withWrappedTitles(layout, width, box._fullLayout?._size);
-    const first = wrappedNow();
-    await Plotly.react(box, traces, first, box.config);
-    const second = wrappedNow();
-    if (titlesOf(second) !== titlesOf(first)) await Plotly.react(box, traces, second, box.config);
+    // A finger scrolls the page, and does not zoom.
+    await Plotly.react(box, data, { ...layout, ...look, meta: null, uirevision: title, dragmode: !IS_TOUCH && "zoom" }, box.config);
     box.removeAllListeners("plotly_afterplot");
     box.on("plotly_afterplot", () => {
       this.uncover();
@@ -133,43 +126,4 @@ function onPlotClick(box, listener) {
     const { left, top } = target.getBoundingClientRect();
     listener(box._fullLayout.xaxis.p2d(clientX - left), box._fullLayout.yaxis.p2d(clientY - top));
   };
-}
-
-// Two unseen points that make an axis span every step, so that it holds still.
-function extentOf({ name, steps }, trace) {
-  const values = name.length === 1 ? steps.flat().filter(Number.isFinite) : [];
-  if (!values.length) return [];
-  const ends = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b)));
-  const [x, y] = [trace.x, trace.y].map((all) => Array(2).fill(all.find(Number.isFinite)));
-  return [{ x, y, [name]: ends, mode: "markers", opacity: 0, hoverinfo: "skip", showlegend: false, meta: { csv: false } }];
-}
-
-const titlesOf = (layout) => [layout, layout.xaxis, layout.yaxis].map((part) => part.title?.text).join();
-
-// Plotly never breaks a title, and cuts it at the chart's edge. An axis's title is centred on the plot.
-function withWrappedTitles(layout, width, plot = { w: width, h: Infinity, l: 0, r: 0, t: 0, b: 0 }) {
-  if (!width) return layout;
-  const font = `${layout.font.size + 2}px ${layout.font.family}`;
-  const wrapped = (part, room, weight = "") =>
-    part.title?.text ? { ...part, title: { ...part.title, text: wrap(part.title.text, room - 8, weight + font) } } : part;
-  const whole = wrapped(layout, width - BUTTONS_WIDTH, "bold ");
-  const addedLines = whole.title.text.split("<br>").length - 1;
-  return {
-    ...whole,
-    title: { ...whole.title, pad: { t: addedLines ? 10 : 0 } }, // Plotly hangs several lines from the first one's baseline
-    margin: { ...layout.margin, t: layout.margin.t + TITLE_LINE * addedLines },
-    xaxis: wrapped(layout.xaxis, plot.w + 2 * Math.min(plot.l, plot.r)),
-    yaxis: wrapped(layout.yaxis, plot.h + 2 * Math.min(plot.t, plot.b)),
-  };
-}
-
-function wrap(text, room, font) {
-  const ruler = Object.assign((window.tlcoreRuler ??= document.createElement("canvas").getContext("2d")), { font });
-  const lines = [];
-  for (const word of text.split(" ")) {
-    const longer = `${lines.at(-1)} ${word}`;
-    if (lines.length && ruler.measureText(plainText(longer)).width <= room) lines[lines.length - 1] = longer;
-    else lines.push(word);
-  }
-  return lines.join("<br>");
 }

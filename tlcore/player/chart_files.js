@@ -4,21 +4,22 @@ const fileButtons = (traces) => [
   ...(traces.some(holdsData) ? [{ name: "Download its data as CSV", icon: Plotly.Icons.disk, click: saveCsv }] : []),
 ];
 const SVG_WIDTH = 800, SVG_HEIGHT = 480; // pixels, at least: a figure for a page, however small it is on screen
+const SVG_LETTER = 11; // pixels, of its title
 
 const fileName = (box) => box.ariaLabel.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "");
 
 // Black on white in a common font, whatever the page's theme.
 function saveSvg(box) {
   const font = { ...box.layout.font, color: "black", family: "Helvetica, Arial, sans-serif" };
-  const [width, height] = [Math.max(SVG_WIDTH, box.clientWidth), Math.max(SVG_HEIGHT, box.layout.height)];
-  const { title, margin, xaxis, yaxis } = box.unwrapped;
-  const axes = { xaxis: { ...box.layout.xaxis, title: xaxis.title }, yaxis: { ...box.layout.yaxis, title: yaxis.title } };
-  const layout = withWrappedTitles({ ...box.layout, ...axes, title, margin, font, paper_bgcolor: "white" }, width);
+  const width = Math.max(SVG_WIDTH, box.clientWidth, SVG_LETTER * box.ariaLabel.length);
+  const height = Math.max(SVG_HEIGHT, box.clientHeight);
+  const { title, margin } = box.titled;
+  const layout = { ...box.layout, title, margin, font, paper_bgcolor: "white" };
   Plotly.downloadImage({ data: box.data, layout }, { format: "svg", filename: fileName(box), width, height });
 }
 
-// Guides are marked with NO_DATA, from plots/figure.py. A grid that cannot be hovered over is a tint or a picture.
-const holdsData = (trace) => trace.meta?.csv !== false && !(trace.z && trace.hoverinfo === "skip");
+// Guides are marked with NO_DATA, from plots/figure.py.
+const holdsData = (trace) => trace.meta?.csv !== false;
 
 function saveCsv(box) {
   // Only _fullData has Plotly's packed arrays unpacked.
@@ -28,28 +29,25 @@ function saveCsv(box) {
   const header = [...new Set(rows.flatMap((row) => [...row.keys()]))];
   const lines = [header, ...rows.map((row) => header.map((name) => row.get(name)))].map((cells) => cells.map(csvCell).join(",") + "\r\n");
   const href = URL.createObjectURL(new Blob(["\ufeff", lines.join("")], { type: "text/csv" }));
-  Object.assign(document.createElement("a"), { href, download: `${fileName(box)}.csv` }).click();
+  elementWith("a", { href, download: `${fileName(box)}.csv` }).click();
   URL.revokeObjectURL(href);
 }
 
 // Each row maps a column's name to its cell. A point without a value makes none.
 function rowsOf(trace, { name, meta }, { xaxis, yaxis }) {
   const row = (...cells) => new Map([["Series", name], ...cells].filter(([, cell]) => cell != null));
-  const onAxis = (axis, value, untitled) => [axis.title?.text || (axis.ticktext ? "Name" : untitled), nameAt(axis, value)];
+  const onAxis = (axis, value, untitled) => [axis.title?.text || untitled, nameAt(axis, value)];
   if (meta?.csv) {
     const rows = meta.csv[0][1].map((_, index) => meta.csv.map(([column, cells]) => [column, cells[index]]));
     return rows.filter((cells) => cells.at(-1)[1] != null).map((cells) => row(...cells));
   }
   if (trace.z) {
-    const place = (axis, values, index, untitled) => [axis.title?.text || untitled, nameAt(axis, values?.[index] ?? index)];
     return Array.from(trace.z).flatMap((values, down) =>
       Array.from(values).flatMap((value, across) =>
-        Number.isFinite(value) ? [row(place(yaxis, trace.y, down, "Row"), place(xaxis, trace.x, across, "Column"), ["Value", value])] : []));
+        Number.isFinite(value) ? [row(onAxis(yaxis, down, "Row"), onAxis(xaxis, trace.x?.[across] ?? across, "Column"), ["Value", value])] : []));
   }
-  const { array: above, arrayminus: below = above } = trace.error_x ?? {};
-  const range = (x, index) => (above ? [["Low", x - below[index]], ["High", x + above[index]]] : []);
   return Array.from(trace.x ?? []).flatMap((x, index) =>
-    x == null || trace.y[index] == null ? [] : [row(onAxis(xaxis, x, "x"), onAxis(yaxis, trace.y[index], "y"), ...range(x, index))]);
+    x == null || trace.y[index] == null ? [] : [row(onAxis(xaxis, x, "x"), onAxis(yaxis, trace.y[index], "y"))]);
 }
 
 // On an axis of names, that of the nearest tick: one name may stand under a group of columns.

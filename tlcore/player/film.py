@@ -6,8 +6,9 @@ from typing import Any
 
 from tlcore.experiments.labels import describe
 from tlcore.experiments.run import STOPPED, Run
-from tlcore.views import view_of
-from tlcore.views.base import Figures, Finding, Frame, Metric, Sentences, describe_score, thinned
+from tlcore.plots.figure import thinned
+from tlcore.views import frame_of
+from tlcore.views.base import Figures, Finding, Metric, Sentences, describe_score
 from tlcore.views.overlay import overlay, scores_at
 
 Film = dict[str, Any]
@@ -16,9 +17,9 @@ LEAST_SECONDS = 3  # that a film takes at the normal pace
 
 def film_of(run: Run, pinned: Run | None = None, pinned_as: str = "Pinned") -> Film:
     """Make the film of a run, as far as it has got."""
-    view = view_of(run)
-    history = run.history[:]  # its fit may be adding to it
-    whole = Frame(run, history, pinned, pinned_as, view.step_name)
+    whole = frame_of(run, pinned, pinned_as)
+    view = whole.view
+    history = whole.history
     frames = [replace(whole, history=history[: place + 1]) for place in thinned(range(len(history)))]
     sentences = [view.story(frame) for frame in frames] or [[]]
     if whole.is_last:

@@ -2,35 +2,37 @@
 
 const PACES = { slow: 0.25, normal: 1, fast: 3, full: Infinity }; // times the film's own pace
 
-// Text is only ever set as text, since it may be a user's.
-function element(tag, className, ...children) {
+// `kind` is a tag, with any class after a dot. Text is only ever set as text, since it may be a user's.
+function element(kind, ...children) {
+  const [tag, className = ""] = kind.split(".");
   const made = Object.assign(document.createElement(tag), { className });
   made.append(...children);
   return made;
 }
 
-const button = (label, onclick, title = "") => Object.assign(element("button", "", label), { onclick, title });
-const sentence = ([lead, text, tone]) => element("span", "", element("b", tone, lead), ` ${text} `);
+const elementWith = (kind, properties, ...children) => Object.assign(element(kind, ...children), properties);
+const button = (label, onclick, title = "") => elementWith("button", { onclick, title }, label);
+const sentence = ([lead, text, tone]) => element("span", element(`b.${tone}`, lead), ` ${text} `);
 
 class Player {
   constructor(root) {
     this.root = root;
     this.charts = new Map(); // by the figure's name
     this.playButton = button("Play", () => this.play(!this.isPlaying), "Space");
-    this.scrubber = Object.assign(element("input", ""), { type: "range", ariaLabel: "Step in view" });
+    this.scrubber = elementWith("input", { type: "range", ariaLabel: "Step in view" });
     this.scrubber.oninput = () => this.hold(this.scrubber.valueAsNumber);
     const paces = Object.keys(PACES).map((name) => new Option(`${name[0].toUpperCase()}${name.slice(1)} pace`, name));
-    this.pace = Object.assign(element("select", "", ...paces), { ariaLabel: "Pace", value: "normal" });
+    this.pace = elementWith("select", { ariaLabel: "Pace", value: "normal" }, ...paces);
     for (const part of ["counter", "status", "headline", "verdict", "figures", "about", "more", "caption"]) {
-      this[part] = element("div", part);
+      this[part] = element(`div.${part}`);
     }
     const steps = [button("Back", () => this.hold(this.step - 1), "←"), button("Step", () => this.hold(this.step + 1), "→")];
-    this.controls = element("div", "controls", this.playButton, ...steps, this.scrubber, this.counter, this.pace);
-    this.folded = element("details", "", element("summary", "", "More charts"), this.more);
+    this.controls = element("div.controls", this.playButton, ...steps, this.scrubber, this.counter, this.pace);
+    this.folded = element("details", element("summary", "More charts"), this.more);
     this.folded.ontoggle = () => this.draw();
     this.panel = new RowPanel((row) => this.pick(row));
     root.classList.add("tlcore-player");
-    const numbers = element("div", "numbers", this.headline, element("div", "words", this.status, this.verdict));
+    const numbers = element("div.numbers", this.headline, element("div.words", this.status, this.verdict));
     root.append(this.controls, numbers, this.figures, this.about, this.caption, this.folded);
     root.onkeydown = (press) => this.onKey(press);
   }
@@ -45,7 +47,7 @@ class Player {
     this.scrubber.max = this.last;
     this.controls.hidden = !status && !this.last;
     this.folded.hidden = !Object.keys(film.more).length;
-    this.about.replaceChildren(...film.about.map((line) => element("div", "", sentence(line))));
+    this.about.replaceChildren(...film.about.map((line) => element("div", sentence(line))));
     this.caption.textContent = film.caption;
     if (isNew) {
       if (pace in PACES && pace !== this.linkedPace) this.pace.value = this.linkedPace = pace;
@@ -67,16 +69,17 @@ class Player {
     this.charts = new Map();
     const place = (grid, figures) => {
       const boxes = Object.entries(figures).map(([name, json]) => {
-        this.charts.set(name, before.get(name) ?? new Chart(element("div", "tlcore-chart"), (row) => this.pick(row)));
-        return this.charts.get(name).box;
+        const chart = before.get(name) ?? new Chart(element("div.tlcore-chart"), (row) => this.pick(row));
+        this.charts.set(name, chart);
+        chart.show(json); // which draws once the box is in its place
+        return chart.box;
       });
       if (grid === this.figures && this.film.panel) boxes.push(this.panel.box);
-      grid.dataset.count = boxes.length;
       if (boxes.length !== grid.children.length || boxes.some((box, at) => box !== grid.children[at])) grid.replaceChildren(...boxes);
-      return Object.entries(figures).map(([name, json]) => this.charts.get(name).show(json));
     };
-    const drawings = [...place(this.figures, this.film.figures), ...place(this.more, this.folded.open ? this.film.more : {})];
-    this.drawing = Promise.allSettled(drawings);
+    place(this.figures, this.film.figures);
+    place(this.more, this.folded.open ? this.film.more : {});
+    this.drawing = Promise.allSettled(Array.from(this.charts.values(), (chart) => chart.drawing));
     this.render();
   }
 
@@ -129,12 +132,11 @@ class Player {
     const x = film.steps[step];
     this.root.dataset.step = this.scrubber.value = step;
     this.scrubber.ariaValueText = this.counter.textContent = x == null ? "" : `${film.stepName} ${x} of ${film.steps.at(-1)}`;
-    const metric = ([label, value]) =>
-      Object.assign(element("div", "metric", element("small", "", label), element("b", "", value)), { title: film.helps[label] ?? "" });
+    const metric = ([label, value]) => elementWith("div.metric", { title: film.helps[label] ?? "" }, element("small", label), element("b", value));
     this.headline.replaceChildren(...film.headlines[step].map(metric));
     this.verdict.replaceChildren(...film.sentences[step].map(sentence));
     if (this.lesson && film.sentences[step].some(([lead]) => lead.startsWith("Transfer hurts"))) {
-      this.verdict.append(Object.assign(element("a", "", "When does transfer hurt?"), { href: this.lesson, target: "_blank" }));
+      this.verdict.append(elementWith("a", { href: this.lesson, target: "_blank" }, "When does transfer hurt?"));
     }
     if (film.panel) this.panel.seek(step, x);
     for (const chart of this.charts.values()) chart.seek(step, step < this.last ? x : null);

@@ -7,10 +7,10 @@ function unpacked(base64) {
 
 class RowPanel {
   constructor(onpick) {
-    this.list = Object.assign(element("select", ""), { ariaLabel: "Row to follow" });
+    this.list = elementWith("select", { ariaLabel: "Row to follow" });
     this.list.onchange = () => onpick(this.list.value ? Number(this.list.value) : null);
-    this.body = element("div", "body");
-    this.box = element("div", "row-panel", this.list, this.body);
+    this.body = element("div.body");
+    this.box = element("div.row-panel", this.list, this.body);
   }
 
   show(panel) {
@@ -25,15 +25,15 @@ class RowPanel {
     if (!this.box.classList.toggle("open", row != null)) {
       return this.body.replaceChildren("Click a dot or a line in the first two charts, or pick a row here, to see why it turned.");
     }
-    const picture = () => Object.assign(new Image(), { src: `data:image/jpeg;base64,${cards[row]}`, alt: "The row's picture" });
+    const picture = () => elementWith("img", { src: `data:image/jpeg;base64,${cards[row]}`, alt: "The row's picture" });
     const heights = paths.filter((_, at) => at % rows.length === row);
     const points = Array.from(heights, (height, step) => [step, -height]).join(" ");
-    const path = element("div", "path");
+    const path = element("div.path");
     path.innerHTML = `<svg viewBox="0 -135 ${heights.length - 1} 270" preserveAspectRatio="none"><path d="M0 0H999"/><polyline points="${points}"/><path class="now"/></svg>`;
-    path.append(element("small", "", "Its path: above the line it is ", element("b", "", rows[row].last)));
-    this.bars = element("div", "");
-    const card = element("blockquote", "", element("small", "", aboutCards), arePictures ? picture() : cards[row]);
-    this.body.replaceChildren(element("div", "", rows[row].told), card, path, this.bars);
+    path.append(element("small", "Its path: above the line it is ", element("b", rows[row].last)));
+    this.bars = element("div");
+    const card = element("blockquote", element("small", aboutCards), arePictures ? picture() : cards[row]);
+    this.body.replaceChildren(element("div", rows[row].told), card, path, this.bars);
   }
 
   seek(step, x) {
@@ -47,12 +47,11 @@ class RowPanel {
       const bar = (name, place) => {
         const push = at < 0 ? 0 : values[(at * panel.rows.length + row) * width + place] / 127;
         const side = sides[Number(push > 0 === (last === sides[1]))];
-        const made = Object.assign(element("div", side === sides[0] ? "push left" : "push", element("span", "", name)), { title: name });
-        made.style.cssText = `--push: ${Math.abs(push)}; --colour: ${panel.colours[side]}`;
-        return made;
+        const style = `--push: ${Math.abs(push)}; --colour: ${panel.colours[side]}`;
+        return elementWith(side === sides[0] ? "div.push left" : "div.push", { title: name, style }, element("span", name));
       };
-      const ends = element("div", "ends", element("small", "", `← ${sides[0]}`), element("small", "", `${sides[1]} →`));
-      return [element("b", "", title), ends, ...(names[row] ?? names[0]).map(bar)];
+      const ends = element("div.ends", element("small", `← ${sides[0]}`), element("small", `${sides[1]} →`));
+      return [element("b", title), ends, ...(names[row] ?? names[0]).map(bar)];
     });
     this.bars.replaceChildren(...groups);
   }

@@ -10,8 +10,8 @@ async function gunzipped(base64) {
 class Scenes {
   // `onmove` hears of each film that comes into view.
   constructor(root, onmove = () => {}) {
-    Object.assign(this, { onmove, sliders: element("div", "sliders"), passage: element("div", "passage") });
-    const stage = element("div", "");
+    Object.assign(this, { onmove, sliders: element("div.sliders"), passage: element("div.passage") });
+    const stage = element("div");
     this.player = new Player(stage);
     root.append(this.sliders, this.passage, stage);
   }
@@ -19,12 +19,12 @@ class Scenes {
   async show({ axes, films }, places = axes.map((axis) => axis.start)) {
     const unpackedFilms = await gunzipped(films);
     Object.assign(this, { axes, films: unpackedFilms });
-    this.inputs = axes.map(({ label, shown }) => Object.assign(element("input", ""), { type: "range", max: shown.length - 1, ariaLabel: label }));
-    this.values = axes.map(() => element("b", ""));
+    this.inputs = axes.map(({ label, shown }) => elementWith("input", { type: "range", max: shown.length - 1, ariaLabel: label }));
+    this.values = axes.map(() => element("b"));
     const slider = (axis, at) => {
       this.inputs[at].oninput = () => this.moveTo(this.places);
       const play = axis.plays ? [button("Play", ({ target }) => this.play(at, target))] : [];
-      return element("div", "slider", element("span", "", `${axis.label}: `, this.values[at]), this.inputs[at], ...play);
+      return element("div.slider", element("span", `${axis.label}: `, this.values[at]), this.inputs[at], ...play);
     };
     this.sliders.replaceChildren(...axes.map(slider));
     this.moveTo(places);

@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from tlcore.plots.figure import (
     BASELINE,
     FAINT,
+    MARGIN,
     METHOD,
     NO_DATA,
     PINNED,
@@ -17,158 +18,126 @@ from tlcore.plots.figure import (
     axis,
     csv_columns,
     figure,
-    named_axis,
-    row_height,
+    row_axis,
     scatter,
     text,
     upright,
+    wrapped,
 )
 
-MARGIN = {"l": 8, "r": 56, "t": 30, "b": 8}  # with room for the longest bar's number
 MOST_TICKS = 6
+Colours = Sequence[str] | str  # one for each name, or one for all
 
 
 def bar_chart(
-    title: str, values: Any, x_title: str, number_format: str, colours: Sequence[str] | str = METHOD
+    title: str,
+    values: Any,
+    x_title: str,
+    number_format: str,
+    colours: Colours = METHOD,
+    span: Sequence[float] | None = None,
 ) -> go.Figure:
-    """Draw a bar for each of `values`, a dict or a Series by name. The figure is as high as they need."""
-    names = list(values.keys())
-    traces = _bars(
-        names,
-        [None if pd.isna(value) else value for _, value in values.items()],
-        x_title,
-        colours,
-        number_format,
-    )
+    """Draw a bar for each of `values`, a dict or a Series by name. `span` holds the axis still."""
+    chart = grouped_bars(title, pd.Series(values).to_frame(x_title), [colours], x_title, number_format)
+    return chart.update_xaxes(range=span)
+
+
+def grouped_bars(
+    title: str, table: pd.DataFrame, colours: Sequence[Colours], x_title: str, number_format: str = ".0%"
+) -> go.Figure:
+    """Draw a group of bars for each row of a table, with a colour for each column."""
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": text(name),
+            **_numbered(values, number_format),
+            # A negative bar runs up to 0, so that its number too stands to the right, clear of the names.
+            "base": values.clip(upper=0).tolist(),
+            "x": values.abs().tolist(),
+            "marker": {"color": colour},
+            "textposition": "outside",
+            "constraintext": "none",  # or a thin bar shrinks its number to fit
+            **csv_columns({"Name": map(str, table.index), x_title: values}),
+        }
+        for (name, values), colour in zip(table.astype(float).items(), colours, strict=True)
+    ]
     x = axis(x_title, tickformat=number_format)
-    height = 110 + row_height(names) * len(names)
-    return figure(title, traces, x, _rows(names), margin=MARGIN, showlegend=False, height=height)
+    height = _height(table.index, 20 * len(traces))
+    return figure(title, traces, x, row_axis(table.index), margin=MARGIN | {"r": 56}, height=height)
 
 
 def dot_chart(
     title: str,
-    names: Sequence[Any],
-    values: Sequence[float],
+    ranges: pd.DataFrame,
     x_title: str,
-    *,
     number_format: str,
-    colours: Sequence[str],
-    spreads: Sequence[float],
+    colours: Colours,
     baseline: float | None = None,
 ) -> go.Figure:
-    """For close values: the axis spans only them, where bars would have to start at 0."""
+    """Draw each row's `value`, with a line from its `low` to its `high`. The axis need not start at 0."""
+    values = ranges["value"]
+    reach = {"array": list(ranges["high"] - values), "arrayminus": list(values - ranges["low"])}
     trace = {
         "type": "scatter",
         "mode": "markers+text",
-        "cliponaxis": False,
-        **_named_values(names, values, number_format),
-        **csv_columns({"Name": map(str, names), "Spread": spreads, x_title: values}),
-        "marker": {"color": list(colours), "size": 11},
-        "error_x": {"type": "data", "array": list(spreads), "color": BASELINE, "width": 0},
+        **_numbered(values, number_format),
+        "x": values.tolist(),
+        "marker": {"color": colours, "size": 12},
+        "error_x": {**reach, "color": BASELINE},
         "textposition": "top center",
+        **csv_columns({"Name": ranges.index, "Low": ranges["low"], "High": ranges["high"], x_title: values}),
     }
     return figure(
         title,
         [trace],
         axis(x_title, tickformat=number_format),
-        _rows(names),
+        row_axis(ranges.index),
         shapes=[] if baseline is None else [upright(baseline, BASELINE, dash="dash")],
+        height=_height(ranges.index),
     )
 
 
-def grouped_bars(
-    title: str, names: Sequence[Any], groups: Mapping[str, tuple[Sequence[float], str]], x_title: str
-) -> go.Figure:
-    """Shares. Each group has its values and its colour."""
-    traces = [
-        {**trace, "name": text(group)}
-        for group, (values, colour) in groups.items()
-        for trace in _bars(names, values, x_title, colour, ".0%")
-    ]
-    return figure(
-        title,
-        traces,
-        axis(x_title, tickformat=".0%"),
-        _rows(names),
-        margin=MARGIN,
-        height=110 + 36 * len(names),
-    )
-
-
-def _bars(
-    names: Sequence[Any],
-    values: Sequence[Any],
-    x_title: str,
-    colours: Sequence[str] | str,
-    number_format: str,
-) -> list[Trace]:
-    """Each number stands to the right of its bar, where neither a short bar nor a name can cut it."""
-    number = f"%{{x:{number_format}}}"
-    negative = [row for row, value in enumerate(values) if value is not None and value < 0]
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        **_named_values(names, values, number_format),
-        **csv_columns({"Name": map(str, names), x_title or "Value": values}),
-        "marker": {"color": colours},
-        "texttemplate": ["" if row in negative else number for row in range(len(names))],
-        "textposition": "outside",
-        "cliponaxis": False,
-        "textangle": 0,
-        "constraintext": "none",  # or a thin bar shrinks its number to fit
-    }
-    beside_zero = scatter(
-        [0] * len(negative),
-        negative,
-        "text",
-        customdata=[values[row] for row in negative],
-        texttemplate=f" %{{customdata:{number_format}}}",
-        textposition="middle right",
-        hoverinfo="skip",
-        showlegend=False,
-        **NO_DATA,
-    )
-    return [bars, beside_zero] if negative else [bars]
-
-
-def _rows(names: Sequence[Any]) -> dict[str, Any]:
-    return named_axis(names, range=[len(names) - 0.5, -0.5])
-
-
-def _named_values(names: Sequence[Any], values: Sequence[Any], number_format: str) -> Trace:
+def _numbered(values: pd.Series, number_format: str) -> Trace:
+    """Give each value a row of the chart, and write its number there."""
+    number = f"%{{customdata:{number_format}}}"
     return {
-        "x": list(values),
-        "y": list(range(len(names))),
-        "texttemplate": f"%{{x:{number_format}}}",
-        "hovertext": [text(name, 200) for name in names],
-        "hovertemplate": f"%{{hovertext}}: %{{x:{number_format}}}<extra></extra>",
+        "y": list(range(len(values))),
+        "customdata": values.tolist(),
+        "texttemplate": number,
+        "cliponaxis": False,
+        "hovertext": [text(name, 200) for name in values.index],
+        "hovertemplate": f"%{{hovertext}}: {number}<extra></extra>",
     }
 
 
-def histograms(
-    title: str, bins: Sequence[str], groups: Mapping[str, tuple[Sequence[float], str]], x_title: str
+def _height(names: pd.Index, least_row: int = 0) -> int:
+    """Count the pixels that a chart needs, with a row for each name."""
+    lines = max((wrapped(name).count("<br>") + 1 for name in names), default=1)
+    return 110 + len(names) * max(14 + 16 * lines, least_row)
+
+
+def column_chart(
+    title: str, shares: pd.DataFrame, colours: Sequence[str], x_title: str, y_title: str, **layout: Any
 ) -> go.Figure:
-    """Each group has its shares and its colour. Only some bins are named on the axis, and always the last."""
-    places = list(range(len(bins)))
+    """Draw upright bars for each row of a table. Of many rows only some are named, and always the last."""
+    names = list(map(text, shares.index))
+    places = list(range(len(names)))
     traces = [
         {
             "type": "bar",
             "name": text(name),
-            "x": places,
-            "y": list(shares),
+            "y": values.tolist(),
             "marker": {"color": colour},
-            "hovertext": [text(each) for each in bins],
+            "hovertext": names,
             "hovertemplate": "%{hovertext}: %{y:.1%}",
-            **csv_columns({x_title: bins, "Share of rows": shares}),
+            **csv_columns({x_title or "Name": shares.index, y_title: values}),
         }
-        for name, (shares, colour) in groups.items()
+        for (name, values), colour in zip(shares.items(), colours, strict=True)
     ]
-    ticks = places[:: -1 - (len(bins) - 1) // MOST_TICKS]
-    x = axis(x_title, tickvals=ticks, ticktext=[text(bins[place]) for place in ticks], showgrid=False)
-    return figure(title, traces, x, axis("Share of rows", tickformat=".0%"), bargap=0.1)
-
-
-Subsets = Sequence[Sequence[str]]
+    ticks = places[:: -1 - (len(names) - 1) // MOST_TICKS]
+    x = axis(x_title, tickvals=ticks, ticktext=[names[place] for place in ticks], showgrid=False)
+    return figure(title, traces, x, axis(y_title, tickformat=".0%"), bargap=0.1, **layout)
 
 
 def subset_name(subset: Sequence[str]) -> str:
@@ -182,7 +151,7 @@ def initials(subset: Sequence[str], sources: Sequence[str]) -> str:
 
 def subset_scores(
     measure: str,
-    subsets: Subsets,
+    subsets: Sequence[Sequence[str]],
     joint: Sequence[float],
     alone: Sequence[float | None],
     baseline: float | None,
@@ -247,10 +216,9 @@ def subset_scores(
             range=extent,
         ),
         axis(tickformat=".1~%", domain=[split + 0.05, 1]),
-        yaxis2=named_axis(
+        yaxis2=row_axis(
             [f"{initials([source], sources)}: {source}" for source in sources],
             lines=2 if len(sources) <= 4 else 1,
             domain=[0, split],
-            range=[len(sources) - 0.5, -0.5],
         ),
     )

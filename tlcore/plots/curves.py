@@ -6,7 +6,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from tlcore.plots.figure import BASELINE, FAINT, METHOD, Trace, axis, figure, marks, scatter, wrapped
+from tlcore.plots.figure import BASELINE, FAINT, METHOD, Trace, axis, figure, marks, scatter, thinned, wrapped
 
 LOG = {"type": "log", "exponentformat": "power", "minorloglabels": "none"}
 MOST_POINTS = 500
@@ -57,12 +57,12 @@ def line_chart(
 
 
 def _trace(line: Line) -> Trace:
-    kept = [*range(0, len(line.x) - 1, len(line.x) // MOST_POINTS + 1), len(line.x) - 1][: len(line.x)]
-    is_short = len(kept) <= 12 and line.dash == "solid"
+    x = thinned(line.x, MOST_POINTS)
+    is_short = len(x) <= 12 and line.dash == "solid"
     return scatter(
-        [line.x[index] for index in kept],
-        [line.y[index] for index in kept],
-        "lines+markers" if is_short or len(kept) == 1 else "lines",
+        x,
+        thinned(line.y, MOST_POINTS),
+        "lines+markers" if is_short or len(x) == 1 else "lines",
         name=wrapped(line.name, 50, 3),
         line={"color": line.colour, "dash": line.dash, "width": line.width},
         meta={"grows": line.grows},

@@ -3,10 +3,12 @@
 import html
 import json
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
+import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 # Mid tones that read on light and dark, and that colour-blind viewers can tell apart.
@@ -32,14 +34,22 @@ SEQUENTIAL = "Viridis"
 DIVERGING = [[0, HARM], [0.5, "#E8E8E8"], [1, METHOD]]
 
 LONGEST_TITLE = 160  # characters; the page breaks a title into lines
+AXIS_TITLE_WIDTH = 30  # characters in a line, which fit a phone
 NAME_WIDTH = 28  # characters in a line of a name on an axis
+MARGIN = {"l": 8, "r": 12, "t": 30, "b": 8}  # pixels, with room for the title
 
+Item = TypeVar("Item")
 Trace = dict[str, Any]
 NO_DATA: Trace = {"meta": {"csv": False}}  # for a trace that only guides the eye, and stays out of the CSV
 
 
 def colour(index: int) -> str:
     return PALETTE[index % len(PALETTE)]
+
+
+def thinned(steps: Sequence[Item], most: int = 200) -> list[Item]:
+    """Take evenly spaced steps, and always the last. By default, those that the player stops at."""
+    return [*steps[: -1 : len(steps) // most + 1], *steps[-1:]]
 
 
 def shorten(value: str, most: int) -> str:
@@ -71,11 +81,6 @@ def wrapped(value: Any, width: int = NAME_WIDTH, lines: int = 4) -> str:
     )
 
 
-def row_height(names: Iterable[Any]) -> int:
-    """The pixels that each row of a named axis needs."""
-    return 14 + 16 * max((wrapped(name).count("<br>") + 1 for name in names), default=1)
-
-
 def upright(x: float, colour: str, **look: Any) -> dict[str, Any]:
     """Make the shape of a line from the bottom of a plot to its top."""
     return {
@@ -101,13 +106,22 @@ def marks(places: Sequence[tuple[float, str]], colour: str) -> dict[str, Any]:
     return {
         "shapes": [upright(x, colour, width=2) for x, _ in places],
         "annotations": [{"x": x, "text": text(name), **look} for x, name in places],
-        "margin": {"l": 8, "r": 12, "t": 44 if places else 30, "b": 8},
+        "margin": MARGIN | {"t": 44} if places else MARGIN,
     }
+
+
+def threshold(r0: float) -> dict[str, Any]:
+    return marks([(r0, f"r0 = {r0:.3g}")], HARM)
 
 
 def scatter(x: Iterable[Any], y: Iterable[Any], mode: str = "markers", **options: Any) -> Trace:
     # Unclipped, since an axis of shares ends at 100%, where it would cut a dot in half.
     return {"type": "scatter", "mode": mode, "x": list(x), "y": list(y), "cliponaxis": False, **options}
+
+
+def dots(points: Any, **options: Any) -> Trace:
+    """Make a trace of points x 2."""
+    return scatter(*np.reshape(points, (-1, 2)).T.tolist(), **options)
 
 
 def guide(x: Iterable[Any], y: Iterable[Any], colour: str, **look: Any) -> Trace:
@@ -121,7 +135,7 @@ def axis(title: str = "", **options: Any) -> dict[str, Any]:
     if options.get("tickformat", "").endswith("%"):  # a flat line at 100% would get an axis up to 200%
         options["autorangeoptions"] = {"clipmax": 1.01}
     return {
-        "title": {"text": text(title, LONGEST_TITLE), "standoff": 6},
+        "title": {"text": wrapped(title, AXIS_TITLE_WIDTH), "standoff": 6},
         "automargin": True,
         "gridcolor": FAINT,
         "zeroline": False,
@@ -130,24 +144,21 @@ def axis(title: str = "", **options: Any) -> dict[str, Any]:
     }
 
 
-def named_axis(
-    names: Iterable[Any], title: str = "", lines: int = 4, width: int = NAME_WIDTH, **options: Any
-) -> dict[str, Any]:
+def named_axis(names: Iterable[Any], title: str = "", lines: int = 4, **options: Any) -> dict[str, Any]:
     """For traces placed at 0, 1, 2, ...: Plotly would read a name such as 2024 as a number."""
-    labels = [wrapped(name, width, lines) for name in names]
+    labels = [wrapped(name, lines=lines) for name in names]
     return axis(title, tickvals=list(range(len(labels))), ticktext=labels, showgrid=False, **options)
+
+
+def row_axis(names: Collection[Any], **options: Any) -> dict[str, Any]:
+    """Make a named axis that runs down from its first name."""
+    return named_axis(names, range=[len(names) - 0.5, -0.5], **options)
 
 
 def figure(title: str, traces: list[Trace], x: dict[str, Any], y: dict[str, Any], **layout: Any) -> go.Figure:
     defaults = {
-        "title": {
-            "text": f"<b>{text(title, LONGEST_TITLE)}</b>",
-            "x": 0,
-            "xref": "container",
-            "y": 0.985,
-            "yanchor": "top",
-        },
-        "margin": {"l": 8, "r": 12, "t": 30, "b": 8},
+        "title": {"text": f"<b>{text(title, LONGEST_TITLE)}</b>", "x": 0, "y": 0.985, "yanchor": "top"},
+        "margin": MARGIN,
         "legend": {
             "orientation": "h",
             "yref": "container",
@@ -170,8 +181,12 @@ def figure(title: str, traces: list[Trace], x: dict[str, Any], y: dict[str, Any]
 def move(chart: go.Figure, trace: int, name: str, steps: Sequence[Any], choices: Any = None) -> go.Figure:
     """Give the player a trace's values at each step, such as its "y" or its "marker.color".
 
-    With `choices`, the values are places among those.
+    With `choices`, the values are places among those. The figure itself gets those of the last step.
     """
+    chart.data[trace][name] = [choices[code] for code in steps[-1]] if choices else steps[-1]
+    if name in ("x", "y") and (places := pd.Series(np.ravel(steps), dtype=float)).count():
+        reach = chart.layout[f"{name}axis"].autorangeoptions  # so that the axis holds still
+        reach.include = [*(reach.include or ()), places.min(), places.max()]
     meta = chart.layout.meta or {}
     # As text, since Plotly copies a figure's lists value by value, several times over.
     moved = {

@@ -1,13 +1,10 @@
 """Heat maps."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from tlcore.plots.figure import DIVERGING, SEQUENTIAL, axis, figure, named_axis, text
+from tlcore.plots.figure import DIVERGING, SEQUENTIAL, figure, named_axis, text
 
 MOST_NUMBERED = 150  # cells
 
@@ -48,37 +45,5 @@ def heat_map(
         [trace],
         named_axis(table.columns, x_title),
         named_axis(table.index, y_title, autorange="reversed"),
+        height=min(700, 220 + 30 * len(table)),
     )
-
-
-def pixel_maps(
-    title: str, rows: dict[str, np.ndarray], names: Sequence[str], shape: tuple[int, int]
-) -> go.Figure:
-    """Rows of small pictures, each scaled to its own brightest pixel. `names` label the columns."""
-    height = shape[0] + 1
-    width = shape[1] + 1
-    canvas = np.full((len(rows) * height, len(names) * width), np.nan)
-    for row, pictures in enumerate(rows.values()):
-        for column, picture in enumerate(pictures):
-            top = row * height
-            left = column * width
-            canvas[top : top + shape[0], left : left + shape[1]] = picture.reshape(shape) / picture.max()
-    trace = {
-        "type": "heatmap",
-        "z": canvas.round(2),
-        "colorscale": SEQUENTIAL,
-        "showscale": False,
-        "hoverinfo": "skip",
-    }
-
-    def ticks(labels: Sequence[str], size: int) -> dict[str, Any]:
-        middles = [(index + 0.5) * size - 1 for index in range(len(labels))]
-        return {
-            "tickvals": middles,
-            "ticktext": [text(label, 14) for label in labels],
-            "showgrid": False,
-            "constrain": "domain",
-        }
-
-    x = axis("The class that the concept serves most", **ticks(names, width))
-    return figure(title, [trace], x, axis(**ticks(list(rows), height), autorange="reversed", scaleanchor="x"))

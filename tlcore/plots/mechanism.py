@@ -1,7 +1,6 @@
 """The course's own figures, which show a model from the inside."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 import plotly.graph_objects as go
@@ -15,19 +14,15 @@ from tlcore.plots.figure import (
     axis,
     figure,
     named_axis,
+    row_axis,
     scatter,
     text,
+    threshold,
     upright,
 )
 
 Block = tuple[range, range]  # rows, columns
 SET_LOOKS = ((BASELINE, "circle-open"), (METHOD, "circle"), (RIVAL, "diamond"))
-
-
-class Range(NamedTuple):
-    value: float
-    low: float
-    high: float
 
 
 def matrix_chart(
@@ -78,18 +73,6 @@ def _short(value: float) -> str:
     return f"{round(value, 2):g}".removeprefix("0") or "0"
 
 
-def stacked_shares(
-    title: str, names: Sequence[str], parts: Mapping[str, tuple[Sequence[float], str]], y_title: str
-) -> go.Figure:
-    """An upright bar for each name. Each part has its shares and its colour."""
-    look = {"type": "bar", "x": list(range(len(names))), "hovertemplate": "%{y:.0%}"}
-    traces = [
-        {**look, "name": text(part), "y": list(shares), "marker": {"color": colour}}
-        for part, (shares, colour) in parts.items()
-    ]
-    return figure(title, traces, named_axis(names), axis(y_title, tickformat=".0%"), barmode="stack")
-
-
 def viewer_chart(
     title: str, films: Sequence[str], scores: np.ndarray, sets: np.ndarray, r0: float
 ) -> go.Figure:
@@ -102,9 +85,9 @@ def viewer_chart(
         traces.append(
             scatter(scores[rows].round(2).tolist(), rows.tolist(), name=name, marker=marker, hoverinfo="x")
         )
-    x = axis(f"Predicted rating; the line is r0 = {r0:g}", range=[0.4, 5.1])
-    y = named_axis(films, range=[len(films) - 0.5, -0.5], tickfont={"size": 11})
-    return figure(title, traces, x, y, shapes=[upright(r0, HARM)], showlegend=True)
+    x = axis("Predicted rating", range=[0.4, 5.1])
+    y = row_axis(films, tickfont={"size": 11})
+    return figure(title, traces, x, y, showlegend=True, **threshold(r0))
 
 
 def click_histogram(scores: np.ndarray, is_liked: np.ndarray, r0: float) -> go.Figure:
@@ -119,26 +102,7 @@ def click_histogram(scores: np.ndarray, is_liked: np.ndarray, r0: float) -> go.F
         }
         for name, rows, colour in (("Liked", is_liked, METHOD), ("Not liked", ~is_liked, BASELINE))
     ]
-    x = axis(f"Predicted rating; the line is r0 = {r0:g}")
     title = "Clicks right of the line are picked"
-    return figure(title, traces, x, axis("Clicks"), shapes=[upright(r0, HARM)], barmode="stack", bargap=0.05)
-
-
-def range_chart(title: str, rows: Mapping[str, tuple[Range, str]], x_title: str) -> go.Figure:
-    """Shares. Each row has its range and its colour."""
-    traces = [
-        scatter(
-            [value],
-            [row],
-            "markers+text",
-            error_x={"array": [high - value], "arrayminus": [value - low], "color": colour, "thickness": 3},
-            marker={"color": colour, "size": 14},
-            texttemplate="%{x:.0%}",
-            textposition="top center",
-            hoverinfo="skip",
-        )
-        for row, ((value, low, high), colour) in enumerate(rows.values())
-    ]
-    x = axis(x_title, tickformat=".0%", range=[0, 1.02])
-    y = named_axis(rows, range=[len(rows) - 0.5, -0.5])
-    return figure(title, traces, x, y, showlegend=False)
+    return figure(
+        title, traces, axis("Predicted rating"), axis("Clicks"), barmode="stack", bargap=0.05, **threshold(r0)
+    )

@@ -6,7 +6,18 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from tlcore.plots.figure import BASELINE, METHOD, NO_DATA, PINNED, Trace, axis, figure, guide, scatter, text
+from tlcore.plots.figure import (
+    BASELINE,
+    METHOD,
+    NO_DATA,
+    PINNED,
+    Trace,
+    axis,
+    dots,
+    figure,
+    guide,
+    text,
+)
 
 XS = np.linspace(-2.3, 2.7, 51).round(2)
 YS = np.linspace(-1.8, 1.8, 37).round(2)
@@ -91,8 +102,7 @@ def _in_window(title: str, traces: list[Trace]) -> go.Figure:
 
 
 def _points(name: str, xy: np.ndarray, **marker: Any) -> Trace:
-    x, y = xy.round(3).T.tolist()
-    return scatter(x, y, name=text(name), marker={"size": 7, **marker}, hoverinfo="skip")
+    return dots(xy.round(3), name=text(name), marker={"size": 7, **marker}, hoverinfo="skip")
 
 
 def _regions(margins: np.ndarray) -> Trace:

@@ -19,13 +19,14 @@ from tlcore.plots.figure import (
     Trace,
     axis,
     csv_columns,
+    dots,
     figure,
     guide,
-    marks,
     move,
     named_axis,
     scatter,
     text,
+    threshold,
     wrapped,
 )
 
@@ -41,40 +42,35 @@ SHAPES = ("circle-open", "circle", "star", "x")
 def point_chart(
     title: str,
     points: Any,
-    groups: Sequence[Any],
+    codes: np.ndarray,
     colours: Mapping[Any, str],
-    *,
-    wrong: Sequence[bool] | None = None,
     axes: tuple[str, str] | None = None,
     under: Sequence[Trace] = (),
 ) -> go.Figure:
-    """Draw a colour for each group, and a cross for each `wrong` point. Without `axes`, it is a map.
+    """Draw points whose `codes` are places among the groups in `colours`. Without `axes`, it is a map.
 
     The points are the trace that follows those `under` them.
     """
-    x, y = np.asarray(points, dtype=float).reshape(-1, 2).T.tolist()
-    symbols = [SYMBOLS[int(each)] for each in ([False] * len(x) if wrong is None else wrong)]
-    marker = {"color": [colours[group] for group in groups], "symbol": symbols, "size": 7, "opacity": 0.8}
-    marker["line"] = {"width": 0}
-    traces = [*under, scatter(x, y, marker=marker, hoverinfo="none", showlegend=False)]
-    for group, colour in colours.items():  # for the legend
-        traces.append(
-            scatter([None], [None], name=wrapped(group, 40, 2), marker={"color": colour}, **NO_DATA)
-        )
+    tints = list(colours.values())
+    marker = {"color": [tints[code] for code in codes], "size": 7, "opacity": 0.8, "line": {"width": 0}}
+    traces = [*under, dots(points, marker=marker, hoverinfo="none", showlegend=False)]
+    traces += [_legend_entry(wrapped(group, 40, 2), tint) for group, tint in colours.items()]
     x_axis, y_axis = (
         axis(name, showticklabels=axes is not None)
         for name in axes or ("First main direction", "Second direction")
     )
     chart = figure(title, traces, x_axis, y_axis, showlegend=len(colours) <= MOST_NAMES)
-    chart.layout.legend.update(itemclick=False, itemdoubleclick=False)
-    return chart
+    return chart.update_legends(itemclick=False, itemdoubleclick=False)
+
+
+def _legend_entry(name: str, colour: str, symbol: str = "circle") -> Trace:
+    return scatter([None], [None], name=name, marker={"color": colour, "symbol": symbol}, **NO_DATA)
 
 
 def rings(points: Any, colours: Sequence[str], name: str) -> Trace:
     """Faint hollow points, to lie under a point chart."""
-    x, y = np.asarray(points, dtype=float).reshape(-1, 2).T.tolist()
     marker = {"color": list(colours), "symbol": "circle-open", "size": 6}
-    return scatter(x, y, marker=marker, opacity=0.45, name=name, hoverinfo="name", showlegend=False)
+    return dots(points, marker=marker, opacity=0.45, name=name, hoverinfo="name", showlegend=False)
 
 
 def diagonal(points: Any) -> Trace:
@@ -90,16 +86,13 @@ def preference_histogram(edges: Sequence[float], counts: Sequence[Sequence[int]]
     bars = {
         "type": "bar",
         "x": middles,
-        "y": shares[-1],
         "showlegend": False,
         "marker": {"color": [METHOD if middle > r0 else BASELINE for middle in middles]},
         "hovertemplate": "%{x:.2f}: %{y:.1%}<extra></extra>",
     }
     # The first steps predict one rating for all, and that bar would flatten the rest.
     y = axis("Share of unlabelled pairs", tickformat=".0%", range=[0, 2 * max(shares[-1])])
-    chart = figure(
-        "Predicted preferences", [bars], axis("Predicted rating"), y, bargap=0.05, **_threshold(r0)
-    )
+    chart = figure("Predicted preferences", [bars], axis("Predicted rating"), y, bargap=0.05, **threshold(r0))
     return move(chart, 0, "y", shares)
 
 
@@ -119,36 +112,23 @@ def crossing_chart(
     hidden = items["Hidden rating"]
     places = np.array(scores)[:, items.index]
     states = np.where(np.array(picked)[:, items.index], 2 + (hidden <= r0), places > r0)
-    dots = scatter(
+    trace = scatter(
         places[-1].tolist(),
         range(len(items)),
         text=list(map(text, items["Item"])),
-        marker={
-            "color": [TINTS[s] for s in states[-1]],
-            "symbol": [SHAPES[s] for s in states[-1]],
-            "size": 10,
-        },
+        marker={"size": 10},
         hovertemplate="%{text}: %{x:.2f}<extra></extra>",
         showlegend=False,
         **csv_columns(items),
     )
-    legend = [
-        scatter([None], [None], name=name, marker={"color": tint, "symbol": shape}, yaxis="y2", **NO_DATA)
-        for name, tint, shape in zip(STATES, TINTS[1:], SHAPES[1:], strict=True)
-    ]
+    legend = [entry | {"yaxis": "y2"} for entry in map(_legend_entry, STATES, TINTS[1:], SHAPES[1:])]
     rows: dict[str, Any] = {"range": [-0.6, len(items) - 0.4], "showticklabels": len(items) <= MOST_NAMES}
     y = named_axis(items["Item"].str.replace(TOO_LONG, "…", regex=True), **rows)
     checks = hidden.map("{:g}".format).replace("nan", "")
     right = named_axis(
         checks, "Hidden rating", side="right", overlaying="y", visible=bool(hidden.count()), **rows
     )
-    low, high = places.min(initial=r0), places.max(initial=r0)
-    x = axis("Predicted rating", range=[low - (high - low) / 20, high + (high - low) / 20])
-    chart = figure(title, [dots, *legend], x, y, yaxis2=right, **_threshold(r0))
+    chart = figure(title, [trace, *legend], axis("Predicted rating"), y, yaxis2=right, **threshold(r0))
     move(chart, 0, "marker.color", states.tolist(), TINTS)
     move(chart, 0, "marker.symbol", states.tolist(), SHAPES)
     return move(chart, 0, "x", places.tolist())
-
-
-def _threshold(r0: float) -> dict[str, Any]:
-    return marks([(r0, f"r0 = {r0:.3g}")], HARM)

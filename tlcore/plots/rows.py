@@ -12,11 +12,12 @@ SCATTER = 0.16  # how far a dot lies from its place at most, so that sure rows d
 
 
 def sliding_dots(
-    title: str, codes: np.ndarray, sureness: np.ndarray, groups: Sequence[str], colours: Mapping[str, str]
+    title: str, codes: np.ndarray, sureness: np.ndarray, groups: np.ndarray, colours: Mapping[str, str]
 ) -> go.Figure:
     """Draw each row as a dot that slides from the middle towards its class, as far as its `sureness`.
 
-    `codes` and `sureness` are steps x rows. The classes, the keys of `colours`, stand in a circle.
+    `codes` and `sureness` are steps x rows. The classes, the keys of `colours`, stand in a circle. A dot has
+    the colour of the class whose place is in `groups`.
     """
     classes = list(colours)
     angles = np.pi * (1 - 2 * np.arange(len(classes)) / len(classes))
@@ -32,18 +33,18 @@ def sliding_dots(
     names = [text(name, 20) for name in classes]
     hidden = {"showticklabels": False, "showgrid": False}
     chart.update_layout(xaxis=hidden, yaxis=hidden, meta={"picks": list(range(codes.shape[1]))})
+    move(chart, 1, "x", places[..., 0].tolist())
     if is_line:
-        chart.update_xaxes(
+        return chart.update_xaxes(
             showticklabels=True,
             tickvals=[-0.8, 0, 0.8],
             ticktext=[f"← {names[0]}", "unsure", f"{names[1]} →"],
             tickangle=0,
         )
-        return move(chart, 1, "x", places[..., 0].tolist())
     ends = zip(names, 1.35 * corners, strict=True)
     labels = [{"text": f"<b>{name}</b>", "x": end[0], "y": end[1], "showarrow": False} for name, end in ends]
     chart.update_layout(annotations=labels, showlegend=False)
-    return move(move(chart, 1, "x", places[..., 0].tolist()), 1, "y", places[..., 1].tolist())
+    return move(chart, 1, "y", places[..., 1].tolist())
 
 
 def turning_rows(

@@ -54,12 +54,12 @@ def _mount(data: dict[str, Any], key: str, **options: Any) -> None:
     draw(data={**data, "library": f"component/{library.name}/plotly.min.js"}, key=f"chart-{key}", **options)
 
 
-def chart_grid(figures: dict[str, Any], height: int | None = None) -> None:
+def chart_grid(figures: dict[str, Any]) -> None:
     """Draw figures in rows of up to three, as high as they ask to be. A figure of None takes no place."""
     shown = [(key, figure) for key, figure in figures.items() if figure is not None]
     for first in range(0, len(shown), ABREAST):
         row = shown[first : first + ABREAST]
-        asked = max(figure.layout.height or HEIGHT for _, figure in row)
+        height = max(figure.layout.height or HEIGHT for _, figure in row)
         for column, (key, figure) in zip(st.columns(min(max(len(shown), 2), ABREAST)), row, strict=False):
             with column:
-                chart(figure, key, height or asked)
+                chart(figure, key, height)

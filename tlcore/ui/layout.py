@@ -15,8 +15,8 @@ from tlcore.player.document import rows_in_file, run_document
 from tlcore.ui.charts import chart_grid
 from tlcore.ui.literal import literal, show_notes
 from tlcore.ui.navigation import link
-from tlcore.views import view_of
-from tlcore.views.base import Caption, Finding, Frame
+from tlcore.views import frame_of
+from tlcore.views.base import Caption, Finding
 
 MOST_ROWS = 5000  # on screen; a download has them all
 TINTS = {"good": "green", "bad": "red", "doubtful": "orange"}
@@ -51,10 +51,9 @@ def _markdown(sentence: str | Finding) -> str:
 
 def show_headline(run: Run) -> None:
     """Show a run's numbers, its verdict and its warnings, without the player."""
-    view = view_of(run)
-    frame = Frame(run, run.history)
-    show(view.headline(frame))
-    st.markdown(" ".join(map(_markdown, view.verdict(frame))))
+    frame = frame_of(run)
+    show(frame.view.headline(frame))
+    st.markdown(" ".join(map(_markdown, frame.view.verdict(frame))))
     show_notes(run.facts.warnings())
     link_to_shift(run)
 

@@ -2,7 +2,7 @@
 
 const loaded = (address) =>
   (window.tlcorePlotly ??= new Promise((onload, onerror) => {
-    document.head.append(Object.assign(document.createElement("script"), { src: address, onload, onerror }));
+    document.head.append(elementWith("script", { src: address, onload, onerror }));
   }));
 
 export default function ({ data, parentElement, setStateValue }) {

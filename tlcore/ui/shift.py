@@ -13,7 +13,7 @@ from tlcore.methods.shared.problem import CATEGORY
 from tlcore.pipeline.shift.columns import WORD
 from tlcore.pipeline.shift.findings import HEADINGS, LEVEL, ShiftReport
 from tlcore.plots import figure
-from tlcore.plots.bars import bar_chart, grouped_bars, histograms
+from tlcore.plots.bars import bar_chart, column_chart, grouped_bars
 from tlcore.ui import layout
 from tlcore.ui.charts import chart, chart_grid, load_chart_library
 from tlcore.ui.controls.data import offer_download
@@ -30,7 +30,8 @@ from tlcore.ui.visitor import current_visitor
 RANKED = 10
 DRAWN = 3
 LISTED = 500
-COLOURS = {"sources": figure.BASELINE, "target": figure.METHOD}
+SIDES = {"sources": "Sources", "target": "Target"}
+COLOURS = (figure.BASELINE, figure.METHOD)
 GIVING_VALUES = (
     "To give true values, type them into the target's blank cells in your file, and upload it again. If the "
     "target has all its values, set Target values, under Data options in the sidebar."
@@ -121,16 +122,14 @@ def _show_columns(report: ShiftReport, columns: pd.DataFrame) -> None:
     )
     for name in drawn:
         right.caption(literal(f"{name}: {by_name['change'][name]}."))
-    chart_grid(
-        {f"histograms {name}": _histograms(report, name, by_name["kind"][name]) for name in drawn}, 330
-    )
+    chart_grid({f"histograms {name}": _histograms(report, name, by_name["kind"][name]) for name in drawn})
 
 
 def _histograms(report: ShiftReport, name: str, kind: str) -> Any:
     shares = report.histograms(name)
     if kind == CATEGORY:
         return _side_by_side(name, _most_moved(shares))
-    return histograms(name, shares.index.tolist(), _groups(shares), name)
+    return column_chart(name, shares.rename(columns=SIDES), COLOURS, name, "Share of rows")
 
 
 def _show_words(report: ShiftReport, words: pd.DataFrame) -> None:
@@ -161,11 +160,7 @@ def _most_moved(shares: pd.DataFrame) -> pd.DataFrame:
 
 
 def _side_by_side(title: str, shares: pd.DataFrame, x_title: str = "Share of rows") -> Any:
-    return grouped_bars(title, shares.index.tolist(), _groups(shares), x_title)
-
-
-def _groups(shares: pd.DataFrame) -> dict[str, Any]:
-    return {side.capitalize(): (shares[side].tolist(), colour) for side, colour in COLOURS.items()}
+    return grouped_bars(title, shares.rename(columns=SIDES), COLOURS, x_title)
 
 
 def _show_table(table: pd.DataFrame) -> None:

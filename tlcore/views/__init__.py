@@ -4,7 +4,7 @@ A method's recorder, figures and equations live in one module, whose `View` name
 Streamlit, so a page, a notebook and a file can show the same things:
 
     run = record(settings).run
-    view_of(run).figures(Frame(run, run.history))["accuracy"]
+    view_of(run).figures(frame_of(run))["accuracy"]
 
 Figures are drawn for the whole run, and say how the player moves them from step to step. A view needs only
  the run, so saved runs replay too. What needs the fitted model is a function of
@@ -19,7 +19,7 @@ from tlcore.experiments.settings import Data, RunSettings
 from tlcore.experiments.trial import Trial
 from tlcore.methods.lookup import find_method, is_method
 from tlcore.views import classifier, dam, gibbs, psf, recommender, regression, rivals, stl
-from tlcore.views.base import View
+from tlcore.views.base import Frame, View
 
 VIEWS = {
     view.estimator: view
@@ -45,6 +45,11 @@ def view_of(run: Run) -> View:
     """Find a run's view, also if its method is no longer installed."""
     method = run.settings.method
     return view_for(method if is_method(method) else KINDS[run.facts.kind].baseline)
+
+
+def frame_of(run: Run, pinned: Run | None = None, pinned_as: str = "Pinned") -> Frame:
+    """Take a run at its latest step. Its fit may go on adding steps meanwhile."""
+    return Frame(view_of(run), run, run.history[:], pinned, pinned_as)
 
 
 def record(settings: RunSettings, user_data: Data | None = None, **options: Any) -> Trial[Any]:

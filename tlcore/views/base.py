@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from numbers import Real
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 from pandas.io.formats.style import Styler
@@ -18,7 +19,7 @@ from tlcore.methods.lookup import find_method
 from tlcore.methods.registry import BASELINE as NO_TRANSFER
 from tlcore.plots.bars import bar_chart
 from tlcore.plots.curves import Line, level, line_chart
-from tlcore.plots.figure import BASELINE, METHOD, PINNED, colour
+from tlcore.plots.figure import BASELINE, METHOD, PINNED, colour, thinned
 
 NOT_METRICS = {
     *MEASURES,
@@ -32,21 +33,32 @@ NOT_METRICS = {
     "broken",
 }
 MOST_METRICS = 6
-MOST_STEPS = 200  # that the player stops at
 SAME_SIZE = 2  # objectives whose starts differ by less than this factor share an axis as they are
 SHARE_OF_START = "Share of its start"
-Item = TypeVar("Item")
+
+
+class StepAxis(NamedTuple):
+    """The axis that all of a run's curves share."""
+
+    title: str = "Step"
+    planned: int = 1  # its last step, until the fit has ended
+    breaks: Sequence[tuple[float, str]] = ()  # named places on it
+    is_log: bool = False
 
 
 @dataclass(frozen=True)
 class Frame:
     """One moment of a run. Figures are drawn for the last, and tell the player how to go back."""
 
+    view: "View"
     run: Run
     history: list[Row]  # up to the step in view
-    pinned: Run | None = None  # a run to draw beside it
-    pinned_as: str = "Pinned"  # its name in legends
-    step_name: str = "Step"
+    pinned: Run | None  # a run to draw beside it
+    pinned_as: str  # its name in legends
+
+    @property
+    def facts(self) -> Any:
+        return self.run.facts
 
     @property
     def row(self) -> Row:
@@ -72,6 +84,19 @@ class Frame:
     def scores(self) -> Row:
         """The measures of the step in view. The last step has all of the run's."""
         return self.row | self.run.scores[self.run.settings.method] if self.is_last else self.row
+
+    @cached_property
+    def axis(self) -> StepAxis:
+        return self.view.axis(self)
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The first and last iteration of the run, and of those beside it."""
+        run = self.run
+        histories = (run.history, *run.rivals.values(), _pinned_history(self))
+        ends = [each[-1]["iteration"] for each in histories if each]
+        first = run.history[0]["iteration"] if run.history else 0
+        return min(first, 1), max(2, 0 if run.settings.method in run.scores else self.axis.planned, *ends)
 
 
 class Metric(NamedTuple):
@@ -122,13 +147,9 @@ class View:
     origin: str = ""  # of the method, where that needs saying
     main: Sequence[str] = ()  # the parameters in sight; without any, its first few
     defaults: Mapping[str, Any] = field(default_factory=dict)  # where a watched run departs from the method's
+    axis: Callable[[Frame], StepAxis] = lambda frame: StepAxis()
     step_name: str = "Step"
     steps_a_second: float = 30
-
-
-def thinned(steps: Sequence[Item]) -> list[Item]:
-    """Take evenly spaced steps of a long run, and always the last."""
-    return [*steps[: -1 : len(steps) // MOST_STEPS + 1], *steps[-1:]]
 
 
 def curve(name: str, history: Sequence[Row], column: str, colour: str = METHOD, dash: str = "solid") -> Line:
@@ -143,14 +164,23 @@ def objective_of(history: Sequence[Row]) -> str:
     return "rescaled_objective" if history and "rescaled_objective" in history[0] else "objective"
 
 
+def step_chart(frame: Frame, title: str, lines: Sequence[Line], y_title: str, y_format: str = "") -> Figure:
+    """Draw lines over the run's steps."""
+    axis = frame.axis
+    return line_chart(
+        title,
+        lines,
+        axis.title,
+        y_title,
+        span=frame.span,
+        y_format=y_format,
+        log_x=axis.is_log,
+        breaks=axis.breaks,
+    )
+
+
 def objective_chart(
-    frame: Frame,
-    title: str,
-    x_title: str,
-    y_title: str,
-    name: str = "This run",
-    floor: Sequence[Line] = (),
-    **axis: Any,
+    frame: Frame, title: str, y_title: str, name: str = "This run", floor: Sequence[Line] = ()
 ) -> Figure:
     """Draw the run's objective, beside those of the pinned run and of the overlaid methods.
 
@@ -164,8 +194,8 @@ def objective_chart(
     lines += [line for line in others if len(line.x) > 1]
     if differ_in_size(lines):
         lines = [*map(as_share, lines), *(as_share(line, lines[0]) for line in floor)]
-        return line_chart(title, lines, x_title, SHARE_OF_START, y_format=".1~%", **axis)
-    return line_chart(title, [*lines, *floor], x_title, y_title, **axis)
+        return step_chart(frame, title, lines, SHARE_OF_START, ".1~%")
+    return step_chart(frame, title, [*lines, *floor], y_title)
 
 
 def differ_in_size(objectives: Sequence[Line]) -> bool:
@@ -190,7 +220,7 @@ def with_pinned(frame: Frame, column: str, name: str = "This run") -> list[Line]
     if _pinned_history(frame):
         lines.append(_ghost(frame, column))
     elif pinned and column in (scores := pinned.scores.get(pinned.settings.method, {})):
-        lines.append(level(frame.pinned_as, scores[column], span(frame), PINNED, "dot"))
+        lines.append(level(frame.pinned_as, scores[column], frame.span, PINNED, "dot"))
     return lines
 
 
@@ -200,23 +230,14 @@ def _ghost(frame: Frame, column: str) -> Line:
     return replace(line, grows=False, width=1.5)
 
 
-def overlaid(frame: Frame, column: str, end: int) -> list[Line]:
-    """Make the other methods' curves. One that ends early keeps its score."""
-    lines = [
-        curve(method_title(method), [*history, history[-1] | {"iteration": end}], column, colour(index))
+def score_lines(frame: Frame, column: str, name: str = "This run") -> list[Line]:
+    """Make the curves of the run and of all beside it. An overlaid method that ends early keeps its score."""
+    end = {"iteration": frame.span[1]}
+    overlaid = [
+        curve(method_title(method), [*history, history[-1] | end], column, colour(index))
         for index, (method, history) in enumerate(dict(frame.run.rivals).items(), 1)
     ]
-    return [line for line in lines if line.x]
-
-
-def span(frame: Frame, planned: int = 1) -> tuple[int, int]:
-    """Find the first and last iteration of the run and of those beside it; `planned` until it has ended."""
-    run = frame.run
-    ends = [
-        each[-1]["iteration"] for each in (run.history, *run.rivals.values(), _pinned_history(frame)) if each
-    ]
-    first = run.history[0]["iteration"] if run.history else 0
-    return min(first, 1), max(2, 0 if run.settings.method in run.scores else planned, *ends)
+    return with_pinned(frame, column, name) + [line for line in overlaid if line.x]
 
 
 def _pinned_history(frame: Frame) -> list[Row]:
@@ -243,14 +264,13 @@ def own_curves(frame: Frame) -> Figures:
     """Draw the objective, and each of those numbers."""
     if frame.is_single:
         return {}
-    extent = span(frame)
     charts: Figures = {
-        name: line_chart(title_of(name), with_pinned(frame, name), "Step", title_of(name), span=extent)
+        name: step_chart(frame, title_of(name), with_pinned(frame, name), title_of(name))
         for name in own_columns(frame)
     }
     column = objective_of(frame.history)
     if frame.row.get(column) is not None:
-        charts["objective"] = objective_chart(frame, title_of(column), "Step", title_of(column), span=extent)
+        charts["objective"] = objective_chart(frame, title_of(column), title_of(column))
     return charts
 
 

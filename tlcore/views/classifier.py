@@ -24,7 +24,7 @@ from tlcore.methods.steps import Step
 from tlcore.notes import counted
 from tlcore.pipeline.reasons import BY_COLUMNS, class_effects, named_value, top_reasons
 from tlcore.plots.bars import bar_chart
-from tlcore.plots.curves import level, line_chart
+from tlcore.plots.curves import level
 from tlcore.plots.figure import HARM, METHOD, colour, move
 from tlcore.plots.grids import heat_map
 from tlcore.plots.points import SYMBOLS, point_chart, rings
@@ -39,13 +39,12 @@ from tlcore.views.base import (
     Sentences,
     View,
     in_words,
-    overlaid,
     own_curves,
     own_metrics,
     score_bars,
-    span,
+    score_lines,
+    step_chart,
     title_of,
-    with_pinned,
 )
 from tlcore.views.rows import FOLLOWED_ROWS, RowRecorder, class_colours
 
@@ -124,7 +123,7 @@ def domain_colours(run: Run) -> dict[str, str]:
 
 
 def headline(frame: Frame) -> list[Metric]:
-    facts = frame.run.facts
+    facts = frame.facts
     if facts.has_truth:
         pooled = "Logistic regression on all labelled rows, pooled."
         metrics = [
@@ -146,11 +145,11 @@ def headline(frame: Frame) -> list[Metric]:
 
 
 def verdict(frame: Frame) -> Sentences:
-    estimate = frame.run.facts.estimate
+    estimate = frame.facts.estimate
     accuracy = frame.row.get("accuracy")
     sentences = _without_truth(frame) if accuracy is None else _against_baseline(frame.run, accuracy)
     sentences += rows.summary(frame)
-    if choice := frame.run.facts.choice:
+    if choice := frame.facts.choice:
         sentences.append(f"AutoTransfer chose: {choice}.")
     if estimate:
         sentences.append(str(estimate))
@@ -160,7 +159,7 @@ def verdict(frame: Frame) -> Sentences:
 
 
 def _without_truth(frame: Frame) -> Sentences:
-    estimate = frame.run.facts.estimate
+    estimate = frame.facts.estimate
     known = "can only be estimated" if estimate and estimate.accuracy is not None else "is unknown"
     share = 1 - frame.row["agreement"]
     differ = f"{share:.0%} of the predictions differ from no transfer."
@@ -200,7 +199,7 @@ def figures(frame: Frame) -> Figures:
     if not frame.is_single:
         charts = {"accuracy": accuracy_chart(frame), "objective": None, **maps}
         return {**rows.figures(frame), **charts, **own_curves(frame)}
-    counts = pd.Series(frame.run.facts.predicted)
+    counts = pd.Series(frame.facts.predicted)
     colours = list(class_colours(list(counts.index)).values())
     return {
         "accuracy": score_bars(frame, "accuracy", "Target accuracy", "Accuracy", ".1%"),
@@ -209,23 +208,22 @@ def figures(frame: Frame) -> Figures:
     }
 
 
-def accuracy_chart(frame: Frame, x_title: str = "Step", planned: int = 1, **options: Any) -> Figure:
-    facts = frame.run.facts
+def accuracy_chart(frame: Frame) -> Figure:
+    facts = frame.facts
     column = measure_of(frame.run)
-    extent = span(frame, planned)
-    lines = with_pinned(frame, column) + overlaid(frame, column, extent[1])
+    lines = score_lines(frame, column)
     if not frame.history and facts.first_guess is not None:
         lines[0] = replace(lines[0], x=[0], y=[facts.first_guess])
     if (baseline := baseline_score(frame.run, "accuracy")) is not None and facts.majority is not None:
-        lines.append(level("No transfer", baseline, extent))
-        lines.append(level("Majority", facts.majority, extent, dash="dot"))
+        lines.append(level("No transfer", baseline, frame.span))
+        lines.append(level("Majority", facts.majority, frame.span, dash="dot"))
     title = "Target accuracy" if facts.has_truth else "Agreement with no transfer"
-    return line_chart(title, lines, x_title, title_of(column), span=extent, y_format=".0%", **options)
+    return step_chart(frame, title, lines, title_of(column), ".0%")
 
 
 def class_map(frame: Frame, adapted: bool = False) -> Figure | None:
     """Draw the target's rows by their predicted class, over the sources' by their true one."""
-    facts = frame.run.facts
+    facts = frame.facts
     target, sources = (facts.adapted_maps or (None, None)) if adapted else (facts.map, facts.source_map)
     if target is None or not frame.history:
         return None
@@ -239,9 +237,8 @@ def class_map(frame: Frame, adapted: bool = False) -> Figure | None:
         if sources
         else []
     )
-    predicted = [facts.classes[code] for code in codes[-1]]
     title = "After adaptation" if adapted else title
-    chart = point_chart(title, target.points, predicted, colours, wrong=wrong[-1], under=under)
+    chart = point_chart(title, target.points, codes[-1], colours, under=under)
     move(chart, len(under), "marker.color", codes.tolist(), list(colours.values()))
     return move(chart, len(under), "marker.symbol", wrong.astype(int).tolist(), SYMBOLS)
 
@@ -258,13 +255,11 @@ def confusion(task: DomainTask, predictions: np.ndarray) -> Report:
     table = scoring.confusion(task, predictions)
     scored = counted(task.scored.sum(), "target row whose label", "target rows whose labels")
     matrix = heat_map("Confusion matrix", table, "Predicted", "True", number_format="d")
-    matrix.layout.height = min(700, 220 + 25 * len(table))
     return [Caption(f"Scored on {scored} no method saw."), {"confusion": matrix}]
 
 
-def choice(run: Run, model: Any, task: DomainTask) -> Report:
+def choice(auto: Any) -> Report:
     """Show what AutoTransfer chose, what it rejected, and how well each source does alone."""
-    auto = model.method_
     used = [
         f"No: {auto.left_out_[name]}" if name in auto.left_out_ else "Yes" for name in auto.sources_["source"]
     ]

@@ -1,7 +1,7 @@
 """Whether a run has converged, how fast, and what its objective is made of."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -39,58 +39,45 @@ from tlcore.views.base import Caption, Figures, Finding, Metric, Report, curve, 
 from tlcore.views.classifier import measure_of
 
 
-@dataclass(frozen=True)
-class Start:
-    name: str
-    steps: Sequence[int]
-    objectives: Sequence[float]
-    scores: Sequence[float]
-
-
-def lowest(starts: Sequence[Start]) -> Start:
-    return min(starts, key=lambda start: start.objectives[-1])
+def lowest(objectives: Sequence[Line]) -> int:
+    """Find the place of the start whose objective ends lowest."""
+    return int(np.argmin([line.y[-1] for line in objectives]))
 
 
 def start_charts(
-    starts: Sequence[Start], x_title: str, score: str, y_format: str = "", span: Sequence[float] | None = None
-) -> dict[str, Any]:
+    objectives: Sequence[Line],
+    scores: Sequence[Line],
+    x_title: str,
+    score: str,
+    y_format: str = "",
+    span: Sequence[float] | None = None,
+) -> Figures:
     """Draw the starts' objectives, their scores if they have any, and where they end in both."""
-    if not starts:
-        return {}
-    best = lowest(starts)
-    starts = sorted(starts, key=lambda start: start is best)  # on top of any that run alike
+    best = lowest(objectives)
 
-    def fan(title: str, values: str, y_title: str, y_format: str = "") -> Figure:
-        lines = [
-            Line(each.name, each.steps, getattr(each, values), BASELINE, width=1.2, grows=True)
-            for each in starts[:-1]
-        ]
-        lines.append(
-            Line(f"{best.name}, the lowest objective", best.steps, getattr(best, values), grows=True)
+    def styled(lines: Sequence[Line]) -> list[Line]:
+        others = [replace(line, colour=BASELINE, width=1.2) for line in lines if line is not lines[best]]
+        return [*others, replace(lines[best], name=f"{lines[best].name}, the lowest objective")]  # on top
+
+    def fan(lines: Sequence[Line], y_title: str, y_format: str = "") -> Figure:
+        title = f"{y_title} of each start"
+        chart = line_chart(
+            title, styled(lines), x_title, y_title, span=span, y_format=y_format, names_all=True
         )
-        chart = line_chart(title, lines, x_title, y_title, span=span, y_format=y_format, names_all=True)
         for place, trace in enumerate(chart.data[:-1]):  # one entry of the legend stands for them all
-            trace.update(
-                name="The other starts", text=lines[place].name, legendgroup="others", showlegend=not place
-            )
+            trace.update(name="The other starts", text=trace.name, legendgroup="others", showlegend=not place)
         return chart
 
-    objectives = fan("Objective of each start", "objectives", "Objective")
-    if not best.scores:
-        return {"start_objectives": objectives}
-    names = [start.name for start in starts]
-    x = [start.objectives[-1] for start in starts]
-    y = [start.scores[-1] for start in starts]
-    marker = {
-        "size": 11,
-        "opacity": 0.8,
-        "color": [METHOD if start is best else BASELINE for start in starts],
-    }
+    if not scores[best].y:
+        return {"start_objectives": fan(objectives, "Objective")}
+    x, y = ([line.y[-1] for line in styled(lines)] for lines in (objectives, scores))
+    names = [line.name for line in styled(scores)]
+    marker = {"size": 11, "opacity": 0.8, "color": [line.colour for line in styled(scores)]}
     table = csv_columns({"Start": names, "Latest objective": x, score: y})
     ends = scatter(x, y, text=names, hoverinfo="text+x+y", marker=marker, **table)
     return {
-        "start_objectives": objectives,
-        "start_scores": fan(f"{score} of each start", "scores", score, y_format),
+        "start_objectives": fan(objectives, "Objective"),
+        "start_scores": fan(scores, score, y_format),
         "start_ends": figure(
             f"{score} against the objective",
             [ends],

@@ -1,6 +1,5 @@
 """The Domain Adaptation Machine: its sources' weights, its solver, and how it ranks the target's rows."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,8 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import precision_recall_curve
 
-from tlcore.data.domains import DomainTask
-from tlcore.experiments.run import Row, Run, Voter, plain
+from tlcore.experiments.run import Row, Voter, plain
 from tlcore.experiments.scoring import average_precisions
 from tlcore.experiments.settings import method_title
 from tlcore.experiments.trial import Recorder
@@ -22,11 +20,19 @@ from tlcore.plots.curves import Line, line_chart
 from tlcore.plots.figure import BASELINE, METHOD, colour
 from tlcore.plots.points import point_chart
 from tlcore.views import classifier
-from tlcore.views.base import Figures, Frame, curve, objective_chart, with_pinned
+from tlcore.views.base import (
+    Figures,
+    Frame,
+    Report,
+    StepAxis,
+    curve,
+    objective_chart,
+    step_chart,
+    with_pinned,
+)
 from tlcore.views.pushes import VoteRecorder
 from tlcore.views.rows import figures as row_figures
 
-STEPS = "Solver steps"
 MOST_POINTS = 1500
 ADAPTATION_MACHINE = [
     (
@@ -60,20 +66,18 @@ class SourceRecorder(Recorder):
 
 
 def figures(frame: Frame) -> Figures:
-    facts = frame.run.facts
+    facts = frame.facts
     colours = list(classifier.domain_colours(frame.run).values())
     trained = pd.DataFrame(list(map(vars, facts.classifiers)), columns=["source", "distance", "weight"])
     sources = trained.groupby("source").agg({"distance": "first", "weight": "sum"}).reindex(facts.sources)
     total = counted(facts.n_classifiers, "classifier") if facts.n_classifiers else "…"
     dual = [curve("Dual", frame.history, "dual", BASELINE)]
     return {
-        **row_figures(frame, STEPS, log_x=True),
+        **row_figures(frame),
         "weights": bar_chart(
             f"Weights: {len(trained)} of {total} trained", sources["weight"], "Weight γ", ".0%", colours
         ),
-        "objective": objective_chart(
-            frame, "Primal and dual", STEPS, "Objective", "Primal", dual, log_x=True
-        ),
+        "objective": objective_chart(frame, "Primal and dual", "Objective", "Primal", dual),
         "distances": bar_chart("Distance from the target", sources["distance"], "MMD", ".3~g", colours),
     }
 
@@ -81,9 +85,9 @@ def figures(frame: Frame) -> Figures:
 def more_figures(frame: Frame) -> Figures:
     vectors = with_pinned(frame, "support_vectors")
     return {
-        "accuracy": classifier.accuracy_chart(frame, STEPS, log_x=True),
+        "accuracy": classifier.accuracy_chart(frame),
         "map": classifier.class_map(frame),
-        "support_vectors": line_chart("Support vectors", vectors, STEPS, "Mean a class", log_x=True),
+        "support_vectors": step_chart(frame, "Support vectors", vectors, "Mean a class"),
     }
 
 
@@ -99,36 +103,41 @@ VIEW = replace(
     main=("kernel", "C", "theta", "epsilon", "beta"),
     defaults={"trace": True},
     story=lambda frame: ["A new classifier learns the weighted vote of the sources, on the target's rows."],
+    axis=lambda frame: StepAxis("Solver steps", is_log=True),
     step_name="Solver step",
     steps_a_second=4,
 )
 
 
-def ranking(run: Run, model: Any, task: DomainTask, column: int, rivals: Mapping[str, Any]) -> Figures:
-    """Show how the rows are ranked for the class in `column`: against the sources' vote, and the `rivals`."""
-    dam = model.method_
+def ranking(trial: Any, column: int) -> Report:
+    """Show how the rows are ranked for the class in `column`: against the sources' vote, and the rivals."""
+    dam = trial.model
+    task = trial.task
     is_class = task.truth == dam.classes_[column]
     rows = np.flatnonzero(pd.isna(task.data.labels[task.target_rows]))[:MOST_POINTS]
     points = np.column_stack([dam.virtual_labels_[rows, column], dam.target_scores_[rows, column]])
-    other = "Another class" if run.facts.has_truth else "A target row"
-    groups = np.where(is_class[rows], "Truly this class", other).tolist()
+    other = "Another class" if trial.run.facts.has_truth else "A target row"
     axes = ("Virtual label: the sources' vote", "Final score")
     colours = {other: BASELINE, "Truly this class": METHOD}
-    virtual = point_chart("Virtual labels against final scores", points, groups, colours, axes=axes)
+    virtual = point_chart(
+        "Virtual labels against final scores", points, is_class[rows].astype(int), colours, axes
+    )
     if not is_class.any():  # precision and recall need held-out labels
-        return {"virtual": virtual}
-    looks = {NO_TRANSFER: ("No transfer", BASELINE), run.settings.method: ("DAM", METHOD)}
+        return [{"virtual": virtual}]
+    looks = {NO_TRANSFER: ("No transfer", BASELINE), trial.settings.method: ("DAM", METHOD)}
     lines = []
     precisions = {}
-    for index, (key, each) in enumerate(rivals.items()):
+    for index, key in enumerate(dict(trial.run.scores)):
+        each = trial.fitted[key]
         precision, recall, _ = precision_recall_curve(
             is_class[task.scored], each.target_scores_[task.scored, column]
         )
         name, tint = looks.get(key, (method_title(key), colour(index - 1)))
         lines.append(Line(name, recall.tolist(), precision.tolist(), tint, width=2))
-        by_class = average_precisions(task, each.target_scores_, each.classes_)
-        precisions[name] = (list(by_class.values()), tint)
+        precisions[name] = average_precisions(task, each.target_scores_, each.classes_)
     curves = line_chart("Precision and recall", lines, "Recall", "Precision", y_format=".0%")
-    bars = grouped_bars("Average precision of each class", list(by_class), precisions, "Average precision")
-    bars.layout.height = 130 + 20 * len(precisions) * len(by_class)
-    return {"virtual": virtual, "precision": curves, "average_precision": bars}
+    tints = [line.colour for line in lines]
+    bars = grouped_bars(
+        "Average precision of each class", pd.DataFrame(precisions), tints, "Average precision"
+    )
+    return [{"virtual": virtual, "precision": curves}, {"average_precision": bars}]

@@ -1,7 +1,6 @@
 """The Recommender and Bayesian sTL: the trace of their Gibbs sampler."""
 
 from dataclasses import replace
-from typing import Any
 
 from tlcore.experiments.run import Row
 from tlcore.methods.ranking.estimator import Recommender
@@ -9,7 +8,7 @@ from tlcore.methods.ranking.rounds import BURN_IN, SAMPLING, TRIAL, stage_length
 from tlcore.plots.curves import Line, level, line_chart
 from tlcore.plots.figure import BASELINE
 from tlcore.views import recommender, stl
-from tlcore.views.base import Figures, Finding, Frame, Sentences, curve, objective_chart, span
+from tlcore.views.base import Figures, Finding, Frame, Sentences, StepAxis, curve, objective_chart, step_chart
 
 CAPTION = (
     "At the end it picks the items whose rating is more likely than not above r0. "
@@ -32,7 +31,7 @@ RECOMMENDERS = (
 
 def verdict(frame: Frame) -> Sentences:
     sentences = [_story(frame), *recommender.viewers_picks(frame), *recommender.verdict(frame)]
-    if not frame.run.facts.test:
+    if not frame.facts.test:
         sentences.append("Nothing is held out. A test share of 0.2 would measure it.")
     return sentences
 
@@ -60,28 +59,26 @@ def _change(row: Row) -> float:
     return row["trial_rmse"] - row["validation_rmse"]
 
 
-def _axis(frame: Frame) -> dict[str, Any]:
-    n_sweeps = frame.run.facts.n_sweeps
+def _axis(frame: Frame) -> StepAxis:
+    n_sweeps = frame.facts.n_sweeps
     starts = {row["stage"]: row["iteration"] for row in reversed(frame.history) if "stage" in row}
     breaks = [(iteration, STAGES[stage]) for stage, iteration in starts.items()]
-    return {"x_title": "Sweep", "span": span(frame, 2 * stage_length(n_sweeps) + n_sweeps), "breaks": breaks}
+    return StepAxis("Sweep", 2 * stage_length(n_sweeps) + n_sweeps, breaks)
 
 
 def figures(frame: Frame) -> Figures:
-    objective = objective_chart(frame, "Each draw's training error", y_title="RMSE", **_axis(frame))
-    return recommender.figures(frame, objective, **_axis(frame))
+    objective = objective_chart(frame, "Each draw's training error", "RMSE")
+    return recommender.figures(frame, objective)
 
 
 def more_figures(frame: Frame) -> Figures:
-    more = recommender.more_figures(frame, **_axis(frame))
+    more = recommender.more_figures(frame)
     if "stage" in frame.row:
         draws = [
             curve("Each draw", frame.history, "draw", BASELINE),
             curve("Their mean", frame.history, "mean_draw"),
         ]
-        more["draws"] = line_chart(
-            "Mixing: one rating, draw by draw", draws, y_title="Predicted rating", **_axis(frame)
-        )
+        more["draws"] = step_chart(frame, "Mixing: one rating, draw by draw", draws, "Predicted rating")
     if tried := _trial_rows(frame):
         steps = [row["iteration"] for row in tried]
         lines = [
@@ -97,6 +94,7 @@ VIEW = replace(
     estimator=Recommender,
     verdict=verdict,
     story=lambda frame: [_story(frame)],
+    axis=_axis,
     step_name="Sweep",
     figures=figures,
     more_figures=more_figures,

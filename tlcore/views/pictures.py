@@ -21,20 +21,25 @@ def picture(data: DomainSet, row: int) -> bytes:
     """Make a JPEG file of a row, which is a picture or holds its pixels."""
     if data.kind == PICTURES:
         return as_jpeg(open_picture(data.raw[row]))
-    return _jpeg(_pixels(data, row).resize((SIDE, SIDE), Image.Resampling.NEAREST), 95)
+    return enlarged(data, data.X[row])
+
+
+def enlarged(data: DomainSet, pixels: np.ndarray) -> bytes:
+    """Make a JPEG file of a value for each of a data set's pixels."""
+    return _jpeg(_image(data, pixels).resize((SIDE, SIDE), Image.Resampling.NEAREST), 95)
 
 
 def thumbnail(data: DomainSet, row: int) -> bytes:
     """Make a JPEG file of a row so small that a run can hold hundreds."""
     if data.kind != PICTURES:
-        return _jpeg(_pixels(data, row), 95)
+        return _jpeg(_image(data, data.X[row]), 95)
     small = open_picture(data.raw[row])
     small.thumbnail((SIDE, SIDE))
     return _jpeg(small, 60)
 
 
-def _pixels(data: DomainSet, row: int) -> Image.Image:
-    pixels = np.reshape(data.X[row], data.features.pixel_shape or ())
+def _image(data: DomainSet, pixels: np.ndarray) -> Image.Image:
+    pixels = np.reshape(pixels, data.features.pixel_shape or ())
     return Image.fromarray(np.uint8(255 - 255 * pixels / (pixels.max() or 1)))
 
 

@@ -12,7 +12,7 @@ from sklearn.base import clone
 from sklearn.preprocessing import normalize
 
 from tlcore.data.builtin import demo_text, synthetic_text
-from tlcore.data.domains import DomainSet, DomainTask
+from tlcore.data.domains import DomainSet
 from tlcore.experiments.run import Row, Run, plain
 from tlcore.experiments.runner import baseline_score
 from tlcore.experiments.settings import build_model
@@ -24,9 +24,8 @@ from tlcore.methods.psf.membership import documents
 from tlcore.methods.steps import Step
 from tlcore.pipeline.estimator import TransferPipeline
 from tlcore.plots.bars import bar_chart, initials, subset_scores
-from tlcore.plots.curves import Line, line_chart
-from tlcore.plots.figure import METHOD, colour, move
-from tlcore.plots.grids import pixel_maps
+from tlcore.plots.curves import Line
+from tlcore.plots.figure import METHOD, colour, move, thinned
 from tlcore.progress import track
 from tlcore.views import classifier, convergence
 from tlcore.views.base import (
@@ -36,16 +35,16 @@ from tlcore.views.base import (
     Frame,
     Report,
     Sentences,
+    StepAxis,
     curve,
     objective_chart,
     objective_of,
-    span,
-    thinned,
+    step_chart,
     title_of,
     with_pinned,
 )
-from tlcore.views.convergence import Start, lowest, start_charts
-from tlcore.views.pictures import address, picture
+from tlcore.views.convergence import lowest, start_charts
+from tlcore.views.pictures import address, enlarged, picture
 from tlcore.views.pushes import PushRecorder
 from tlcore.views.rows import figures as row_figures
 
@@ -141,14 +140,15 @@ class SubsetRecorder(Recorder):
 
 def verdict(frame: Frame) -> Sentences:
     sentences = classifier.verdict(frame)
-    if not (starts := _starts(frame)):
+    objectives, scores = _starts(frame)
+    if not objectives:
         return sentences
     if (share := frame.row.get("starts_agree")) is not None:  # older saved runs lack it
         evidence = f"they give {share:.1%} of the target's rows the same label."
         sentences.append(convergence.agreement(share >= AGREEMENT, evidence))
     sentences.append("The start with the lowest objective is kept.")
-    if frame.run.facts.has_truth:
-        behind = 100 * (max(start.scores[-1] for start in starts) - lowest(starts).scores[-1])
+    if frame.facts.has_truth:
+        behind = 100 * (max(line.y[-1] for line in scores) - scores[lowest(objectives)].y[-1])
         if behind >= classifier.NO_DIFFERENCE:
             sentences.append(Finding("It is not the best:", f"another is {behind:.1f} points more accurate."))
     return sentences
@@ -158,16 +158,16 @@ def figures(frame: Frame) -> Figures:
     run = frame.run
     if frame.history and "joint" not in frame.row:  # a command records no subsets
         return classifier.figures(frame)
-    planned = build_model(run.settings).max_iter
     name = title_of(classifier.measure_of(run))
     column = objective_of(frame.history)
     title = "Objective (Eq. 5)" if column == "objective" and frame.history else title_of(column)
+    objectives, scores = _starts(frame)
     return {
-        **row_figures(frame, "Iteration"),
-        "accuracy": classifier.accuracy_chart(frame, "Iteration", planned),
-        "objective": objective_chart(frame, title, "Iteration", "Squared error", span=span(frame, planned)),
+        **row_figures(frame),
+        "accuracy": classifier.accuracy_chart(frame),
+        "objective": objective_chart(frame, title, "Squared error"),
         "subsets": _subset_chart(frame, name),
-        **start_charts(_starts(frame), "Iteration", name, ".1~%", span(frame, planned)),
+        **(start_charts(objectives, scores, "Iteration", name, ".1~%", frame.span) if objectives else {}),
     }
 
 
@@ -188,25 +188,26 @@ def _subset_chart(frame: Frame, measure: str) -> Figure:
 def more_figures(frame: Frame) -> Figures:
     if "joint" not in frame.row:
         return {}
-    run = frame.run
-    name = title_of(classifier.measure_of(run))
-
-    def chart(title: str, lines: list[Line], y_title: str = "Squared error", y_format: str = "") -> Figure:
-        return line_chart(title, lines, "Iteration", y_title, span=span(frame), y_format=y_format)
-
-    raw = chart("Raw objective (Eq. 5)", [curve("This run", frame.history, "objective")])
+    name = title_of(classifier.measure_of(frame.run))
+    raw = step_chart(
+        frame, "Raw objective (Eq. 5)", [curve("This run", frame.history, "objective")], "Squared error"
+    )
     return {
         "map": classifier.class_map(frame),
-        "joint": chart("Subsets within the joint model", _subset_lines(frame, "joint"), name, ".1~%"),
-        "flips": chart("Labels flipped a step", with_pinned(frame, "flips"), "Target rows"),
-        "subset_objectives": chart("Objective of each subset", _subset_lines(frame, "subset_objectives")),
+        "joint": step_chart(
+            frame, "Subsets within the joint model", _subset_lines(frame, "joint"), name, ".1~%"
+        ),
+        "flips": step_chart(frame, "Labels flipped a step", with_pinned(frame, "flips"), "Target rows"),
+        "subset_objectives": step_chart(
+            frame, "Objective of each subset", _subset_lines(frame, "subset_objectives"), "Squared error"
+        ),
         "raw_objective": None if objective_of(frame.history) == "objective" else raw,
     }
 
 
 def _subset_lines(frame: Frame, column: str) -> list[Line]:
     """Make a line for each subset. A single source has its domain's colour, and all together the method's."""
-    sources = frame.run.facts.sources
+    sources = frame.facts.sources
     colours = {(name,): tint for name, tint in classifier.domain_colours(frame.run).items()}
     colours[tuple(sources)] = METHOD
     return [
@@ -219,24 +220,21 @@ def _subset_lines(frame: Frame, column: str) -> list[Line]:
             1.8,
             grows=True,
         )
-        for index, subset in enumerate(frame.run.facts.subsets[:MOST_CURVES])
+        for index, subset in enumerate(frame.facts.subsets[:MOST_CURVES])
     ]
 
 
-def _starts(frame: Frame) -> list[Start]:
-    """List the fit's starts, if it has several."""
-    paths = frame.run.facts.convergence.starts
+def _starts(frame: Frame) -> tuple[list[Line], list[Line]]:
+    """Make each start's objective and score, if the fit has several."""
+    paths = frame.facts.convergence.starts
     rows = frame.history[: min(map(len, paths), default=0)]  # the newest step may not be measured yet
-    return [
-        Start(
-            f"Start {index + 1}",
-            [row["iteration"] for row in rows],
-            [point.objective for point in points[: len(rows)]],
-            [row["starts"][index] for row in rows],
-        )
-        for index, points in enumerate(paths)
-        if rows and len(paths) > 1
-    ]
+    objectives = []
+    scores = []
+    for index, points in enumerate(paths if rows and len(paths) > 1 else ()):
+        line = curve(f"Start {index + 1}", rows, "objective")
+        objectives.append(replace(line, y=[point.objective for point in points[: len(rows)]]))
+        scores.append(replace(line, y=[row["starts"][index] for row in rows]))
+    return objectives, scores
 
 
 VIEW = replace(
@@ -247,6 +245,7 @@ VIEW = replace(
     figures=figures,
     more_figures=more_figures,
     story=lambda frame: [STORY if frame.row["iteration"] else START],
+    axis=lambda frame: StepAxis("Iteration", build_model(frame.run.settings).max_iter),
     step_name="Iteration",
     caption=RESCALED,
     equations=POWER_SET,
@@ -261,51 +260,49 @@ class Concept(NamedTuple):
     target: np.ndarray
 
 
-def concepts(run: Run, model: Any, task: DomainTask, subset: int = -1) -> Report:
+def concepts(trial: Any, subset: int = -1) -> Report:
     """Show the identical and the alike concepts of one subset, the most telling first."""
-    identical, alike = rank_concepts(model.method_, subset)
+    identical, alike = rank_concepts(trial.model, subset)
     return [
         Finding("Identical concepts", "have the same features in the sources and the target."),
-        _concept_table(run, model, task, identical, {"Both": "source"}),
+        _concept_table(trial, identical, {"Both": "source"}),
         Finding("Alike concepts", "serve the same class on both sides, each side with its own features."),
-        _concept_table(run, model, task, alike, {"Sources": "source", "Target": "target"}),
+        _concept_table(trial, alike, {"Sources": "source", "Target": "target"}),
     ]
 
 
-def _concept_table(
-    run: Run, model: Any, task: DomainTask, found: list[Concept], sides: dict[str, str]
-) -> Any:
+def _concept_table(trial: Any, found: list[Concept], sides: dict[str, str]) -> Any:
     """Show concepts by their pixels, their top words, or where features have no names, their nearest rows."""
-    data = task.data
+    data = trial.task.data
     if not found:
         return Caption("This run has none.")
     by_examples = data.kind == PICTURES or is_pretrained(data.features)
     if by_examples or data.features.pixel_shape:
         found = found[:MOST_EXAMPLES]
-    weights = {name: np.array([getattr(each, side) for each in found]) for name, side in sides.items()}
-    if data.features.pixel_shape:
-        labels = [each.label for each in found]
-        return {" ".join(sides): pixel_maps("The most telling", weights, labels, data.features.pixel_shape)}
     table = pd.DataFrame({"Class": [f"{each.label} ({each.share:.0%})" for each in found]})
-    names = model.input_names()
-    for name, rows in weights.items():
-        if by_examples:
+    for name, side in sides.items():
+        weights = np.array([getattr(each, side) for each in found])
+        if data.features.pixel_shape:
+            table[name] = [address(enlarged(data, row)) for row in weights]
+        elif by_examples:
             count = (6 if data.kind == PICTURES else 2) // len(sides)
-            for rank, nearest in enumerate(_nearest_rows(model, task, name, rows)[:count], 1):
+            for rank, nearest in enumerate(_nearest_rows(trial, name, weights)[:count], 1):
                 table[f"{name}: example {rank}"] = [_example(data, row) for row in nearest]
-            continue
-        words = [top_words(row, names) for row in rows]
-        if planted_concept := PLANTED.get(run.settings.data):
-            table[f"{name}: planted as"] = [_main_planting(map(planted_concept, each)) for each in words]
-        table[f"{name}: top {'words' if data.kind == TEXT else 'features'}"] = list(map(", ".join, words))
+        else:
+            names = trial.pipeline.input_names()
+            words = [top_words(row, names) for row in weights]
+            if planted_concept := PLANTED.get(trial.settings.data):
+                table[f"{name}: planted as"] = [_main_planting(map(planted_concept, each)) for each in words]
+            table[f"{name}: top {'words' if data.kind == TEXT else 'features'}"] = list(map(", ".join, words))
     return table
 
 
-def _nearest_rows(model: Any, task: DomainTask, side: str, weights: np.ndarray) -> np.ndarray:
+def _nearest_rows(trial: Any, side: str, weights: np.ndarray) -> np.ndarray:
     """Rank one side's rows by how nearly they point the way of each concept: ranks x concepts."""
+    task = trial.task
     in_target = task.data.domains == task.target
     among = np.flatnonzero((in_target == (side == "Target")) | (side == "Both"))
-    X = normalize(model.inputs_.join([task.data.X[among]]))
+    X = normalize(trial.pipeline.inputs_.join([task.data.X[among]]))
     return among[np.argsort(-(X @ weights.T), axis=0, kind="stable")]
 
 

@@ -19,7 +19,7 @@ from tlcore.methods.ranking.base import RecommenderBase
 from tlcore.methods.registry import LIST_BASELINE, RATING_BASELINE
 from tlcore.methods.steps import TRAIN, Step
 from tlcore.notes import counted
-from tlcore.plots.curves import level, line_chart
+from tlcore.plots.curves import level
 from tlcore.plots.figure import BASELINE, RIVAL
 from tlcore.plots.points import MOST_NAMES, crossing_chart, preference_histogram
 from tlcore.views.base import (
@@ -32,11 +32,10 @@ from tlcore.views.base import (
     Sentences,
     View,
     in_words,
-    overlaid,
     own_curves,
     score_bars,
-    span,
-    with_pinned,
+    score_lines,
+    step_chart,
 )
 
 HISTOGRAM_PAIRS = 5000
@@ -152,8 +151,8 @@ def verdict(frame: Frame) -> Sentences:
     return [Finding("Its lists lose to", rest, "bad") if ratio < 0.95 else Finding("Its lists match", rest)]
 
 
-def figures(frame: Frame, objective: Figure | None = None, **axis: Any) -> Figures:
-    """Draw a viewer's items, the objective and the error. `axis` holds `line_chart`'s for the steps."""
+def figures(frame: Frame, objective: Figure | None = None) -> Figures:
+    """Draw a viewer's items, the objective and the error."""
     picks = _viewer_chart(frame)
     if frame.is_single or not _predicts_ratings(frame):
         errors = score_bars(frame, "rmse", "Test RMSE", "RMSE; lower is better", ".4f")
@@ -162,33 +161,33 @@ def figures(frame: Frame, objective: Figure | None = None, **axis: Any) -> Figur
     return {
         "likely_positive": picks,
         "objective": objective,
-        "rmse": _error_chart(frame, "rmse", **axis),
+        "rmse": _error_chart(frame, "rmse"),
         **curves,
     }
 
 
-def more_figures(frame: Frame, **axis: Any) -> Figures:
-    facts = frame.run.facts
+def more_figures(frame: Frame) -> Figures:
+    facts = frame.facts
     counts = [row["histogram"] for row in frame.rows if "histogram" in row]
     more = {"histogram": preference_histogram(facts.edges, counts, facts.r0) if counts else None}
     if frame.is_single or not _predicts_ratings(frame):
         return more
-    return more | {"lists": _list_bars(frame), "mae": _error_chart(frame, "mae", **axis)}
+    return more | {"lists": _list_bars(frame), "mae": _error_chart(frame, "mae")}
 
 
 def _viewer_chart(frame: Frame) -> Figure | None:
-    shown = frame.run.facts.shown
+    shown = frame.facts.shown
     if not shown or "shown" not in frame.row:
         return None
     scores = [row["shown"] for row in frame.rows]
     picked = [row.get("picked", [0] * len(shown.titles)) for row in frame.rows]
     title = f"Unrated items of {shown.viewer or 'many viewers'}"
-    return crossing_chart(title, shown.titles, shown.ratings, scores, picked, frame.run.facts.r0)
+    return crossing_chart(title, shown.titles, shown.ratings, scores, picked, frame.facts.r0)
 
 
 def viewers_picks(frame: Frame) -> Sentences:
     """Count the picks in the viewer's chart, and check them against the hidden ratings."""
-    facts = frame.run.facts
+    facts = frame.facts
     if not (picked := frame.row.get("picked")) or not facts.shown:
         return []
     hidden = pd.Series(facts.shown.ratings, dtype=float)[np.array(picked, bool)]
@@ -198,22 +197,19 @@ def viewers_picks(frame: Frame) -> Sentences:
 
 
 def _list_bars(frame: Frame) -> Figure | None:
-    title = f"Liked items found by the top {frame.run.facts.top}"
+    title = f"Liked items found by the top {frame.facts.top}"
     return score_bars(frame, "ndcg", title, "NDCG; higher is better", ".3f")
 
 
-def _error_chart(frame: Frame, measure: str, x_title: str = "Step", **axis: Any) -> Figure | None:
+def _error_chart(frame: Frame, measure: str) -> Figure | None:
     run = frame.run
     if run.facts.test == 0:
         return None
-    extent = axis.setdefault("span", span(frame))
-    lines = with_pinned(frame, measure, method_title(run.settings.method)) + overlaid(
-        frame, measure, extent[1]
-    )
+    lines = score_lines(frame, measure, method_title(run.settings.method))
     for method, tint in zip(rating_rivals(run), (BASELINE, RIVAL), strict=False):
         if measure in run.scores.get(method, {}) and method not in run.rivals:
-            lines.append(level(method_title(method), run.scores[method][measure], extent, tint))
-    return line_chart(f"Test {measure.upper()}", lines, x_title, measure.upper(), **axis)
+            lines.append(level(method_title(method), run.scores[method][measure], frame.span, tint))
+    return step_chart(frame, f"Test {measure.upper()}", lines, measure.upper())
 
 
 VIEW = View(

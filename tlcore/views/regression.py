@@ -13,7 +13,7 @@ from tlcore.experiments.trial import Recorder
 from tlcore.methods.regression.base import DomainRegressor
 from tlcore.methods.steps import Step
 from tlcore.plots.bars import bar_chart
-from tlcore.plots.curves import level, line_chart
+from tlcore.plots.curves import level
 from tlcore.plots.figure import BASELINE, HARM, METHOD, move
 from tlcore.plots.points import diagonal, point_chart
 from tlcore.views.base import (
@@ -25,12 +25,11 @@ from tlcore.views.base import (
     Report,
     Sentences,
     View,
-    overlaid,
     own_curves,
     own_metrics,
     score_bars,
-    span,
-    with_pinned,
+    score_lines,
+    step_chart,
 )
 
 SHOWN_ROWS = 400
@@ -62,7 +61,7 @@ class ValueRecorder(Recorder):
 
 def headline(frame: Frame) -> list[Metric]:
     shown = {"left_out_rmse": (TITLES["left_out_rmse"], LEFT_OUT_IS)}
-    if frame.run.facts.has_truth:
+    if frame.facts.has_truth:
         shown = {"rmse": ("RMSE", RMSE_IS), "r2": ("R²", R2_IS)}
     metrics = []
     for measure, (name, help) in shown.items():
@@ -97,7 +96,7 @@ def _against_ridge(frame: Frame) -> str | Finding:
 
 
 def figures(frame: Frame) -> Figures:
-    measure = "rmse" if frame.run.facts.has_truth else "left_out_rmse"
+    measure = "rmse" if frame.facts.has_truth else "left_out_rmse"
     return {
         "predicted": _predicted_chart(frame) if frame.row.get("shown") else None,
         "rmse": _error_chart(frame) if "rmse" in frame.row and not frame.is_single else None,
@@ -107,16 +106,15 @@ def figures(frame: Frame) -> Figures:
 
 
 def _error_chart(frame: Frame) -> Figure:
-    extent = span(frame)
-    lines = with_pinned(frame, "rmse") + overlaid(frame, "rmse", extent[1])
+    lines = score_lines(frame, "rmse")
     if (ridge := baseline_score(frame.run, "rmse")) is not None:
-        lines.append(level("Ridge", ridge, extent))
-    return line_chart("Target error", lines, "Step", "RMSE", span=extent)
+        lines.append(level("Ridge", ridge, frame.span))
+    return step_chart(frame, "Target error", lines, "RMSE")
 
 
 def _predicted_chart(frame: Frame) -> Figure:
     """Draw the predictions against the true values, or without them against ridge's predictions."""
-    facts = frame.run.facts
+    facts = frame.facts
     x = np.array(facts.true_values if facts.has_truth else facts.baseline_values, float)
     y = np.array([row["shown"] for row in frame.rows], float)
     if facts.has_truth:
@@ -131,9 +129,8 @@ def _predicted_chart(frame: Frame) -> Figure:
         codes = np.zeros(y.shape, int)
         colours = {"A target row": METHOD}
     points = np.column_stack([x, y[-1]])
-    groups = np.array(list(colours))[codes[-1]].tolist()
     axes = (x_title, f"Predicted {facts.outcome}")
-    chart = point_chart(title, points, groups, colours, axes=axes, under=[diagonal(points)])
+    chart = point_chart(title, points, codes[-1], colours, axes, [diagonal(points)])
     return move(move(chart, 1, "y", plain(y)), 1, "marker.color", codes.tolist(), list(colours.values()))
 
 
@@ -148,9 +145,9 @@ VIEW = View(
 )
 
 
-def choice(run: Run, model: Any, task: Any) -> Report:
+def choice(run: Run, blend: Any) -> Report:
     """Show what the blend chose, and how its candidates did."""
-    errors = model.method_.candidates_.set_index("candidate")["share_of_ridge"]
+    errors = blend.candidates_.set_index("candidate")["share_of_ridge"]
     colours = np.where(errors.index == run.facts.choice, METHOD, BASELINE).tolist()
     return [
         run.facts.explanation,

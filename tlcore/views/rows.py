@@ -173,7 +173,7 @@ def counts(frame: Frame) -> list[Metric]:
 def summary(frame: Frame) -> Sentences:
     """Say in one sentence how many rows turned, when, and which words took them where."""
     row = frame.row
-    facts = frame.run.facts
+    facts = frame.facts
     if not row.get("changed"):
         return []
     told = f"It changed {counted(row['changed'], 'row')}"
@@ -181,7 +181,7 @@ def summary(frame: Frame) -> Sentences:
         fewer, more = sorted([(row["broken"], "broke"), (row["fixed"], "fixed")])
         told = f"It {fewer[1]} {counted(fewer[0], 'row')} and {more[1]} {more[0]:,}"
     if facts.turned_at is not None:
-        told += f", half of those by {frame.step_name.lower()} {facts.turned_at}"
+        told += f", half of those by {frame.view.step_name.lower()} {facts.turned_at}"
     drifts = [f"“{'” and “'.join(words)}” drifted to {label}" for label, words in facts.drifted.items()]
     return [f"{told}, as {', and '.join(drifts)}." if drifts else f"{told}."]
 
@@ -194,8 +194,8 @@ class _Paths:
         self.codes = np.array([row["shown"] for row in frame.rows])
         sureness = np.array([row["sure"] for row in frame.rows])
         self.sureness = sureness / max(sureness.max(), 1)  # some methods' scores never come near certainty
-        self.truth = np.array(frame.run.facts.followed.truth)
-        self.baseline = np.array(frame.run.facts.followed.baseline)
+        self.truth = np.array(frame.facts.followed.truth)
+        self.baseline = np.array(frame.facts.followed.baseline)
         # A row without a true label is held against no transfer.
         self.standard = np.where(self.truth < 0, self.baseline, self.truth)
         self.is_off = self.codes != self.standard
@@ -206,16 +206,15 @@ class _Paths:
 
 def _is_followed(frame: Frame) -> bool:
     """Tell whether a run has steps with rows. A saved run may have left its rows out."""
-    return "sure" in frame.row and bool(frame.run.facts.followed.rows) and not frame.is_single
+    return "sure" in frame.row and bool(frame.facts.followed.rows) and not frame.is_single
 
 
-def figures(frame: Frame, x_title: str = "Step", log_x: bool = False) -> Figures:
+def figures(frame: Frame) -> Figures:
     if not _is_followed(frame):
         return {}
-    facts = frame.run.facts
+    facts = frame.facts
     paths = _Paths(frame)
-    groups = [facts.classes[code] for code in paths.standard]
-    count = len(groups)
+    count = len(paths.standard)
     rows = "Target rows" if count == facts.target_rows else f"{count:,} target rows"
     if facts.has_truth:
         titles = f"{rows}, by true class", "Right (blue) or wrong"
@@ -224,18 +223,22 @@ def figures(frame: Frame, x_title: str = "Step", log_x: bool = False) -> Figures
         titles = f"{rows}, by class with no transfer", "Changed (blue) or not"
         colours = BASELINE, METHOD
     return {
-        "rows": sliding_dots(titles[0], paths.codes, paths.sureness, groups, class_colours(facts.classes)),
-        "turns": turning_rows(titles[1], paths.is_off, paths.order, paths.steps, colours, x_title, log_x),
+        "rows": sliding_dots(
+            titles[0], paths.codes, paths.sureness, paths.standard, class_colours(facts.classes)
+        ),
+        "turns": turning_rows(
+            titles[1], paths.is_off, paths.order, paths.steps, colours, frame.axis.title, frame.axis.is_log
+        ),
     }
 
 
 def panel(frame: Frame) -> dict[str, Any] | None:
     """Lay out what the player shows of a picked row."""
-    if not (_is_followed(frame) and frame.run.facts.followed.cards):
+    if not (_is_followed(frame) and frame.facts.followed.cards):
         return None
-    followed = frame.run.facts.followed
+    followed = frame.facts.followed
     paths = _Paths(frame)
-    colours = class_colours(frame.run.facts.classes)
+    colours = class_colours(frame.facts.classes)
     names = [*colours, None]
     rows = []
     classes = zip(paths.codes[-1], followed.rivals, paths.truth, paths.baseline, strict=True)
@@ -243,7 +246,7 @@ def panel(frame: Frame) -> dict[str, Any] | None:
         last, rival, truth, baseline = (names[code] for code in codes)
         outcomes = {last: "fixed", baseline: "broken"}
         outcome = "unchanged" if last == baseline else outcomes.get(truth, "changed")
-        when = f"from {frame.step_name.lower()} {paths.steps[turn]} on" if turn else "from the start"
+        when = f"from {frame.view.step_name.lower()} {paths.steps[turn]} on" if turn else "from the start"
         known = "" if truth is None else f"Truly {truth}. "
         rows.append(
             {

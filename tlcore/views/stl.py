@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
@@ -19,11 +18,10 @@ from tlcore.views.base import (
     Frame,
     Report,
     Sentences,
+    StepAxis,
     curve,
     objective_chart,
-    span,
 )
-from tlcore.views.convergence import Start, lowest, start_charts
 
 STEPS = "Epoch, over all rounds"
 NO_DIFFERENCE = 0.0005  # of RMSE
@@ -63,7 +61,7 @@ def verdict(frame: Frame) -> Sentences:
 
 
 def _story(frame: Frame) -> str | Finding:
-    facts = frame.run.facts
+    facts = frame.facts
     row = frame.row
     if not facts.n_rounds:
         return "With no further rounds, nothing is picked."
@@ -95,24 +93,24 @@ def _rival_error(run: Run) -> float | None:
     return run.scores.get("svd++", {}).get("rmse")
 
 
-def _axis(frame: Frame) -> dict[str, Any]:
-    epochs = frame.run.facts.n_epochs
-    rounds = frame.run.facts.n_rounds + 1
+def _axis(frame: Frame) -> StepAxis:
+    epochs = frame.facts.n_epochs
+    rounds = frame.facts.n_rounds + 1
     breaks = [(number * epochs + 1, f"round {number}" if rounds <= 4 else "") for number in range(rounds)]
-    return {"x_title": STEPS, "span": span(frame, epochs * rounds), "breaks": breaks}
+    return StepAxis(STEPS, epochs * rounds, breaks)
 
 
 def figures(frame: Frame) -> Figures:
-    objective = objective_chart(frame, "Objective (Eq. 2)", y_title="Error and penalty", **_axis(frame))
-    return recommender.figures(frame, objective, **_axis(frame))
+    objective = objective_chart(frame, "Objective (Eq. 2)", "Error and penalty")
+    return recommender.figures(frame, objective)
 
 
 def more_figures(frame: Frame) -> Figures:
-    facts = frame.run.facts
+    facts = frame.facts
     totals = [row["picks"] for row in frame.history if row["epoch"] == facts.n_epochs]
     found = pd.Series([0, *totals]).diff().reindex(range(1, facts.n_rounds + 1)).rename("For round {}".format)
     picks = bar_chart("Likely-positive items found", found, "Pairs", ",d") if facts.n_rounds else None
-    return {"picks": picks, **recommender.more_figures(frame, **_axis(frame))}
+    return {"picks": picks, **recommender.more_figures(frame)}
 
 
 VIEW = replace(
@@ -120,6 +118,7 @@ VIEW = replace(
     estimator=SelfTransferLearning,
     verdict=verdict,
     story=story,
+    axis=_axis,
     step_name="Epoch",
     figures=figures,
     more_figures=more_figures,
@@ -150,22 +149,22 @@ def thresholds(run: Run, table: pd.DataFrame) -> Figures:
 
 def seeds(runs: Mapping[str, Run]) -> Report:
     """Compare fits of one task from several seeds."""
-    starts = []
-    for name, run in runs.items():
-        objective = curve(name, run.history, "objective")
-        starts.append(Start(name, objective.x, objective.y, curve(name, run.history, "rmse").y))
-    charts = start_charts(starts, STEPS, "Test RMSE")
-    if not starts[0].scores:
+    objectives, scores = (
+        [curve(name, run.history, column) for name, run in runs.items()] for column in ("objective", "rmse")
+    )
+    charts = convergence.start_charts(objectives, scores, STEPS, "Test RMSE")
+    if not scores[0].y:
         return [charts, Caption("No ratings are held out, so the starts' errors are unknown.")]
-    errors = pd.Series({start.name: start.scores[-1] for start in starts})
+    errors = pd.Series({line.name: line.y[-1] for line in scores})
     do_agree = errors.max() <= errors.min() * (1 + SAME_ERROR)
+    lowest = objectives[convergence.lowest(objectives)]
     return [
         charts,
         convergence.agreement(
             do_agree, f"their test errors run from {errors.min():.4f} to {errors.max():.4f}."
         ),
         Caption(
-            f"{lowest(starts).name} has the lowest objective, and {errors.idxmin()} the lowest test error. "
+            f"{lowest.name} has the lowest objective, and {errors.idxmin()} the lowest test error. "
             "Each seed picks its own likely-positive items, so later rounds' objectives differ a little in "
             "what they count."
         ),

@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from tlcore.course.chapter import Chapter, Scene, Slider, percent, steps
 from tlcore.course.mechanisms import playground_link
 from tlcore.course.plane import KINDS, Boundary, line_under, shift_of
 from tlcore.plots import figure
-from tlcore.plots.mechanism import stacked_shares
+from tlcore.plots.bars import column_chart
 
 # The lines that are tried.
 ANGLES = np.radians(np.arange(0, 180, 5))
@@ -51,13 +52,13 @@ def _disagreements(says: np.ndarray) -> np.ndarray:
 def scene(kind: str, amount: float) -> Scene:
     result = measure(kind, amount)
     error = 1 - result.boundary.accuracy
-    parts = {
-        "Source error": ([result.source_error, 0], figure.BASELINE),
-        "Distance": ([result.distance, 0], figure.RIVAL),
-        "Joint error": ([result.joint_error, 0], figure.PALETTE[2]),
-        "Target error": ([0, error], figure.HARM),
-    }
-    bars = stacked_shares("The bound and the truth", ["Ceiling", "Truth"], parts, "Error")
+    parts = pd.DataFrame(
+        [[result.source_error, result.distance, result.joint_error, 0], [0, 0, 0, error]],
+        ["Ceiling", "Truth"],
+        ["Source error", "Distance", "Joint error", "Target error"],
+    )
+    colours = (figure.BASELINE, figure.RIVAL, figure.PALETTE[2], figure.HARM)
+    bars = column_chart("The bound and the truth", parts, colours, "", "Error", barmode="stack")
     bars.layout.yaxis.range = (0, max(1, result.ceiling))
     return Scene(
         [[result.boundary.chart("The target, and the sources' line")], [bars]],

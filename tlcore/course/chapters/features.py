@@ -1,5 +1,7 @@
 from functools import lru_cache
 
+import pandas as pd
+
 from tlcore.course.chapter import Chapter, Scene, Slider, accuracy, classify, link_to
 from tlcore.data.builtin.synthetic_text import TEXTS
 from tlcore.experiments.settings import RunSettings
@@ -27,11 +29,10 @@ def measure(documents: int, seed: int = 0) -> dict[str, float]:
 def scene(documents: int) -> Scene:
     words = measure(0)
     learned = measure(documents)
-    groups = {
-        "On words": (list(words.values()), figure.BASELINE),
-        "On learned features": (list(learned.values()), figure.METHOD),
-    }
-    chart = grouped_bars("Three methods, two kinds of features", list(METHODS.values()), groups, "Accuracy")
+    table = pd.DataFrame({"On words": words, "On learned features": learned}).rename(METHODS)
+    chart = grouped_bars(
+        "Three methods, two kinds of features", table, (figure.BASELINE, figure.METHOD), "Accuracy"
+    )
     chart.layout.xaxis.range = (0, 1)
     return Scene(
         [[chart]],

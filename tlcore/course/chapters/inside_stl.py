@@ -78,9 +78,13 @@ def scene(epoch: int, r0: float) -> Scene:
     )
     colours = [BASELINE, BASELINE, BASELINE, METHOD, RIVAL]
     parts = bar_chart(
-        "What one prediction adds up from", pd.Series(moment.parts, PARTS), "Stars", ".2f", colours
+        "What one prediction adds up from",
+        pd.Series(moment.parts, PARTS),
+        "Stars",
+        ".2f",
+        colours,
+        (-1.2, 3.6),
     )
-    parts.layout.xaxis.range = (-1.2, 3.6)  # a negative bar's number needs the room on a phone
     picked = [film for film, number in zip(result.films, moment.sets, strict=True) if number]
     loved = sum(f"({result.loved})" in film for film in picked)
     of_genre = f", and {loved} of those are {result.loved} films" if picked else ""

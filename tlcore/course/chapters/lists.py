@@ -39,6 +39,7 @@ def scene(fame: float) -> Scene:
         "RMSE; lower is better",
         ".2f",
         [METHOD, BASELINE],
+        (0, 1.25),
     )
     lists = bar_chart(
         "Filling a top ten",
@@ -46,9 +47,8 @@ def scene(fame: float) -> Scene:
         "NDCG; higher is better",
         ".2f",
         [METHOD, BASELINE, RIVAL],
+        (0, 0.7),
     )
-    errors.layout.xaxis.range = (0, 1.25)
-    lists.layout.xaxis.range = (0, 0.7)
     return Scene(
         [[errors], [lists]],
         f"sTL's error is {result.rmse:.2f} stars. Its lists score **{result.ndcg['stl']:.2f}**, and a list "

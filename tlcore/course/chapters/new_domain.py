@@ -46,7 +46,7 @@ def measure(shift: float, seed: int = 0) -> Result:
         wrong = science.round() != codes
         xy = np.column_stack([4.4 * science - 2.2, np.random.default_rng(0).uniform(-1.6, 1.6, len(codes))])
         chart = plane_chart(title, xy, codes, (SPORT, SCIENCE), margins=GRID[:, 0], wrong=wrong)
-        return Judged(1 - wrong.mean(), chart.update_xaxes(title_text="← it says sport · it says science →"))
+        return Judged(1 - wrong.mean(), chart.update_xaxes(title_text="← says sport · says science →"))
 
     return Result(
         judge("New source documents", fresh, fresh.labels),

@@ -48,11 +48,9 @@ def weight_chart(trial: Classification) -> Any:
         f"{name} ({far:.2f})" for name, far in zip(model.source_names_, model.source_distances_, strict=True)
     ]
     colours = [colour(index) for index in range(len(names))]
-    chart = bar_chart(
-        "Sources (and distances)", pd.Series(model.source_weights_, names), "Weight", ".0%", colours
+    return bar_chart(
+        "Sources (and distances)", pd.Series(model.source_weights_, names), "Weight", ".0%", colours, (0, 1)
     )
-    chart.layout.xaxis.range = (0, 1)
-    return chart
 
 
 def scene(beta: float, source: str, flipped: str | None = None) -> Scene:

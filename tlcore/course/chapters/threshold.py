@@ -52,8 +52,8 @@ def scene(r0: float, reg: float) -> Scene:
         "RMSE; lower is better",
         ".2f",
         [METHOD, RIVAL, BASELINE],
+        (0, 1.25),
     )
-    error.layout.xaxis.range = (0, 1.25)
     right = f", and **{quality['precision']:.0%}** of them were liked" if picks else ""
     return Scene(
         [[scores], [error]],

@@ -2,6 +2,7 @@ from functools import cache
 from typing import NamedTuple, cast
 
 import numpy as np
+import pandas as pd
 
 from tlcore.course.chapter import Chapter, Scene, Slider, classify, link_to, percent, steps
 from tlcore.data.domains import DomainTask
@@ -9,8 +10,14 @@ from tlcore.experiments.results.labelling import sample_order
 from tlcore.experiments.runner import build_task
 from tlcore.experiments.scoring import share_interval
 from tlcore.experiments.settings import RunSettings
+from tlcore.plots.bars import dot_chart
 from tlcore.plots.figure import BASELINE, METHOD, RIVAL
-from tlcore.plots.mechanism import Range, range_chart
+
+
+class Range(NamedTuple):
+    value: float
+    low: float
+    high: float
 
 
 class Result(NamedTuple):
@@ -41,14 +48,18 @@ def measure(swapped: float, checked: int, seed: int = 0) -> Result:
 
 def scene(swapped: float, checked: int) -> Scene:
     estimate, sample, truth = measure(swapped, checked)
-    rows = {
-        "Estimate without labels": (estimate, METHOD),
-        f"From {checked} random labels": (sample, RIVAL),
-        "The truth": (Range(truth, truth, truth), BASELINE),
-    }
+    names = ["Estimate without labels", f"From {checked} random labels", "The truth"]
+    ranges = pd.DataFrame([estimate, sample, (truth, truth, truth)], names)
+    chart = dot_chart(
+        "How accurate is it on the target?",
+        ranges,
+        "Accuracy, with its range",
+        ".0%",
+        [METHOD, RIVAL, BASELINE],
+    )
     holds = "holds" if estimate.low <= truth <= estimate.high else "**misses**"
     return Scene(
-        [[range_chart("How accurate is it on the target?", rows, "Accuracy, with its range")]],
+        [[chart.update_xaxes(range=(0, 1.02))]],
         f"The true accuracy is **{truth:.0%}**. The estimate's range, {estimate.low:.0%} to "
         f"{estimate.high:.0%}, {holds} it. The {checked} labels say {sample.low:.0%} to {sample.high:.0%}.",
         link_to("power_set", _settings(swapped), view="The choice"),

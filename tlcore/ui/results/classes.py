@@ -5,14 +5,13 @@ import pandas as pd
 import streamlit as st
 
 from tlcore.errors import InputError
-from tlcore.features.registry import PICTURES
 from tlcore.methods.registry import BASELINE
 from tlcore.plots.bars import subset_name
 from tlcore.ui.layout import show
 from tlcore.ui.literal import literal, show_error
 from tlcore.ui.visitor import Stage
 from tlcore.views import classifier, dam, psf
-from tlcore.views.pictures import picture
+from tlcore.views.pictures import has_pictures, picture
 
 SHELF = 8  # pictures
 
@@ -20,10 +19,10 @@ SHELF = 8  # pictures
 def concepts(stage: Stage) -> None:
     names = list(map(subset_name, stage.trial.model.subsets_))
     subset = st.selectbox("Subset", range(len(names)), len(names) - 1, names.__getitem__, width=600)
-    for part in psf.concepts(stage.run, stage.model, stage.task, subset):
+    for part in psf.concepts(stage.trial, subset):
         if not isinstance(part, pd.DataFrame):
             show(part)
-        elif stage.task.data.kind == PICTURES:
+        elif has_pictures(stage.task.data):
             pictures = dict.fromkeys(part.columns[1:], st.column_config.ImageColumn())
             st.dataframe(part, hide_index=True, column_config=pictures, row_height=70)
         else:
@@ -31,15 +30,7 @@ def concepts(stage: Stage) -> None:
 
 
 def ranking(stage: Stage) -> None:
-    figures = dam.ranking(
-        stage.run,
-        stage.model,
-        stage.task,
-        _choose_class(stage),
-        {key: stage.trial.fitted[key] for key in dict(stage.run.scores)},
-    )
-    by_class = {"average_precision": figures.pop("average_precision", None)}  # tall, so in a row of its own
-    show(figures, by_class)
+    show(*dam.ranking(stage.trial, _choose_class(stage)))
 
 
 def gallery(stage: Stage) -> None:

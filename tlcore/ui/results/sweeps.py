@@ -182,27 +182,26 @@ def _heat_maps(experiment: Experiment, work: SweepWork, measure: str) -> None:
             around_zero=True,
         ),
     }
-    chart_grid(maps, height=min(600, 200 + 35 * len(ys)))
+    chart_grid(maps)
 
 
 def _dots(report: Report) -> None:
     measure = MEASURES[report.measure]
     groups = report.summary.dropna(subset="mean")
     hurts = groups["negative"] > groups["cells"] / 2
-    names = groups.index.where(~hurts, "▼ " + groups.index).tolist()
+    means = groups["mean"].set_axis(groups.index.where(~hurts, "▼ " + groups.index))
+    spreads = groups["spread"].fillna(0).to_numpy()
     baselines = groups["baseline"].dropna().round(9).unique().tolist()
     has_baseline = len(baselines) == 1
     dots = dot_chart(
         f"{measure.title}: mean ± standard deviation{', with the baseline dashed' if has_baseline else ''}",
-        names,
-        groups["mean"].tolist(),
+        pd.DataFrame({"value": means, "low": means - spreads, "high": means + spreads}),
         measure.title,
-        number_format=measure.format_for(groups["mean"]),
-        colours=[figure.HARM if hurt else figure.METHOD for hurt in hurts],
-        spreads=groups["spread"].fillna(0).tolist(),
-        baseline=baselines[0] if has_baseline else None,
+        measure.format_for(means),
+        [figure.HARM if hurt else figure.METHOD for hurt in hurts],
+        baselines[0] if has_baseline else None,
     )
-    chart(dots, f"means {report.data}", 110 + figure.row_height(names) * len(names))
+    chart(dots, f"means {report.data}", dots.layout.height)
 
 
 def _show_table(table: Table) -> None:

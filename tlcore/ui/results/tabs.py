@@ -53,9 +53,9 @@ def tabs_of(stage: Stage) -> dict[str, Tab]:
         case SelfTransferLearning() if stage.run.facts.n_rounds:
             tabs["Threshold"] = studies.thresholds
         case AutoTransfer():
-            tabs["The choice"] = lambda stage: show(*classifier.choice(stage.run, stage.model, stage.task))
+            tabs["The choice"] = lambda stage: show(*classifier.choice(stage.trial.model))
         case BlendedRegressor():
-            tabs["The choice"] = lambda stage: show(*regression.choice(stage.run, stage.model, stage.task))
+            tabs["The choice"] = lambda stage: show(*regression.choice(stage.run, stage.trial.model))
     if stage.run.facts.convergence.has_verdict:
         tabs["Convergence"] = studies.convergence
     if isinstance(stage.trial, Classification):
