@@ -304,16 +304,17 @@ def test_threshold(seed):
     assert high.picks == (high.clicks["score"] > reveal("threshold")["r0"]).sum() < low.picks / 2
     assert high.quality["precision"] > low.quality["precision"] + 0.2
     assert high.quality["recall"] < low.quality["recall"] - 0.2
-    assert high.rmse["stl"] < high.rmse["svd++"] < high.rmse["mf"]
-    shrunk = threshold.measure(4.0, 0.3, seed)
-    assert shrunk.rmse["stl"] == pytest.approx(shrunk.rmse["mf"], abs=0.02)
+    scores = high.run.scores
+    assert scores["stl"]["rmse"] < scores["svd++"]["rmse"] < scores["mf"]["rmse"]
+    shrunk = threshold.measure(4.0, 0.3, seed).run.scores
+    assert shrunk["stl"]["rmse"] == pytest.approx(shrunk["mf"]["rmse"], abs=0.02)
 
 
 @every_seed
 def test_lists(seed):
-    even, famous = (lists.measure(**at("lists"), seed=seed) for at in (start, reveal))
+    even, famous = (pd.DataFrame(lists.measure(**at("lists"), seed=seed).scores).T for at in (start, reveal))
     assert even.ndcg["stl"] > even.ndcg["popularity"]
-    assert famous.rmse < 0.8 * famous.averages_rmse
+    assert famous.rmse["stl"] < 0.8 * famous.rmse[lists.AVERAGES]
     assert famous.ndcg["stl"] + 0.05 < famous.ndcg["popularity"] < famous.ndcg["ease"]
 
 
@@ -324,7 +325,7 @@ def test_features(seed):
     few, many = (features.measure(at("features")["documents"], seed) for at in (start, reveal))
     assert max(words.values()) - min(words.values()) > 0.15
     assert min(many.values()) > 0.97
-    assert many[BASELINE] > few[BASELINE] + 0.1
+    assert many["No transfer"] > few["No transfer"] + 0.1
 
 
 @pytest.mark.slow

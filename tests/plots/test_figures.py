@@ -9,7 +9,8 @@ from tlcore.plots.bars import bar_chart, column_chart, dot_chart, grouped_bars, 
 from tlcore.plots.curves import MOST_POINTS, Line, line_chart
 from tlcore.plots.figure import FAINT
 from tlcore.plots.grids import heat_map
-from tlcore.plots.points import crossing_chart, point_chart, preference_histogram
+from tlcore.plots.points import point_chart
+from tlcore.plots.ratings import crossing_chart, preference_histogram
 
 TAG = "<a href=x>"
 SUBSETS = [[TAG], ["b"], [TAG, "b"]]

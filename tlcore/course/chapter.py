@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
-from tlcore.data.ratings import RatingTask
 from tlcore.experiments.classification import Classification
 from tlcore.experiments.run import Run
-from tlcore.experiments.runner import build_task, run_trial
-from tlcore.experiments.settings import RunSettings, build_model
+from tlcore.experiments.runner import run_trial
+from tlcore.experiments.settings import RunSettings
 from tlcore.methods.registry import BASELINE
 from tlcore.plots.curves import Line, level, line_chart
+from tlcore.views.base import curve
 
 
 def plain(value: Any) -> str:
@@ -89,6 +89,11 @@ def accuracy(run: Run, method: str | None = None) -> float:
     return run.scores[method or run.settings.method]["accuracy"]
 
 
+def scores_of(run: Run, measure: str, names: Mapping[str, str]) -> dict[str, float]:
+    """Give some methods' scores, under the `names` that a chart has for their keys."""
+    return {name: run.scores[method][measure] for method, name in names.items()}
+
+
 def beside_no_transfer(name: str, run: Run) -> str:
     own = accuracy(run)
     baseline = accuracy(run, BASELINE)
@@ -97,9 +102,8 @@ def beside_no_transfer(name: str, run: Run) -> str:
 
 def race_chart(title: str, run: Run, lines: Sequence[Line] = ()) -> Any:
     """Draw accuracies over the iterations beside no transfer's; by default the run's own."""
-    curve = [row["accuracy"] for row in run.history]
-    own = Line("PSF-MSTL", range(len(curve)), curve)
-    baseline = level("No transfer", accuracy(run, BASELINE), (0, len(curve) - 1))
+    own = curve("PSF-MSTL", run.history, "accuracy")
+    baseline = level("No transfer", accuracy(run, BASELINE), (0, own.x[-1]))
     chart = line_chart(title, [*(lines or [own]), baseline], "Iteration", "Target accuracy", y_format=".0%")
     return chart.update_yaxes(range=(0.35, 1.02))
 
@@ -109,11 +113,3 @@ def film_settings(seed: int = 0, fame: float = 0.0, **parameters: Any) -> RunSet
     return RunSettings(
         "synthetic-ratings", "stl", quick | parameters, {"n_users": 400, "fame": fame}, seed=seed
     )
-
-
-def film_task(settings: RunSettings) -> RatingTask:
-    return cast(RatingTask, build_task(settings))
-
-
-def fitted(settings: RunSettings, task: RatingTask) -> Any:
-    return build_model(settings).fit(task.labelled, task.unlabeled)

@@ -110,10 +110,6 @@ def marks(places: Sequence[tuple[float, str]], colour: str) -> dict[str, Any]:
     }
 
 
-def threshold(r0: float) -> dict[str, Any]:
-    return marks([(r0, f"r0 = {r0:.3g}")], HARM)
-
-
 def scatter(x: Iterable[Any], y: Iterable[Any], mode: str = "markers", **options: Any) -> Trace:
     # Unclipped, since an axis of shares ends at 100%, where it would cut a dot in half.
     return {"type": "scatter", "mode": mode, "x": list(x), "y": list(y), "cliponaxis": False, **options}
@@ -122,6 +118,10 @@ def scatter(x: Iterable[Any], y: Iterable[Any], mode: str = "markers", **options
 def dots(points: Any, **options: Any) -> Trace:
     """Make a trace of points x 2."""
     return scatter(*np.reshape(points, (-1, 2)).T.tolist(), **options)
+
+
+def legend_entry(name: str, colour: str, symbol: str = "circle") -> Trace:
+    return scatter([None], [None], name=name, marker={"color": colour, "symbol": symbol}, **NO_DATA)
 
 
 def guide(x: Iterable[Any], y: Iterable[Any], colour: str, **look: Any) -> Trace:

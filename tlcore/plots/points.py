@@ -1,42 +1,31 @@
-"""Rows as points: maps, and score against score."""
+"""Rows as points: maps, score against score, and rows in motion.
 
-import re
+A click on a chart of rows in motion picks a row, from `layout.meta.picks`.
+"""
+
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
-from sklearn.preprocessing import normalize
 
 from tlcore.plots.figure import (
     BASELINE,
-    HARM,
-    METHOD,
-    NO_DATA,
-    RIVAL,
+    FAINT,
     Trace,
     axis,
-    csv_columns,
     dots,
     figure,
     guide,
+    legend_entry,
     move,
-    named_axis,
-    scatter,
     text,
-    threshold,
     wrapped,
 )
 
-MOST_NAMES = 12
+MOST_NAMES = 12  # in a legend
+SCATTER = 0.16  # how far a dot lies from its place at most, so that sure rows do not hide each other
 SYMBOLS = ("circle", "x")  # of a right and a wrong point
-TOO_LONG = re.compile(r"(?<=^.{19}).{2,}")  # the end of a title, which says least
-# Of an item. In its first state, not above r0, it is left out of the legend.
-STATES = ("Above r0 now", "Picked", "Wrong pick")
-TINTS = (BASELINE, METHOD, RIVAL, HARM)
-SHAPES = ("circle-open", "circle", "star", "x")
 
 
 def point_chart(
@@ -54,17 +43,13 @@ def point_chart(
     tints = list(colours.values())
     marker = {"color": [tints[code] for code in codes], "size": 7, "opacity": 0.8, "line": {"width": 0}}
     traces = [*under, dots(points, marker=marker, hoverinfo="none", showlegend=False)]
-    traces += [_legend_entry(wrapped(group, 40, 2), tint) for group, tint in colours.items()]
+    traces += [legend_entry(wrapped(group, 40, 2), tint) for group, tint in colours.items()]
     x_axis, y_axis = (
         axis(name, showticklabels=axes is not None)
         for name in axes or ("First main direction", "Second direction")
     )
     chart = figure(title, traces, x_axis, y_axis, showlegend=len(colours) <= MOST_NAMES)
     return chart.update_legends(itemclick=False, itemdoubleclick=False)
-
-
-def _legend_entry(name: str, colour: str, symbol: str = "circle") -> Trace:
-    return scatter([None], [None], name=name, marker={"color": colour, "symbol": symbol}, **NO_DATA)
 
 
 def rings(points: Any, colours: Sequence[str], name: str) -> Trace:
@@ -79,56 +64,63 @@ def diagonal(points: Any) -> Trace:
     return guide(ends, ends, BASELINE, dash="dash", width=1)
 
 
-def preference_histogram(edges: Sequence[float], counts: Sequence[Sequence[int]], r0: float) -> go.Figure:
-    """Draw the predicted ratings, whose `counts` are given for each step."""
-    middles = [(low + high) / 2 for low, high in pairwise(edges)]
-    shares = normalize(counts, "l1").round(4).tolist()
-    bars = {
-        "type": "bar",
-        "x": middles,
-        "showlegend": False,
-        "marker": {"color": [METHOD if middle > r0 else BASELINE for middle in middles]},
-        "hovertemplate": "%{x:.2f}: %{y:.1%}<extra></extra>",
-    }
-    # The first steps predict one rating for all, and that bar would flatten the rest.
-    y = axis("Share of unlabelled pairs", tickformat=".0%", range=[0, 2 * max(shares[-1])])
-    chart = figure("Predicted preferences", [bars], axis("Predicted rating"), y, bargap=0.05, **threshold(r0))
-    return move(chart, 0, "y", shares)
-
-
-def crossing_chart(
-    title: str,
-    names: Sequence[str],
-    ratings: Sequence[float | None],
-    scores: Sequence[Sequence[float]],
-    picked: Any,
-    r0: float,
+def sliding_dots(
+    title: str, codes: np.ndarray, sureness: np.ndarray, groups: np.ndarray, colours: Mapping[str, str]
 ) -> go.Figure:
-    """Draw a row for each item, by its hidden rating. `scores` and `picked` are steps x items."""
-    items = pd.DataFrame(
-        {"Item": names, "Hidden rating": np.array(ratings, float), "Predicted rating": scores[-1]}
-    )
-    items = items.sort_values("Hidden rating", na_position="first")
-    hidden = items["Hidden rating"]
-    places = np.array(scores)[:, items.index]
-    states = np.where(np.array(picked)[:, items.index], 2 + (hidden <= r0), places > r0)
-    trace = scatter(
-        places[-1].tolist(),
-        range(len(items)),
-        text=list(map(text, items["Item"])),
-        marker={"size": 10},
-        hovertemplate="%{text}: %{x:.2f}<extra></extra>",
-        showlegend=False,
-        **csv_columns(items),
-    )
-    legend = [entry | {"yaxis": "y2"} for entry in map(_legend_entry, STATES, TINTS[1:], SHAPES[1:])]
-    rows: dict[str, Any] = {"range": [-0.6, len(items) - 0.4], "showticklabels": len(items) <= MOST_NAMES}
-    y = named_axis(items["Item"].str.replace(TOO_LONG, "…", regex=True), **rows)
-    checks = hidden.map("{:g}".format).replace("nan", "")
-    right = named_axis(
-        checks, "Hidden rating", side="right", overlaying="y", visible=bool(hidden.count()), **rows
-    )
-    chart = figure(title, [trace, *legend], axis("Predicted rating"), y, yaxis2=right, **threshold(r0))
-    move(chart, 0, "marker.color", states.tolist(), TINTS)
-    move(chart, 0, "marker.symbol", states.tolist(), SHAPES)
-    return move(chart, 0, "x", places.tolist())
+    """Draw each row as a dot that slides from the middle towards its class, as far as its `sureness`.
+
+    `codes` and `sureness` are steps x rows. The classes, the keys of `colours`, stand in a circle. A dot has
+    the colour of the class whose place is in `groups`.
+    """
+    classes = list(colours)
+    angles = np.pi * (1 - 2 * np.arange(len(classes)) / len(classes))
+    corners = np.column_stack([np.cos(angles), np.sin(angles)]).round(3)
+    is_line = len(classes) == 2
+    scatter = np.random.default_rng(0).uniform(-1, 1, (codes.shape[1], 2))
+    scatter *= (SCATTER / 2, 1) if is_line else SCATTER
+    places = (corners[codes] * sureness[..., None] + scatter).round(2)
+    spokes = np.insert(corners, range(len(corners)), 0, axis=0).T.tolist()
+    x, y = ([0, 0], [-1, 1]) if is_line else spokes
+    middle = guide(x, y, FAINT)
+    chart = point_chart(title, places[-1], groups, colours, axes=("", ""), under=[middle])
+    names = [text(name, 20) for name in classes]
+    hidden = {"showticklabels": False, "showgrid": False}
+    chart.update_layout(xaxis=hidden, yaxis=hidden, meta={"picks": list(range(codes.shape[1]))})
+    move(chart, 1, "x", places[..., 0].tolist())
+    if is_line:
+        return chart.update_xaxes(
+            showticklabels=True,
+            tickvals=[-0.8, 0, 0.8],
+            ticktext=[f"← {names[0]}", "unsure", f"{names[1]} →"],
+            tickangle=0,
+        )
+    ends = zip(names, 1.35 * corners, strict=True)
+    labels = [{"text": f"<b>{name}</b>", "x": end[0], "y": end[1], "showarrow": False} for name, end in ends]
+    chart.update_layout(annotations=labels, showlegend=False)
+    return move(chart, 1, "y", places[..., 1].tolist())
+
+
+def turning_rows(
+    title: str,
+    marks: np.ndarray,
+    order: np.ndarray,
+    steps: Sequence[int],
+    colours: Sequence[str],
+    x_title: str,
+    log_x: bool,
+) -> go.Figure:
+    """Draw a line for each row in `order`, in the second colour at the steps that `marks` has for it."""
+    trace = {
+        "type": "heatmap",
+        "x": list(steps),
+        "z": marks.T[order].astype(np.int8),
+        "zmin": 0,
+        "zmax": 1,
+        "colorscale": list(enumerate(colours)),
+        "showscale": False,
+        "hoverinfo": "none",
+        "meta": {"grows": True},
+    }
+    x = axis(x_title, **({"type": "log", "dtick": 1} if log_x else {}))
+    y = axis("Rows, as they turn", showticklabels=False, showgrid=False, ticks="", autorange="reversed")
+    return figure(title, [trace], x, y, meta={"picks": order.tolist()})

@@ -21,7 +21,7 @@ from tlcore.methods.steps import TRAIN, Step
 from tlcore.notes import counted
 from tlcore.plots.curves import level
 from tlcore.plots.figure import BASELINE, RIVAL
-from tlcore.plots.points import MOST_NAMES, crossing_chart, preference_histogram
+from tlcore.plots.ratings import MOST_ITEMS, crossing_chart, preference_histogram
 from tlcore.views.base import (
     Caption,
     Figures,
@@ -90,10 +90,10 @@ class PreferenceRecorder(Recorder):
 def viewers_items(task: RatingTask) -> pd.DataFrame:
     """Take the unrated pairs of the user whose number of them best fills the chart, and who rated most."""
     unrated = task.unlabeled[~is_among(task.unlabeled, task.labelled)]
-    misfits = (unrated["user"].value_counts() - MOST_NAMES).abs()
+    misfits = (unrated["user"].value_counts() - MOST_ITEMS).abs()
     ratings = task.labelled["user"].value_counts().reindex(misfits.index, fill_value=0)
     viewer = misfits.index[np.lexsort((-ratings, misfits))[:1]]
-    return unrated[unrated["user"].isin(viewer)].head(MOST_NAMES)
+    return unrated[unrated["user"].isin(viewer)].head(MOST_ITEMS)
 
 
 def picks_items(model: Any) -> bool:

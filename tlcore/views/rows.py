@@ -15,7 +15,7 @@ from tlcore.methods.steps import TRAIN, Step
 from tlcore.notes import counted
 from tlcore.pipeline.reasons import named_value
 from tlcore.plots.figure import BASELINE, HARM, METHOD, colour
-from tlcore.plots.rows import sliding_dots, turning_rows
+from tlcore.plots.points import sliding_dots, turning_rows
 from tlcore.views.base import Figures, Frame, Metric, Sentences
 from tlcore.views.pictures import has_pictures, thumbnail
 

@@ -16,7 +16,7 @@ from tlcore.course.chapter import (
 from tlcore.data.builtin.synthetic_text import planted_concept
 from tlcore.experiments.run import Run
 from tlcore.experiments.settings import RunSettings
-from tlcore.plots.mechanism import matrix_chart
+from tlcore.plots.grids import matrix_chart
 
 KINDS = {  # of words, by the concept that they were planted in
     "identical: sport": "any sport: coach",

@@ -2,7 +2,7 @@ from functools import lru_cache
 
 import pandas as pd
 
-from tlcore.course.chapter import Chapter, Scene, Slider, accuracy, classify, link_to
+from tlcore.course.chapter import Chapter, Scene, Slider, classify, link_to, scores_of
 from tlcore.data.builtin.synthetic_text import TEXTS
 from tlcore.experiments.settings import RunSettings
 from tlcore.methods.registry import BASELINE
@@ -21,15 +21,14 @@ def _settings(documents: int, seed: int = 0) -> RunSettings:
 
 @lru_cache(maxsize=32)
 def measure(documents: int, seed: int = 0) -> dict[str, float]:
-    """Give each method's accuracy."""
-    run = classify(_settings(documents, seed)).run
-    return {method: accuracy(run, method) for method in METHODS}
+    """Give each method's accuracy, by its name."""
+    return scores_of(classify(_settings(documents, seed)).run, "accuracy", METHODS)
 
 
 def scene(documents: int) -> Scene:
     words = measure(0)
     learned = measure(documents)
-    table = pd.DataFrame({"On words": words, "On learned features": learned}).rename(METHODS)
+    table = pd.DataFrame({"On words": words, "On learned features": learned})
     chart = grouped_bars(
         "Three methods, two kinds of features", table, (figure.BASELINE, figure.METHOD), "Accuracy"
     )
@@ -37,7 +36,7 @@ def scene(documents: int) -> Scene:
     return Scene(
         [[chart]],
         f"On words, the methods get {_spread(words)}. On features learned from {documents:,} documents they "
-        f"get **{_spread(learned)}**, and no transfer gets {learned[BASELINE]:.0%}.",
+        f"get **{_spread(learned)}**, and no transfer gets {learned['No transfer']:.0%}.",
         link_to("experiments", _settings(documents), methods=list(METHODS), seeds=1, in_turn=False),
     )
 

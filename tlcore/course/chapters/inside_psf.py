@@ -7,7 +7,7 @@ import numpy as np
 from tlcore.course.chapter import SCIENCE, SPORT, Chapter, Link, Scene, Slider
 from tlcore.methods.psf.estimator import PSFMSTL
 from tlcore.methods.steps import TRAIN
-from tlcore.plots.mechanism import Block, matrix_chart
+from tlcore.plots.grids import Block, matrix_chart
 
 WORDS = [
     "team",

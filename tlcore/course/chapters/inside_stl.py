@@ -1,15 +1,17 @@
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 
-from tlcore.course.chapter import EPOCHS, Chapter, Scene, Slider, film_settings, film_task, link_to, steps
+from tlcore.course.chapter import EPOCHS, Chapter, Scene, Slider, film_settings, link_to, steps
+from tlcore.data.ratings import RatingTask
+from tlcore.experiments.runner import build_task
 from tlcore.experiments.settings import build_model
 from tlcore.methods.steps import TRAIN
 from tlcore.plots.bars import bar_chart
 from tlcore.plots.figure import BASELINE, METHOD, RIVAL
-from tlcore.plots.mechanism import viewer_chart
+from tlcore.plots.ratings import viewer_chart
 
 ROUNDS = 3
 PARTS = ["Averages", "Own ratings", "All clicks", "Round 1's picks", "Round 2's picks"]
@@ -32,7 +34,7 @@ class Result(NamedTuple):
 @cache
 def measure(r0: float, seed: int = 0) -> Result:
     settings = film_settings(seed, r0=r0)
-    task = film_task(settings)
+    task = cast(RatingTask, build_task(settings))
     model = build_model(settings)
     viewer = task.unlabeled["user"].iloc[0]
     titles = task.data.titles

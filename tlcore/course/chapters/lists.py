@@ -1,59 +1,35 @@
-from typing import NamedTuple
+from dataclasses import replace
 
-from tlcore.course.chapter import Chapter, Scene, Slider, film_settings, film_task, fitted, link_to, steps
-from tlcore.experiments.scoring import control_scores, list_scores, rating_errors
-from tlcore.experiments.settings import RunSettings
+from tlcore.course.chapter import Chapter, Scene, Slider, film_settings, link_to, scores_of, steps
+from tlcore.experiments.run import Run
+from tlcore.experiments.runner import run_trial
+from tlcore.experiments.settings import AVERAGES
 from tlcore.plots.bars import bar_chart
 from tlcore.plots.figure import BASELINE, METHOD, RIVAL
 
+RATERS = {"stl": "sTL", AVERAGES: "Averages only"}
 LISTERS = {"stl": "sTL: best rating", "popularity": "Most watched", "ease": "Watched together"}
 
 
-class Result(NamedTuple):
-    settings: RunSettings
-    rmse: float  # of sTL
-    averages_rmse: float
-    ndcg: dict[str, float]  # by method
-
-
-def measure(fame: float, seed: int = 0) -> Result:
-    settings = film_settings(seed, fame)
-    task = film_task(settings)
-    models = {
-        method: fitted(RunSettings(settings.data, method, seed=seed), task) for method in list(LISTERS)[1:]
-    }
-    models = {"stl": fitted(settings, task), **models}
-    return Result(
-        settings,
-        rating_errors(models["stl"], task.test)["rmse"],
-        control_scores(task, 0, 0)["rmse"],
-        {method: list_scores(model, task, seed)["ndcg"] for method, model in models.items()},
-    )
+def measure(fame: float, seed: int = 0) -> Run:
+    return run_trial(replace(film_settings(seed, fame), against=("ease",))).run
 
 
 def scene(fame: float) -> Scene:
-    result = measure(fame)
+    run = measure(fame)
+    rmse = scores_of(run, "rmse", RATERS)
+    ndcg = scores_of(run, "ndcg", LISTERS)
     errors = bar_chart(
-        "Predicting the rating",
-        {"sTL": result.rmse, "Averages only": result.averages_rmse},
-        "RMSE; lower is better",
-        ".2f",
-        [METHOD, BASELINE],
-        (0, 1.25),
+        "Predicting the rating", rmse, "RMSE; lower is better", ".2f", [METHOD, BASELINE], (0, 1.25)
     )
-    lists = bar_chart(
-        "Filling a top ten",
-        {LISTERS[method]: ndcg for method, ndcg in result.ndcg.items()},
-        "NDCG; higher is better",
-        ".2f",
-        [METHOD, BASELINE, RIVAL],
-        (0, 0.7),
-    )
+    colours = [METHOD, BASELINE, RIVAL]
+    lists = bar_chart("Filling a top ten", ndcg, "NDCG; higher is better", ".2f", colours, (0, 0.7))
+    own = run.scores["stl"]
     return Scene(
         [[errors], [lists]],
-        f"sTL's error is {result.rmse:.2f} stars. Its lists score **{result.ndcg['stl']:.2f}**, and a list "
-        f"of the most watched films scores **{result.ndcg['popularity']:.2f}**.",
-        link_to("self_transfer", result.settings, view="Scores"),
+        f"sTL's error is {own['rmse']:.2f} stars. Its lists score **{own['ndcg']:.2f}**, and a list "
+        f"of the most watched films scores **{ndcg['Most watched']:.2f}**.",
+        link_to("self_transfer", film_settings(fame=fame), view="Scores"),
     )
 
 

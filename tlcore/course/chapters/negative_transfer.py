@@ -1,3 +1,5 @@
+import numpy as np
+
 from tlcore.course.chapter import (
     Chapter,
     Scene,
@@ -10,7 +12,8 @@ from tlcore.course.chapter import (
     steps,
 )
 from tlcore.experiments.settings import RunSettings
-from tlcore.plots.curves import Line, line_chart
+from tlcore.plots.curves import line_chart
+from tlcore.views.base import curve
 
 ITERATIONS = 100
 
@@ -23,15 +26,13 @@ def settings(distraction: float, seed: int = 0) -> RunSettings:
 
 def scene(distraction: float) -> Scene:
     run = classify(settings(distraction)).run
-    history = run.history_table()
-    objective = history["rescaled_objective"]
-    falling = [Line("Objective", history["iteration"].tolist(), objective.tolist())]
+    objective = curve("Objective", run.history, "rescaled_objective")
     return Scene(
         [
-            [line_chart("What the method sees", falling, "Iteration", "Objective")],
+            [line_chart("What the method sees", [objective], "Iteration", "Objective")],
             [race_chart("What only labels can show", run)],
         ],
-        f"The objective fell in {(objective.diff() < 0).sum()} of {ITERATIONS} iterations. "
+        f"The objective fell in {(np.diff(objective.y) < 0).sum()} of {ITERATIONS} iterations. "
         f"{beside_no_transfer('PSF-MSTL', run)}",
         link_to("power_set", run.settings, against=["psf-guarded"]),
     )

@@ -8,6 +8,8 @@ from tlcore.plots import figure
 from tlcore.plots.bars import subset_scores
 from tlcore.plots.curves import Line
 from tlcore.views import record
+from tlcore.views.base import curve
+from tlcore.views.classifier import domain_colours
 
 ITERATIONS = 40
 CONCEPTS = (2, 3, 5, 10)
@@ -29,16 +31,16 @@ def scene(iteration: int, concepts: int, sample: int) -> Scene:
     run = measure(concepts, sample - 1)
     row = run.history[iteration]
     baseline = accuracy(run, BASELINE)
-    so_far = range(iteration + 1)
-    alone = [curve[iteration] for curve in run.facts.alone]
+    alone = [scores[iteration] for scores in run.facts.alone]
     merged = run.facts.alone[-1]  # the last subset holds every source
     lines = [
-        Line("Power set", so_far, [run.history[step]["accuracy"] for step in so_far]),
-        Line("Sources merged", so_far, merged[: iteration + 1], figure.PINNED),
+        curve("Power set", run.history[: iteration + 1], "accuracy"),
+        Line("Sources merged", range(iteration + 1), merged[: iteration + 1], figure.PINNED),
     ]
     race = race_chart("Power set against merged sources", run, lines)
-    colours = {source: figure.colour(index) for index, source in enumerate(run.facts.sources)}
-    by_subset = subset_scores("Accuracy", run.facts.subsets, row["joint"], alone, baseline, colours)
+    by_subset = subset_scores(
+        "Accuracy", run.facts.subsets, row["joint"], alone, baseline, domain_colours(run)
+    )
     by_subset.layout.yaxis.range = (-0.06, 1.06)
     return Scene(
         [[race], [by_subset]],

@@ -1,54 +1,44 @@
 from dataclasses import replace
-from functools import lru_cache
 from typing import NamedTuple
 
 import pandas as pd
 
-from tlcore.course.chapter import Chapter, Scene, Slider, film_settings, film_task, fitted, link_to, steps
-from tlcore.experiments.scoring import pick_quality, rating_errors, with_hidden
-from tlcore.experiments.settings import RunSettings, build_model
+from tlcore.course.chapter import Chapter, Scene, Slider, film_settings, link_to, scores_of, steps
+from tlcore.experiments.run import Run
+from tlcore.experiments.runner import run_trial
+from tlcore.experiments.scoring import pick_quality, with_hidden
 from tlcore.plots.bars import bar_chart
 from tlcore.plots.figure import BASELINE, METHOD, RIVAL
-from tlcore.plots.mechanism import click_histogram
+from tlcore.plots.ratings import click_histogram
 
 LIKED_ABOVE = 3.5  # stars; fixed, so that every r0 is judged alike
 MODELS = {"stl": "With picks (sTL)", "svd++": "With clicks alone", "mf": "Ratings alone"}
 
 
 class Result(NamedTuple):
-    settings: RunSettings
+    run: Run
     clicks: pd.DataFrame  # each one's hidden `rating`, and the `score` that it is picked by
     picks: int
     quality: dict[str, float]  # precision, if there are picks, and recall
-    rmse: dict[str, float]  # by model
-
-
-@lru_cache(maxsize=32)
-def _without_picks(reg: float, seed: int) -> tuple[pd.DataFrame, dict[str, float]]:
-    """Fit MF and SVD++. That is sTL's round 0, whose predictions decide the picks."""
-    settings = replace(film_settings(seed, reg=reg), method="svd++")
-    task = film_task(settings)
-    models = {"svd++": fitted(settings, task), "mf": build_model(settings).fit(task.labelled)}
-    errors = {name: rating_errors(model, task.test)["rmse"] for name, model in models.items()}
-    return with_hidden(models["svd++"].score_pairs(task.unlabeled), task), errors
 
 
 def measure(r0: float, reg: float, seed: int = 0) -> Result:
-    settings = film_settings(seed, r0=r0, reg=reg, n_rounds=1)
-    task = film_task(settings)
-    clicks, errors = _without_picks(reg, seed)
-    model = fitted(settings, task)
-    picks = with_hidden(model.likely_positive_, task)["rating"]
-    errors = {"stl": rating_errors(model, task.test)["rmse"], **errors}
-    return Result(settings, clicks, len(picks), pick_quality(picks, task, LIKED_ABOVE), errors)
+    trial = run_trial(replace(film_settings(seed, r0=r0, reg=reg, n_rounds=1), against=("svd++",)))
+    task = trial.task
+    # SVD++ is sTL's round 0, whose predictions decide the picks.
+    clicks = with_hidden(trial.fitted["svd++"].score_pairs(task.unlabeled), task)
+    picks = with_hidden(trial.model.likely_positive_, task)["rating"]
+    return Result(trial.run, clicks, len(picks), pick_quality(picks, task, LIKED_ABOVE))
 
 
 def scene(r0: float, reg: float) -> Scene:
-    settings, clicks, picks, quality, rmse = measure(r0, reg)
+    run, clicks, picks, quality = measure(r0, reg)
+    rmse = scores_of(run, "rmse", MODELS)
+    with_picks, without, _ = rmse.values()
     scores = click_histogram(clicks["score"].to_numpy(), clicks["rating"].to_numpy() > LIKED_ABOVE, r0)
     error = bar_chart(
         "The error of predicted ratings",
-        pd.Series(rmse).rename(MODELS),
+        rmse,
         "RMSE; lower is better",
         ".2f",
         [METHOD, RIVAL, BASELINE],
@@ -58,9 +48,9 @@ def scene(r0: float, reg: float) -> Scene:
     return Scene(
         [[scores], [error]],
         f"sTL picks {picks:,} of {len(clicks):,} clicks{right}. That finds "
-        f"**{quality['recall']:.0%}** of the liked films. Its error is {rmse['stl']:.2f} stars, against "
-        f"{rmse['svd++']:.2f} with no picks.",
-        link_to("self_transfer", settings, view="Threshold"),
+        f"**{quality['recall']:.0%}** of the liked films. Its error is {with_picks:.2f} stars, against "
+        f"{without:.2f} with no picks.",
+        link_to("self_transfer", run.settings, view="Threshold"),
     )
 
 
