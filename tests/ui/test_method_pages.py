@@ -158,15 +158,14 @@ def test_a_removed_source_stays_out_when_the_target_changes():
     assert removed not in tab.set("Target", target).control("Sources").value
 
 
-def test_the_papers_task_follows_each_change_at_once(real_data, monkeypatch):
+def test_a_task_of_the_paper_sets_the_groups_the_target_and_the_sources(real_data, monkeypatch):
     monkeypatch.setenv("TLCORE_DATA", DATA_FOLDER)
     real_data("20news-bydate.tar.gz")
     tab = Tab("power_set", data="newsgroups", per_group=20, follow=False)
-    first = tab.control("Sources").value[0]
-    assert paper_tasks()[tab.set("Target", first).control("The paper's task").value][1] == first
-    assert tab.set("Sources", tab.control("Sources").value[:2]).control("The paper's task").value is None
-    assert tab.set("The paper's task", 50).control("Target").value == paper_tasks()[50][1]
-    assert tab.control("The paper's task").value == 50
+    tab.set("Sources", tab.control("Sources").value[:2]).set("Go to a task of the paper", 50)
+    groups, target = paper_tasks()[50]
+    assert [tab.control(f"Groups of class {number}").value for number in (1, 2)] == list(map(list, groups))
+    assert (tab.control("Target").value, len(tab.control("Sources").value)) == (target, 3)
 
 
 def test_a_changed_download_can_be_taken_unchecked(served, monkeypatch):

@@ -16,9 +16,7 @@ LESSON = "course?chapter=negative-transfer"  # where a verdict that transfer hur
 _SCRIPT = SCRIPT + Path(__file__).with_name("mount.js").read_text("utf-8")
 
 
-def chart(
-    figure: Any, key: str, height: int = HEIGHT, on_click: Callable[[float, float], None] | None = None
-) -> None:
+def chart(figure: Any, key: str, height: int, on_click: Callable[[float, float], None] | None = None) -> None:
     """`on_click` gets the place of a click, in the axes' units."""
 
     def clicked() -> None:

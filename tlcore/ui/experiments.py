@@ -34,7 +34,7 @@ from tlcore.notes import counted
 from tlcore.parameters import Parameter, decode
 from tlcore.ui.controls.data import offer_download
 from tlcore.ui.controls.task import Sidebar, TaskChoice, choose_outcome, choose_ratings, choose_task
-from tlcore.ui.forms import Form
+from tlcore.ui.forms import Form, has_control
 from tlcore.ui.headings import show_title, show_way_back
 from tlcore.ui.limits import is_classroom, limits
 from tlcore.ui.literal import literal
@@ -141,8 +141,8 @@ def _is_private(experiment: Experiment) -> bool:
 
 
 def _own_data(experiment: Experiment) -> Data | None:
-    upload = current_visitor().uploads.get(kind_of(experiment.sweep.methods[0]).data)
-    return upload.data if upload and OWN in experiment.sweep.datasets else None
+    sweep = experiment.sweep
+    return current_visitor().own_data(kind_of(sweep.methods[0])) if OWN in sweep.datasets else None
 
 
 def _describe(experiment: Experiment) -> str:
@@ -194,7 +194,7 @@ def _grid(form: Form, sidebar: Sidebar) -> Experiment:
     described = {
         name: each
         for name, each in settings_for(task.settings.data, method).items()
-        if (each.kind or each.choices[1:]) and name != "n_jobs"
+        if has_control(each) and name != "n_jobs"
     }
     with sidebar.method:
         axes = _axis(form, "x", "Across", described)

@@ -191,7 +191,7 @@ class Form:
         """Show controls, by default all not yet shown. Return the values that are not their defaults."""
         if names is None:
             names = [
-                name for name, each in parameters.items() if name not in self._used and _has_control(each)
+                name for name, each in parameters.items() if name not in self._used and has_control(each)
             ]
         values = {
             name: self.control(name, parameters[name], defaults[name]) for name in names if name in parameters
@@ -229,7 +229,7 @@ class Form:
         return self.keep(name, value, default)
 
 
-def _has_control(parameter: Parameter) -> bool:
+def has_control(parameter: Parameter) -> bool:
     return parameter.kind is not None or len(parameter.choices) > 1
 
 

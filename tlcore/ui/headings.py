@@ -12,13 +12,7 @@ if TYPE_CHECKING:  # it loads the methods, which Home must not wait for
     from tlcore.ui.forms import Form
 
 
-def show_title(title: str, tagline: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.title(title, anchor=False, width="content")
-        st.caption(tagline, width="content")
-
-
-def title_row(title: str, tagline: str) -> Any:
+def show_title(title: str, tagline: str) -> Any:
     """Show a title over its tagline, and return the room beside them."""
     row = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute")
     with row.container(key="title", gap=None, width="content"):

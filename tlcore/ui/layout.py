@@ -18,7 +18,6 @@ from tlcore.ui.navigation import link
 from tlcore.views import frame_of
 from tlcore.views.base import Caption, Finding
 
-MOST_ROWS = 5000  # on screen; a download has them all
 TINTS = {"good": "green", "bad": "red", "doubtful": "orange"}
 
 
@@ -88,12 +87,6 @@ def download(label: str, file_name: str, make: Callable[[], pd.DataFrame | bytes
         return to_csv(made) if isinstance(made, pd.DataFrame) else made
 
     st.download_button(label, content, file_name, on_click="ignore", icon=":material/download:", **look)
-
-
-def show_table(table: pd.DataFrame, total: int | None = None, **options: Any) -> None:
-    """Show a table's first rows. `total` counts the rows, if `table` is only the first of them."""
-    st.dataframe(table.head(MOST_ROWS), hide_index=True, placeholder="", **options)
-    tell_of_the_rest(min(len(table), MOST_ROWS), total or len(table))
 
 
 def tell_of_the_rest(shown: int, total: int) -> None:

@@ -1,5 +1,7 @@
 """The live pages: the Method page, and the three papers' pages, which offer fewer methods."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from tlcore.experiments.recommendation import RATINGS
@@ -11,7 +13,7 @@ from tlcore.ui.controls.data import offer_download
 from tlcore.ui.controls.method import choose_parameters, offered_methods
 from tlcore.ui.controls.task import Sidebar, choose_ratings, choose_task
 from tlcore.ui.forms import Form, Span
-from tlcore.ui.headings import title_row
+from tlcore.ui.headings import show_title
 from tlcore.ui.navigation import PAGES
 from tlcore.ui.page_table import METHOD_PAGES, Page
 from tlcore.ui.results.tabs import show_tabs, tabs_of
@@ -36,7 +38,7 @@ def show() -> None:
     form = Form(st.session_state["page"], SLIDERS)
     sidebar = Sidebar()
     page = METHOD_PAGES[form.page]
-    row = title_row(PAGES[form.page][0], page.tagline)
+    row = show_title(PAGES[form.page][0], page.tagline)
     with sidebar.task:
         method = _choose_method(form, page)
     view = view_for(method)
@@ -58,8 +60,8 @@ def show() -> None:
         if view.origin:
             st.caption(view.origin)
     offer_download(task.settings.data)
-    settings = task.with_method(method, parameters=parameters, against=tuple(against))
-    if stage := play(form, settings, row):
+    settings = replace(task.settings, method=method, parameters=parameters, against=tuple(against))
+    if stage := play(form, settings, task.problem, row):
         show_tabs(form, stage, tabs_of(stage))
         if st.session_state.pop("scroll to tabs", None) == form.page:  # whoever came for a result sees it
             st.html(TO_THE_TABS, unsafe_allow_javascript=True)
@@ -75,6 +77,6 @@ def _choose_method(form: Form, page: Page) -> str:
     options = page.offered() or offered_methods(form, "method", known_methods(object), object)
     if len(options) == 1:
         return page.default
-    upload = current_visitor().uploads.get(kind_of(page.default).data)
-    default = page.for_upload(upload.data) if upload and form.recall("data", OWN, str) == OWN else ""
+    own = current_visitor().own_data(kind_of(page.default), form.recall("data", OWN, str))
+    default = page.for_upload(own) if own else ""
     return form.choice("method", "Method", options, default or page.default, method_title)

@@ -68,13 +68,12 @@ def _learn(form: Form, upload: Upload) -> None:
     visitor = current_visitor()
     data = cast(DomainSet, upload.data)
     row = st.container(horizontal=True, vertical_alignment="bottom")
-    with row.container(width=260):
+    default = DEFAULT if data.classes else DEFAULT_REGRESSOR
+    offered = offered_methods(form, "method", [*CLASSIFIERS, *REGRESSORS], kind_of(default).estimator)
+    with row:
         target = choose_target(form, data)
-    with row.container(width=260):
-        default = DEFAULT if data.classes else DEFAULT_REGRESSOR
-        offered = offered_methods(form, "method", [*CLASSIFIERS, *REGRESSORS], kind_of(default).estimator)
         method = form.choice("method", "Method", offered, default, method_title, METHOD_HELP)
-    goal = choose_goal(form, method, data.classes, lambda: row.container(width=190))
+        goal = choose_goal(form, method, data.classes)
     settings = RunSettings(OWN, method, goal, target=target)
     is_asked = row.button("Predict", type="primary", icon=":material/play_arrow:")
     is_asked = form.take("run") is not None or is_asked

@@ -50,30 +50,15 @@ def _browse(form: Form, store: RunStore) -> None:
         return
     ids = saved["id"].tolist()
     names = {number: f"{number}: {name}" for number, name in zip(ids, saved["name"], strict=True)}
-    listing = st.container()
-    chosen = form.choices(
-        "runs", "Pick one run to reopen it, or several to overlay them", ids, [], names.__getitem__
-    )
-    # A new key would lose the table's sort order, so it gets one only when the choice changes elsewhere.
-    key, ticked = st.session_state.get("listed runs", (None, None))
-    if ticked != (ids, chosen):
-        key = form.key("listing", chosen, ids, key)
-    st.session_state["listed runs"] = key, (ids, chosen)
-
-    def pick() -> None:
-        picked = [ids[row] for row in st.session_state[key].selection.rows]
-        st.session_state["listed runs"] = key, (ids, picked)
-        form.set(runs=picked)
-
-    listing.dataframe(
+    st.dataframe(
         _in_words(saved),
         height=min(250, 36 * (len(ids) + 1)),
         hide_index=True,
-        key=key,
-        on_select=pick,
-        selection_default={"selection": {"rows": [ids.index(number) for number in chosen]}},
         column_config={"Saved (UTC)": st.column_config.DatetimeColumn(format="YYYY-MM-DD HH:mm")},
         placeholder="",
+    )
+    chosen = form.choices(
+        "runs", "Pick one run to reopen it, or several to overlay them", ids, [], names.__getitem__
     )
     if not chosen:
         return

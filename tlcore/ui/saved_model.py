@@ -31,7 +31,7 @@ from tlcore.ui.limits import limits
 from tlcore.ui.literal import literal, show_error, show_notes
 from tlcore.ui.results.predictions import show_predictions
 from tlcore.ui.results.studies import study
-from tlcore.ui.uploads.files import accept, read_tables, take_files
+from tlcore.ui.uploads.files import accept, show_tables, take_files
 from tlcore.ui.visitor import File, current_visitor
 
 JOB = "new rows"
@@ -97,11 +97,10 @@ def _classes(model: AnyModel) -> list[object]:
 def _label(model: AnyModel, saved: list[File], files: list[File]) -> None:
     visitor = current_visitor()
     result = st.container()
-    tables = (
-        []
-        if takes_pictures(model)
-        else read_tables(JOB, files, visitor.remember("reader", saved, lambda: reader_for(model)))
-    )
+    tables = []
+    if not takes_pictures(model):
+        reader = visitor.remember("reader", saved, lambda: reader_for(model))
+        tables = [table for table, _ in show_tables(JOB, files, reader)]
 
     def work() -> tuple[NewRows, Any, pd.DataFrame]:
         report("reading the rows")

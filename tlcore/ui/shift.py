@@ -6,8 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from tlcore.errors import InputError
-from tlcore.experiments.settings import OWN, RunSettings, method_title
+from tlcore.experiments.settings import RunSettings, method_title
 from tlcore.experiments.shift import ShiftStudy
 from tlcore.methods.shared.problem import CATEGORY
 from tlcore.pipeline.shift.columns import WORD
@@ -23,7 +22,7 @@ from tlcore.ui.headings import show_title
 from tlcore.ui.limits import limits
 from tlcore.ui.literal import literal, show_notes
 from tlcore.ui.page_table import open_settings
-from tlcore.ui.running.progress import follow
+from tlcore.ui.results.studies import study
 from tlcore.ui.visitor import current_visitor
 
 # The most that are shown.
@@ -47,7 +46,6 @@ HELP = {
 
 def show() -> None:
     form = Form("shift")
-    visitor = current_visitor()
     show_title("Shift", "See what changed between the sources and the target. No target label is used.")
     sidebar = Sidebar()
     kind = choose_outcome(form, sidebar)
@@ -55,24 +53,19 @@ def show() -> None:
     offer_download(task.settings.data)
     form.publish()
     load_chart_library()
-    upload = visitor.uploads.get(kind.data)
-    data = upload.data if upload and task.settings.data == OWN else None
-    job = visitor.jobs.get(form.page)
-    try:
-        if task.problem:
-            raise task.problem
-        if not job or job.work.settings != task.settings or job.work.user_data is not data:
-            job = visitor.start(form.page, ShiftStudy(task.settings, data, kind, limits().budget))
-    except InputError as error:
-        visitor.drop(form.page)
-        form.complain(error)
+    if task.problem:
+        current_visitor().drop(form.page)
+        form.complain(task.problem)
         return
+    own = current_visitor().own_data(kind, task.settings.data)
+    shift = ShiftStudy(task.settings, own, kind, limits().budget)
 
-    follow(job)
-    if job.is_done and job.work.report:
-        _show_report(job.work.report, job.work.task.data.synthetic, task.settings)
-    elif job.is_stopped:
-        st.button("Try again", on_click=visitor.drop, args=[form.page])
+    def work() -> ShiftStudy:
+        shift.execute()
+        return shift
+
+    if done := study(form.page, work, (task.settings, own)):
+        _show_report(done.report, done.task.data.synthetic, task.settings)
 
 
 def _show_report(report: ShiftReport, is_synthetic: bool, settings: RunSettings) -> None:
@@ -103,7 +96,9 @@ def _show_report(report: ShiftReport, is_synthetic: bool, settings: RunSettings)
             layout.download("Download the ranking", "columns.csv", lambda: report.columns)
     st.subheader("Each source, and the classes" if report.shares else "Each source", anchor=False)
     _show_table(report.sources)
-    _show_shares(report)
+    if report.shares:
+        shares = _most_moved(pd.concat([report.shares.sources, report.shares.target], axis=1)).sort_index()
+        chart_grid({"shares": _side_by_side("Class shares: the target's are estimated", shares)})
     show_notes(report.data_notes)
 
 
@@ -146,13 +141,6 @@ def _show_words(report: ShiftReport, words: pd.DataFrame) -> None:
         if len(each)
     }
     chart_grid(figures)
-
-
-def _show_shares(report: ShiftReport) -> None:
-    if report.shares is None:
-        return
-    shares = _most_moved(pd.concat([report.shares.sources, report.shares.target], axis=1)).sort_index()
-    chart_grid({"shares": _side_by_side("Class shares: the target's are estimated", shares)})
 
 
 def _most_moved(shares: pd.DataFrame) -> pd.DataFrame:

@@ -33,22 +33,24 @@ FOLLOW = Parameter(
 )
 
 
-def play(form: Form, settings: RunSettings | InputError, row: Any) -> Stage | None:
-    """Show the buttons in `row`, and the player. Return the run in view, once it has a result."""
+def play(form: Form, settings: RunSettings, problem: InputError | None, row: Any) -> Stage | None:
+    """Show the buttons in `row`, and the player. Return the run in view, once it has a result.
+
+    With a `problem`, the settings are not whole, and nothing starts.
+    """
     visitor = current_visitor()
     page = form.page
-    problem = settings if isinstance(settings, InputError) else None
     is_asked = row.button("Run", type="primary", icon=":material/play_arrow:", disabled=problem is not None)
     is_asked = form.take("run") is not None or is_asked
     buttons = row.container(horizontal=True, gap="xsmall", width="content")
     with row:
         follows = form.control("follow", FOLLOW, _is_quick(settings, visitor.stages.get(page)))
-        show_way_back(form, settings.data if isinstance(settings, RunSettings) else None)
+        show_way_back(form, settings.data)
     pace = form.keep("pace", form.among("pace", PACES, "normal"), "normal")
     form.hold("view")
     form.publish()
     try:
-        if isinstance(settings, RunSettings):
+        if not problem:
             _start(page, settings, is_asked, follows)
     except InputError as error:
         problem = error
@@ -68,13 +70,13 @@ def play(form: Form, settings: RunSettings | InputError, row: Any) -> Stage | No
         return None
     pause = poll_seconds() * (3 if has_result else 1)  # nobody waits for the side fits
     st.fragment(_show_player, run_every=None if is_done else pause)(page, pace, state)
-    if is_done and not has_result:
-        st.caption("Stopped before the first step.")
     if stage.job.ran_out_of_time:
         show_time_limit()
-    if not is_done and not has_result:
-        st.space(RESULTS_HEIGHT)
     if not has_result:
+        if is_done:
+            st.caption("Stopped before the first step.")
+        else:
+            st.space(RESULTS_HEIGHT)
         return None
     visitor.save_ended()
     if stage.warning:
@@ -83,10 +85,8 @@ def play(form: Form, settings: RunSettings | InputError, row: Any) -> Stage | No
     return stage
 
 
-def _is_quick(settings: RunSettings | InputError, last: Stage | None) -> bool:
+def _is_quick(settings: RunSettings, last: Stage | None) -> bool:
     """Tell whether a run is quick enough to start unasked."""
-    if isinstance(settings, InputError):
-        return True
     if (
         settings.data == OWN
         or DATASETS[settings.data].is_slow
@@ -116,7 +116,7 @@ def _upload(settings: RunSettings) -> Upload | None:
     return current_visitor().uploads.get(kind_of(settings.method).data) if settings.data == OWN else None
 
 
-def _is_current(stage: Stage | None, settings: RunSettings | InputError) -> bool:
+def _is_current(stage: Stage | None, settings: RunSettings) -> bool:
     return stage is not None and stage.asked == settings and stage.upload is _upload(stage.asked)
 
 

@@ -12,10 +12,11 @@ import streamlit as st
 from tlcore.data.readers import Table
 from tlcore.experiments.results.labelling import AllAnswers, TargetAnswers
 from tlcore.experiments.run import Run
-from tlcore.experiments.settings import Data, RunSettings
+from tlcore.experiments.settings import OWN, Data, RunSettings
 from tlcore.experiments.store import RunStore, StoreError, without_rows
 from tlcore.experiments.store.labels import LabelStore
 from tlcore.experiments.sweeps import CellStore
+from tlcore.experiments.trial import Kind
 from tlcore.ui.limits import is_classroom
 from tlcore.ui.running.jobs import Job
 from tlcore.ui.running.runs import RunJob, job_for
@@ -102,6 +103,11 @@ class Visitor:
         if type(upload.data) not in self.uploads:
             self.withdraw(replaced)
         self.uploads[type(upload.data)] = upload
+
+    def own_data(self, kind: Kind, key: str = OWN) -> Data | None:
+        """Give the uploaded data for a kind of task, unless `key` names a built-in set."""
+        upload = self.uploads.get(kind.data)
+        return upload.data if upload and key == OWN else None
 
     def upload_of(self, data: type) -> Upload | None:
         """Find the upload of that class of data, or of a subclass."""

@@ -7,7 +7,6 @@ import pandas as pd
 
 from tlcore.experiments.run import Run
 from tlcore.methods.stl.estimator import SelfTransferLearning
-from tlcore.plots.bars import bar_chart
 from tlcore.plots.curves import Line, level, line_chart
 from tlcore.plots.figure import PINNED, RIVAL
 from tlcore.views import convergence, recommender
@@ -105,14 +104,6 @@ def figures(frame: Frame) -> Figures:
     return recommender.figures(frame, objective)
 
 
-def more_figures(frame: Frame) -> Figures:
-    facts = frame.facts
-    totals = [row["picks"] for row in frame.history if row["epoch"] == facts.n_epochs]
-    found = pd.Series([0, *totals]).diff().reindex(range(1, facts.n_rounds + 1)).rename("For round {}".format)
-    picks = bar_chart("Likely-positive items found", found, "Pairs", ",d") if facts.n_rounds else None
-    return {"picks": picks, **recommender.more_figures(frame)}
-
-
 VIEW = replace(
     recommender.VIEW,
     estimator=SelfTransferLearning,
@@ -121,7 +112,6 @@ VIEW = replace(
     axis=_axis,
     step_name="Epoch",
     figures=figures,
-    more_figures=more_figures,
     caption="An item that is above r0 when a round ends is picked for all later rounds. Each trains "
     "afresh, so the dots and the curves jump. " + recommender.NDCG_IS,
     equations=SELF_TRANSFER,

@@ -8,10 +8,10 @@ import streamlit as st
 from tlcore.data.builtin.downloads import ChangedFile, DataFile
 from tlcore.data.catalog import DATASETS
 from tlcore.errors import InputError
-from tlcore.experiments.settings import OWN, SEED
+from tlcore.experiments.settings import OWN
 from tlcore.experiments.trial import Kind
 from tlcore.features.pretrained import hub
-from tlcore.features.registry import encoders_for
+from tlcore.features.registry import ENCODER, encoders_for
 from tlcore.home import is_classroom
 from tlcore.ui.forms import Form
 from tlcore.ui.literal import literal, show_error
@@ -22,21 +22,21 @@ from tlcore.ui.visitor import current_visitor
 
 def choose_data(form: Form, kind: Kind, preferred: Sequence[str]) -> str:
     """Opens on the visitor's own data, or else on the first of `preferred` that is at hand."""
-    upload = current_visitor().uploads.get(kind.data)
-    if not upload and form.recall("data", None, str) == OWN:
+    own = current_visitor().own_data(kind)
+    if not own and form.recall("data", None, str) == OWN:
         form.take("data")
         message = (
             "These settings are for an upload that was removed, or that a reload or a new tab left behind."
         )
         st.warning(f"{message} Upload the files again on the Data page.", icon=":material/upload_file:")
-    titles = {OWN: f"Yours: {upload.data.name}"} if upload else {}
+    titles = {OWN: f"Yours: {own.name}"} if own else {}
     for key in kind.datasets:
         dataset = DATASETS[key]
         if dataset.is_at_hand:
             titles[key] = dataset.title
         elif _downloadable(key):
             titles[key] = f"{dataset.title} (to download)"
-    default = OWN if upload else next(key for key in preferred if DATASETS[key].is_at_hand)
+    default = OWN if own else next(key for key in preferred if DATASETS[key].is_at_hand)
     chosen = form.choice("data", "Data", list(titles), default, titles.__getitem__, always=True)
     if chosen != OWN and DATASETS[chosen].file is None and form.page in METHOD_PAGES:
         _offer_real_data(form, METHOD_PAGES[form.page].real_data)
@@ -59,14 +59,9 @@ def data_options(form: Form, key: str) -> dict[str, object]:
     options = form.controls(dataset.options, dataset.defaults)
     if options.get("features") == "pretrained":
         encoders = encoders_for(dataset.kind)
-        encoder = form.choice("model", dataset.options["model"].label, encoders, encoders[0], encoder_title)
-        offer_encoder(encoder)
+        encoder = choose_encoder(form, encoders, encoders[0])
         options |= {} if encoder == encoders[0] else {"model": encoder}
     return options
-
-
-def choose_seed(form: Form) -> int:
-    return form.control("seed", SEED, 0)
 
 
 def offer_download(key: str) -> None:
@@ -107,8 +102,13 @@ def _download(file: DataFile) -> bool:
     return True
 
 
-def encoder_title(name: str) -> str:
-    return f"{hub.ENCODERS[name].title}: {name.rpartition('/')[2]}"
+def choose_encoder(form: Form, encoders: Sequence[str], default: str) -> str:
+    def title(name: str) -> str:
+        return f"{hub.ENCODERS[name].title}: {name.rpartition('/')[2]}"
+
+    encoder = form.choice("model", ENCODER.label, encoders, default, title)
+    offer_encoder(encoder)
+    return encoder
 
 
 def offer_encoder(name: str, revision: str | None = None) -> bool:

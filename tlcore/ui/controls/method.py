@@ -1,6 +1,6 @@
 """The controls of a method's settings."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -60,20 +60,16 @@ def choose_parameters(
     return {name: value for name, value in (defaults | values).items() if value != usual[name]}
 
 
-def choose_goal(
-    form: Form, key: str, classes: Sequence[str], place: Callable[[], Any] = st.container
-) -> dict[str, Any]:
-    """Nothing for the usual goal, and for a method that has no other. `place` makes room for a control."""
+def choose_goal(form: Form, key: str, classes: Sequence[str]) -> dict[str, Any]:
+    """Nothing for the usual goal, and for a method that has no other."""
     described = find_method(key).estimator.PARAMETERS
     if "goal" not in described:
         return {}
     titles = {name: title[0].upper() + title[1:] for name, title in GOAL_TITLES.items()}
-    with place():
-        goal = form.choice("goal", "Goal", list(titles), ACCURACY, titles.__getitem__, described["goal"].help)
+    goal = form.choice("goal", "Goal", list(titles), ACCURACY, titles.__getitem__, described["goal"].help)
     if goal != F1:
         return {} if goal == ACCURACY else {"goal": goal}
-    with place():
-        positive = form.choice("positive", "Class to find", [RAREST, *classes], RAREST)
+    positive = form.choice("positive", "Class to find", [RAREST, *classes], RAREST)
     return {"goal": goal} | ({} if positive == RAREST else {"positive": positive})
 
 

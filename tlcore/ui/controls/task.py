@@ -9,24 +9,25 @@ from typing import Any, cast
 import pandas as pd
 import streamlit as st
 
-from tlcore.data.builtin.newsgroups import GROUPS, REC, SCI, domain_names, paper_tasks
+from tlcore.data.builtin.newsgroups import GROUPS, REC, SCI, paper_tasks
 from tlcore.data.catalog import DATASETS, KEPT_CLASSES
 from tlcore.data.domains import DomainSet, default_target, labelled_domains
 from tlcore.data.office import OFFICE_CLASSES
-from tlcore.data.ratings import RatingSet, RatingTask
+from tlcore.data.ratings import RatingTask
 from tlcore.errors import InputError
 from tlcore.experiments.classification import CLASSIFICATION
 from tlcore.experiments.recommendation import RATINGS
 from tlcore.experiments.regression import REGRESSION
-from tlcore.experiments.settings import OWN, RunSettings, load_data
+from tlcore.experiments.settings import OWN, SEED, RunSettings, load_data
 from tlcore.experiments.trial import Kind
 from tlcore.features.registry import TEXT
 from tlcore.parameters import decode
-from tlcore.ui.controls.data import choose_data, choose_seed, data_options
+from tlcore.ui.controls.data import choose_data, data_options
 from tlcore.ui.forms import Form, Span
 from tlcore.ui.visitor import current_visitor
 
 OUTCOMES = {"class": CLASSIFICATION, "number": REGRESSION}
+TARGET_HELP = "The domain to predict. Its labels, if it has them all, are hidden and only score the result."
 TEXT_DEFAULTS = {"kernel": "linear"}
 
 
@@ -37,9 +38,6 @@ class TaskChoice:
     classes: Sequence[str] = ()
     defaults: Mapping[str, Any] = field(default_factory=dict)  # for the methods that have such settings
     targets: Sequence[str] = ()  # if each is the target in turn, of all other domains
-
-    def with_method(self, method: str, **more: Any) -> RunSettings | InputError:
-        return self.problem or replace(self.settings, method=method, **more)
 
 
 class Sidebar:
@@ -72,17 +70,13 @@ def choose_task(
             form, kind, [k for k in (*preferred, "synthetic-text", *kind.datasets) if k in kind.datasets]
         )
     with sidebar.task if key == OWN else sidebar.data:
-        paper_slot = st.empty()
         options = _special_options(form, key) | data_options(form, key)
     with sidebar.advanced:
-        settings = RunSettings(key, "", data_options=options, seed=choose_seed(form))
-    upload = current_visitor().uploads.get(kind.data)
+        settings = RunSettings(key, "", data_options=options, seed=form.control("seed", SEED, 0))
     try:
         with st.spinner("Reading the data…"):
-            data = cast(DomainSet, load_data(settings, upload.data if upload else None))
+            data = cast(DomainSet, load_data(settings, current_visitor().own_data(kind)))
     except InputError as error:
-        if key == "newsgroups":
-            choose_paper_task(form, paper_slot, options, None, [])
         form.hold("target", "sources", "targets", *kind.split)
         return TaskChoice(settings, problem=error)
 
@@ -98,19 +92,14 @@ def choose_task(
             target = scorable[-1]
             sources = labelled
         else:
-            help = (
-                "The domain to predict. Its labels, if it has them all, are hidden and only score the result."
-            )
             before = form.recall("target", default_target(data), str)
-            target = choose_target(form, data, key == OWN, "Target", help)
+            target = choose_target(form, data, key == OWN)
             others = [name for name in labelled if name != target]
             if target != before:
                 _swap(form, before, target, others)
             sources = form.choices(
                 "sources", "Sources", others, others, help="The labelled domains to learn from."
             )
-    if key == "newsgroups" and not in_turn:
-        choose_paper_task(form, paper_slot, options, target, sources)
     split = {}
     if pd.notna(data.labels[data.domains == target]).all():
         with sidebar.data if target_labels is None else sidebar.task:
@@ -125,19 +114,13 @@ def choose_task(
     return TaskChoice(settings, problem, data.classes, TEXT_DEFAULTS if data.kind == TEXT else {}, targets)
 
 
-def choose_target(
-    form: Form,
-    data: DomainSet,
-    is_own: bool = True,
-    label: str = "Target: the domain to predict",
-    help: str | None = None,
-) -> str:
+def choose_target(form: Form, data: DomainSet, is_own: bool = True) -> str:
     """Ask for the target. That of an upload is the same on every page."""
     visitor = current_visitor()
     default = default_target(data)
     if is_own:
         form.start_at("target", visitor.target if visitor.target in data.domain_names else default)
-    target = form.choice("target", label, data.domain_names, default, help=help)
+    target = form.choice("target", "Target", data.domain_names, default, help=TARGET_HELP)
     if is_own:
         visitor.target = None if target == default else target  # the default follows the label column
     return target
@@ -145,7 +128,7 @@ def choose_target(
 
 def choose_outcome(form: Form, sidebar: Sidebar) -> Kind:
     """For a page that no one method ties to a kind of task. It opens on that of the visitor's upload."""
-    default = "number" if REGRESSION.data in current_visitor().uploads else "class"
+    default = "number" if current_visitor().own_data(REGRESSION) else "class"
     with sidebar.task:
         return OUTCOMES[form.choice("outcome", "To predict", list(OUTCOMES), default, "A {}".format)]
 
@@ -158,15 +141,15 @@ def choose_ratings(form: Form, sidebar: Sidebar) -> TaskChoice:
         split = form.controls(RATINGS.split, defaults)
         options = data_options(form, key)
     with sidebar.advanced:
-        settings = RunSettings(key, "", {}, options, split, seed=choose_seed(form))
+        settings = RunSettings(key, "", {}, options, split, seed=form.control("seed", SEED, 0))
     if key != OWN and not DATASETS[key].is_at_hand:
         return TaskChoice(settings, InputError("Download this data set first, or pick another.", "data"))
-    upload = current_visitor().uploads.get(RatingSet)
+    own = current_visitor().own_data(RATINGS)
     with suppress(InputError), st.spinner("Reading the data…"):  # Run reports it
         stars = current_visitor().remember(
             "training ratings",
-            (settings, id(upload)),
-            lambda: cast(RatingTask, RATINGS.build_task(settings, upload.data if upload else None)).labelled,
+            (settings, id(own)),
+            lambda: cast(RatingTask, RATINGS.build_task(settings, own)).labelled,
         )["rating"]
         if stars.nunique() > 1:
             form.sliders["r0"] = Span(stars.min(), stars.max(), round(stars.mean(), 2))
@@ -182,6 +165,7 @@ def _swap(form: Form, before: str, target: str, others: list[str]) -> None:
 
 def _special_options(form: Form, key: str) -> dict[str, Any]:
     if key == "newsgroups":
+        _offer_papers_tasks(form)
         return choose_groups(form)
     if key != OWN and "classes" in DATASETS[key].parameters:
         kept = form.choices(
@@ -209,31 +193,22 @@ def choose_groups(form: Form) -> dict[str, Any]:
     return {} if form.keep("groups", groups, DEFAULT) == DEFAULT else {"groups": groups}
 
 
-def choose_paper_task(
-    form: Form, slot: Any, options: dict[str, Any], target: str | None, sources: list[str]
-) -> None:
-    """Drawn after the controls that it sums up, into a `slot` above them."""
+def _offer_papers_tasks(form: Form) -> None:
+    """Offer to move the groups, the target and the sources to one of the PSF-MSTL paper's tasks."""
     tasks = paper_tasks()
-    task = (options.get("groups", DEFAULT), target or "")
-    is_the_papers = task in tasks and len(sources) == len(domain_names(task[0])) - 1
-    number = tasks.index(task) if is_the_papers else None
-    key = form.key("paper task", number)
-
-    def pick() -> None:
-        if st.session_state[key] is not None:
-            groups, name = tasks[st.session_state[key]]
-            form.set(groups=groups, target=name, sources=[d for d in domain_names(groups) if d != name])
-
-    slot.selectbox(
-        "The paper's task",
+    number = st.selectbox(
+        "Go to a task of the paper",
         range(len(tasks)),
-        number,
+        None,
         lambda index: f"{index + 1}: to {tasks[index][1]}",
-        key,
+        form.key("paper task"),
         "Each of 24 pairings of the rec and sci groups, with each pair as the target.",
-        on_change=pick,
-        placeholder="Your own task",
     )
+    if number is not None:
+        groups, target = tasks[number]
+        form.take("sources")  # which leaves all other domains
+        form.set(groups=groups, target=target)
+        st.rerun()
 
 
 def _read(text: str) -> list[list[str]]:

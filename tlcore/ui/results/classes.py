@@ -20,13 +20,11 @@ def concepts(stage: Stage) -> None:
     names = list(map(subset_name, stage.trial.model.subsets_))
     subset = st.selectbox("Subset", range(len(names)), len(names) - 1, names.__getitem__, width=600)
     for part in psf.concepts(stage.trial, subset):
-        if not isinstance(part, pd.DataFrame):
-            show(part)
-        elif has_pictures(stage.task.data):
+        if isinstance(part, pd.DataFrame) and has_pictures(stage.task.data):
             pictures = dict.fromkeys(part.columns[1:], st.column_config.ImageColumn())
             st.dataframe(part, hide_index=True, column_config=pictures, row_height=70)
         else:
-            st.dataframe(part, hide_index=True, height=min(280, 36 * (len(part) + 1)))
+            show(part)
 
 
 def ranking(stage: Stage) -> None:

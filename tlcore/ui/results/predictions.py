@@ -1,6 +1,5 @@
 """A table of predictions, with its download."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -8,12 +7,14 @@ import pandas as pd
 import streamlit as st
 
 from tlcore.experiments.results.labelling import describe_refit, unseen
+from tlcore.experiments.scoring import MEASURES
 from tlcore.methods.lookup import find_method
 from tlcore.notes import counted
-from tlcore.ui.layout import MOST_ROWS, download, show_table
+from tlcore.ui.layout import download, tell_of_the_rest
 from tlcore.ui.visitor import Stage, current_visitor
 from tlcore.views.pictures import address, has_pictures, picture
 
+MOST_ROWS = 5000  # on screen; a download has them all
 MOST_CHARACTERS = 300  # of a cell on screen
 TEXT_CHARACTERS = 20  # on average, in a column of text
 MOST_PICTURES = 500
@@ -84,31 +85,24 @@ def show_predictions(
     labels = table.columns[own_columns:end]
     scores = table.columns[end:]
     shown = chosen.head(MOST_PICTURES if jpeg else MOST_ROWS)
-    rest = [*labels, *scores, *own] if len(classes) <= 3 else [*labels, *own, *scores]
     # A phone shows about two columns: the prediction, and what tells a reader the row.
     first = [
         *labels.intersection(["prediction", "low", "high"]),
         *([] if jpeg else _telling_column(table[own].head(MOST_ROWS))),
     ]
-    shown = shown[list(dict.fromkeys([*first, *rest]))]
+    shown = shown[list(dict.fromkeys([*first, *labels, *own, *scores]))]
     shown = shown.assign(**{name: shown[name].str[:MOST_CHARACTERS] for name in shown.select_dtypes("str")})
-    headings = {name: HEADINGS.get(name) for name in labels} | {
-        name: f"Score: {label}" for name, label in zip(scores, classes, strict=True)
-    }
-    columns: dict[str, Any] = {name: heading for name, heading in headings.items() if heading}
-    number_format = "%.3f" if classes else _four_digits(shown["prediction"])
-    for name in shown.select_dtypes("float").columns.intersection([*labels, *scores]):
-        columns[name] = st.column_config.NumberColumn(headings.get(name), format=number_format)
+    headings = {name: HEADINGS.get(name, name) for name in labels}
+    headings |= {name: f"Score: {label}" for name, label in zip(scores, classes, strict=True)}
+    columns: dict[str, Any] = dict(headings)
+    number_format = "%.3f" if classes else "%," + MEASURES["rmse"].format_for(shown["prediction"].median())
+    for name in shown.select_dtypes("float").columns.intersection(list(headings)):
+        columns[name] = st.column_config.NumberColumn(headings[name], format=number_format)
     if jpeg:
         shown.insert(0, " ", [address(jpeg(place)) for place in shown.index])
         columns[" "] = st.column_config.ImageColumn()
-    show_table(shown, len(chosen), column_config=columns)
-
-
-def _four_digits(values: pd.Series) -> str:
-    """Make a format that shows about four digits of a usual value."""
-    usual = values.abs().median() or 1.0
-    return f"%,.{min(max(3 - math.floor(math.log10(usual)), 0), 20)}f"
+    st.dataframe(shown, hide_index=True, placeholder="", column_config=columns)
+    tell_of_the_rest(len(shown), len(chosen))
 
 
 def _telling_column(rows: pd.DataFrame) -> list[str]:

@@ -96,8 +96,6 @@ def sources(stage: Stage) -> None:
 
 def reproduce(stage: Stage) -> None:
     code = python_for(stage.run, stage.upload.reading if stage.upload else "")
-    with st.container(horizontal=True):
-        download("History", "history.csv", stage.run.history_table)
-        download("Script", "repeat_run.py", lambda: code)
+    download("History", "history.csv", stage.run.history_table)
     st.markdown("This Python repeats the run, and prints its score.")
     st.code(code, wrap_lines=True)

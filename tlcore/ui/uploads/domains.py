@@ -18,7 +18,8 @@ from tlcore.experiments.results.reproduce import arguments, python_reading
 from tlcore.features.pretrained.hub import is_at_hand
 from tlcore.features.registry import FEATURES, encoders_for, feature_parameters
 from tlcore.features.words import TEXT_PARAMETERS, TextSettings
-from tlcore.ui.controls.data import encoder_title, offer_encoder
+from tlcore.ui.controls.data import choose_encoder
+from tlcore.ui.forms import Form
 from tlcore.ui.running.progress import progress_bar
 from tlcore.ui.uploads.files import kept, members_of, show_tables, take_files
 from tlcore.ui.uploads.roles import choose_columns, forget_choices
@@ -99,17 +100,8 @@ def _cuts(offer: Cuts | None, columns: DomainColumns, is_quantity: bool) -> Cuts
 
 
 def _text_settings() -> TextSettings:
-    values: dict[str, Any] = {}
-    row = st.expander("Vocabulary").columns(len(TEXT_PARAMETERS), vertical_alignment="bottom")
-    for column, (name, each) in zip(row, TEXT_PARAMETERS.items(), strict=True):
-        shared = {"label": each.label, "value": getattr(TextSettings, name), "help": each.help, **kept(name)}
-        if each.kind is bool:
-            values[name] = column.toggle(**shared)
-        else:
-            values[name] = column.number_input(
-                min_value=int(each.low), max_value=int(each.high), step=int(each.step or 1), **shared
-            )
-    return TextSettings(**values)
+    with st.expander("Vocabulary"), st.container(horizontal=True, vertical_alignment="bottom"):
+        return TextSettings(**Form("vocabulary").controls(TEXT_PARAMETERS, vars(TextSettings())))
 
 
 def _from_pictures(file: File) -> Upload:
@@ -142,28 +134,19 @@ def choose_features(upload: Upload) -> Upload:
         return upload
     names = list(FEATURES[data.kind])
     encoders = encoders_for(data.kind)
-    described = feature_parameters(data.kind)
-    at_hand = [name for name in encoders if is_at_hand(name)]
-    row = st.container(horizontal=True)
-    chosen = {
-        "features": row.selectbox(
-            described["features"].label,
-            names,
-            names.index("pretrained") if at_hand else 0,
-            str.capitalize,
-            help=described["features"].help,
-            width=220,
-            **kept("feature kind", data.kind),
-        )
-    }
-    if chosen["features"] != "pretrained":
-        st.caption("Pretrained features usually do much better.")
-    else:
-        index = encoders.index(at_hand[0]) if at_hand else 0
-        chosen["model"] = row.selectbox(
-            described["model"].label, encoders, index, encoder_title, width=420, **kept("encoder", data.kind)
-        )
-        offer_encoder(chosen["model"])
+    at_hand = list(filter(is_at_hand, encoders))
+    form = Form("features")
+    help = feature_parameters(data.kind)["features"].help
+    with st.container(width=420):
+        chosen = {
+            "features": form.choice(
+                "features", "Features", names, "pretrained" if at_hand else names[0], str.capitalize, help
+            )
+        }
+        if chosen["features"] == "pretrained":
+            chosen["model"] = choose_encoder(form, encoders, (at_hand or encoders)[0])
+        else:
+            st.caption("Pretrained features usually do much better.")
 
     def changed() -> Upload:
         reading = f"{upload.reading}\ndata = data.with_features({arguments(chosen)})"

@@ -99,10 +99,6 @@ def kept(name: str, *setting: Any) -> dict[str, Any]:
     return {"key": f"data {name} {hash(repr(setting))}", "persist_state": "session"}
 
 
-def read_tables(slot: str, files: list[File], read: Reader) -> list[Table]:
-    return [table for table, _ in show_tables(slot, files, read)]
-
-
 def show_tables(slot: str, files: list[File], read: Reader = readers.read_tables) -> list[tuple[Table, Any]]:
     """Preview each table, and return it with a place above its preview. A file at fault hides no other."""
     tabs = st.tabs([literal(file.name) for file in files]) if len(files) > 1 else [st.container()]

@@ -12,7 +12,7 @@ from tlcore.data.readers import (
 )
 from tlcore.data.readers.rating_columns import READ_AS
 from tlcore.experiments.results.reproduce import python_reading
-from tlcore.ui.uploads.files import accept, kept, read_tables, take_files
+from tlcore.ui.uploads.files import accept, kept, show_tables, take_files
 from tlcore.ui.visitor import Upload, current_visitor
 
 # For each argument of read_ratings: the uploader's label, and that of each column.
@@ -43,7 +43,7 @@ def upload_ratings() -> Upload | None:
     tables = {}
     places = {}
     for slot in filter(files.get, SLOTS):
-        tables[slot] = read_tables(slot, files[slot], _one_table)[0]
+        [(tables[slot], _)] = show_tables(slot, files[slot], _one_table)
         places[slot] = st.columns([1, 1, 1, 1, 1.6])
     source = files, [table.options for table in tables.values()]
     guess = visitor.remember(
