@@ -287,8 +287,8 @@ def test_self_training_gains_round_by_round():
 
 def test_the_baseline_leaves_embeddings_at_their_length():
     sample = overlapping()
-    assert fitted(sample._replace(X=normalize(sample.X)), PooledLogisticRegression).feature_scale_ is None
-    assert fitted(sample, PooledLogisticRegression).feature_scale_ is not None
+    assert fitted(sample._replace(X=normalize(sample.X)), PooledLogisticRegression).scorer().units is None
+    assert fitted(sample, PooledLogisticRegression).scorer().units is not None
 
 
 @pytest.mark.parametrize(("rows", "n_sources", "n_classes"), [(2, 1, 2), (3, 3, 3), (12, 1, 2), (12, 12, 6)])

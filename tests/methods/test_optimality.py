@@ -123,9 +123,9 @@ def test_the_duality_gap_bounds_the_distance_from_the_oracles_minimum(cap):
     least, _ = dam.solve_sparse(gram, labels, votes, [0.5, 0.5], theta=10, C=1, epsilon=0.1)
     targets = np.append(labels, votes.mean(axis=0))[:, None]
     point = KernelRegression(gram.copy(), targets, votes.var(axis=0).sum() / 2, 10).sparse(1, 0.1, cap)
-    [reading], a = point.readings(), point.coefficients[:, 0]
+    [reading], a = point.readings(), point.solution[0][:, 0]
     f = targets[:, 0] - a / 10
-    size, errors = a @ gram @ a / 2, np.maximum(np.abs(gram @ a + point.intercepts - f) - 0.1, 0).sum()
+    size, errors = a @ gram @ a / 2, np.maximum(np.abs(gram @ a + point.solution[1] - f) - 0.1, 0).sum()
     own, beyond, misfit, disagreement = reading.terms.values()
     expected = size, errors, 10 * dam.label_loss(f, labels, votes, [0.5, 0.5])
     assert (own, beyond, misfit + disagreement) == pytest.approx(expected)

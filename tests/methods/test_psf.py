@@ -13,7 +13,7 @@ from tlcore.data.builtin.synthetic_text import make_text
 from tlcore.data.domains import make_task
 from tlcore.methods.pooled import PooledLogisticRegression
 from tlcore.methods.psf import factors as psf_factors
-from tlcore.methods.psf.start import PLSA
+from tlcore.methods.psf.start import plsa
 
 
 def fitted(sample, **parameters):
@@ -77,12 +77,13 @@ def test_the_benchmarks_lean_transcription_does_the_same_work():
 
 def test_plsa_matches_textbook_em():
     X = count_domains().X
-    plsa = PLSA(sparse.csr_array(X), np.arange(len(X)), n_topics=5, seed=0)
-    mixtures, words = plsa._mixtures.astype(float), plsa.topics.T.astype(float)
+    given = sparse.csr_array(X), np.arange(len(X)), 5, 0
+    random = np.random.default_rng(0)
+    words, mixtures = (random.random((n, 5), dtype=np.float32).astype(float) for n in X.shape[::-1])
+    words /= words.sum(axis=0)
     for _ in range(5):
-        plsa.step()
         mixtures, words = plsa_step(X, mixtures, words)
-    np.testing.assert_allclose(plsa.topics.T, words, rtol=1e-4, atol=1e-9)
+    np.testing.assert_allclose(plsa(*given, steps=5).T, words, rtol=1e-4, atol=1e-9)
 
 
 @pytest.mark.slow

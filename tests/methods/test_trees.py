@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-from tlcore.methods.shared.problem import CATEGORY, NUMBER, Block
+from tlcore.methods.shared.problem import CATEGORY, NUMBER, Block, Problem
 from tlcore.methods.shared.trees import MOST_NUMBERS, fit_trees
 
 BLOCKS = (
@@ -24,16 +24,23 @@ def shops(rows, seed):
     return X, size + 2 * (town % 3 == 1) + (shop == 2)
 
 
+def problem_of(X, y, n_classes=0, blocks=BLOCKS):
+    rows = np.arange(len(y))
+    return Problem(X, np.arange(n_classes), y, {"shops": rows}, rows, blocks)
+
+
 @pytest.mark.parametrize("n_classes", [None, 2, 3])
-def test_the_arrays_predict_what_scikit_learn_does(n_classes):
+def test_the_arrays_predict_what_scikit_learn_does(n_classes, monkeypatch):
     boosters, (X, y), (new, _) = [], shops(800, 0), shops(500, 1)
+    kind = HistGradientBoostingClassifier if n_classes else HistGradientBoostingRegressor
 
     def kept(**settings):
-        kind = HistGradientBoostingClassifier if n_classes else HistGradientBoostingRegressor
         boosters.append(kind(**settings))
         return boosters[0]
 
-    trees = fit_trees(kept, X, np.digitize(y, [1, 2][: n_classes - 1]) if n_classes else y, BLOCKS, rounds=10)
+    monkeypatch.setattr(f"tlcore.methods.shared.trees.{kind.__name__}", kept)
+    y = np.digitize(y, [1, 2][: n_classes - 1]) if n_classes else y
+    trees = fit_trees(problem_of(X, y, n_classes or 0), rounds=10)
     predict = boosters[0].decision_function if n_classes else boosters[0].predict
     expected = predict(trees.codes(new)).reshape(len(new), -1)
     assert trees.goes_left.any()
@@ -46,7 +53,7 @@ def test_the_arrays_predict_what_scikit_learn_does(n_classes):
 def test_of_very_many_features_the_telling_ones_are_kept():
     X = sparse.random_array((200, 2000), density=0.05, format="lil", rng=0)
     X[:, [1500]] = (y := np.arange(200) % 2)[:, None]
-    trees = fit_trees(HistGradientBoostingClassifier, X.tocsr(), y, (), rounds=5)
+    trees = fit_trees(problem_of(X.tocsr(), y, 2, ()), rounds=5)
     assert len(trees.codes.numbers) == MOST_NUMBERS
     assert ((trees.values(X.tocsr())[:, 0] > 0) == y).all()
 
@@ -55,6 +62,6 @@ def test_of_very_many_features_the_telling_ones_are_kept():
 @pytest.mark.parametrize("damage", [lambda a: a + 10_000, lambda a: -a - 1, lambda a: a[:0]])
 def test_damaged_arrays_are_refused_before_the_kernel_reads_them(field, damage):
     X, y = shops(300, 0)
-    trees = fit_trees(HistGradientBoostingRegressor, X, y, BLOCKS, rounds=2)
+    trees = fit_trees(problem_of(X, y), rounds=2)
     with pytest.raises(ValueError, match="do not form trees"):
         replace(trees, **{field: damage(getattr(trees, field))})

@@ -15,7 +15,12 @@ from tlcore.experiments.scoring import MEASURES
 from tlcore.experiments.settings import RunSettings
 from tlcore.methods.folds import FoldBuilder
 from tlcore.methods.remedies.reweighting import density_ratios
-from tlcore.methods.shared.scaling import DOMAIN_ROWS, are_directions, scale, standard_deviations
+from tlcore.methods.shared.scaling import (
+    DOMAIN_ROWS,
+    scale,
+    shuffled_parts,
+    units_of,
+)
 
 WEIGHTED_FOLDS = 3
 UPPER_FOLDS = 5
@@ -43,10 +48,10 @@ def importance_weighted(trial: Any) -> float:
     labels = task.data.labels
     sources = _sources(task)
     rows = np.concatenate(list(sources.values()))
-    X = scale(task.data.X, None if are_directions(task.data.X) else standard_deviations(task.data.X[rows]))
+    X = scale(task.data.X, units_of(task.data.X, rows))
     weights = density_ratios(X[rows], X[task.target_rows], False, np.random.RandomState(seed))
     predictions = labels.copy()
-    for held_out in _folds(rows, labels, WEIGHTED_FOLDS, seed):
+    for held_out in shuffled_parts(rows, labels, WEIGHTED_FOLDS, np.random.default_rng(seed)):
         kept = {name: np.setdiff1d(each, held_out) for name, each in sources.items()}
         fitted = run_trial(trial.settings, task=_recast(task, labels, kept, task.target_rows, rows[:0]))
         predictions[held_out] = fitted.model.transduction_[held_out]
@@ -78,7 +83,7 @@ def upper_reference(settings: RunSettings, task: DomainTask) -> dict[str, float]
     labels = task.data.labels.copy()
     labels[rows] = task.truth[task.scored]
     scores = []
-    for held_out in _folds(rows, labels, UPPER_FOLDS, settings.seed):
+    for held_out in shuffled_parts(rows, labels, UPPER_FOLDS, np.random.default_rng(settings.seed)):
         fold = _recast(task, labels, {0: np.setdiff1d(rows, held_out)}, held_out, held_out)
         scores.append(run_trial(settings, task=fold).run.scores[settings.method])
     return {name: score for name, score in pd.DataFrame(scores).mean().items() if MEASURES[name].is_quality}
@@ -89,13 +94,6 @@ def _sources(task: DomainTask) -> dict[str, np.ndarray]:
         name: np.flatnonzero((task.data.domains == name) & pd.notna(task.data.labels))
         for name in task.sources
     }
-
-
-def _folds(rows: np.ndarray, labels: np.ndarray, count: int, seed: int) -> list[np.ndarray]:
-    """Make stratified folds, by dealing the rows in the order of their labels."""
-    rows = np.random.default_rng(seed).permutation(rows)
-    ordered = rows[np.argsort(labels[rows], kind="stable")]
-    return [np.sort(ordered[turn::count]) for turn in range(min(count, len(rows)))]
 
 
 def _recast(

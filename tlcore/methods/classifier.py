@@ -66,13 +66,15 @@ class Estimate:
 class DomainClassifier(LabelledScoreMixin, ClassifierMixin, DomainEstimator):
     """A subclass implements `_steps` and `_scores`.
 
-    With `_scorer` in place of `_scores`, its models can also be saved in tlcore's own format.
+    If it sets `_stored` or implements `_scorer`, in place of `_scores`, its models can also be saved in
+    tlcore's own format.
 
     Fitted, each has `classes_`, `history_`, `transduction_` (a label for each row of X, given labels
     kept) and `target_scores_` (target rows x classes).
     """
 
     NEEDS_TARGET_LABELS: ClassVar[bool] = False
+    _stored: Any = None
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
         """Train. Each "train" step leaves `_scores` working, and may carry the target's `scores`."""
@@ -84,14 +86,11 @@ class DomainClassifier(LabelledScoreMixin, ClassifierMixin, DomainEstimator):
 
     def _scorer(self) -> Scorer:
         """The model as it stands, made of stored parts."""
-        raise NotImplementedError
+        return self._stored
 
     def scorer(self) -> Scorer:
         """A method without stored parts of its own is kept whole, as an outside estimator."""
-        try:
-            return self._scorer()
-        except NotImplementedError:
-            return Whole(self)
+        return self._scorer() or Whole(self)
 
     def notes(self) -> list[Note]:
         problem = self._problem

@@ -72,7 +72,7 @@ class DomainEstimator(SteppedEstimator):
         # A source's rows without an outcome are predicted too, and never trained on.
         self._stray_rows = np.setdiff1d(np.flatnonzero(~problem.is_known), problem.target_rows)
         self._stray_X = problem.X[self._stray_rows]
-        self._outcomes = problem.classes[problem.y] if len(problem.classes) else problem.y.copy()
+        self._outcomes = problem.classes[problem.y] if problem.n_classes else problem.y.copy()
         is_open = ~problem.is_known[problem.target_rows]
         open_rows = problem.open_rows
         for step in self._recorded(self._predicting_steps(problem)):

@@ -68,7 +68,7 @@ class Fold:
         weight: float = 1.0,
     ) -> "Fold":
         problem = whole.part(dict(enumerate(sources)), target, hidden)
-        counts = np.equal.outer(whole.y[target], np.arange(len(whole.classes))).sum(axis=0)
+        counts = np.equal.outer(whole.y[target], np.arange(whole.n_classes)).sum(axis=0)
         shares = counts / max(counts.sum(), 1)
         classes = pd.Index(whole.classes).get_indexer(problem.classes)
         return cls(
@@ -160,7 +160,7 @@ def _with_units_apart(problem: Problem, splits: list[Split]) -> list[Split]:
 
 def sample_sources(problem: Problem, random: np.random.Generator) -> dict[Any, np.ndarray]:
     """A quick sample of each source. More than MOST_FOLDS sources share the rows of so many."""
-    most = max(DOMAIN_ROWS, CLASS_ROWS * len(problem.classes))
+    most = max(DOMAIN_ROWS, CLASS_ROWS * problem.n_classes)
     most = max(most * MOST_FOLDS // max(len(problem.sources), MOST_FOLDS), DOMAIN_ROWS // 5)
     return {name: sample_rows(rows, most, random) for name, rows in problem.sources.items()}
 

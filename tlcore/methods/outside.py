@@ -19,7 +19,7 @@ from sklearn.utils.validation import has_fit_parameter
 from tlcore.errors import InputError
 from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.estimator import DomainEstimator
-from tlcore.methods.regression.base import DomainRegressor, Predictor
+from tlcore.methods.regression.base import DomainRegressor
 from tlcore.methods.shared.problem import CATEGORY, TEXT, UNLABELLED, Matrix, Problem, Size
 from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.methods.shared.trees import CategoryCodes
@@ -156,7 +156,7 @@ class OutsideClassifier(DomainClassifier, WrapsEstimator):
             with config_context(enable_metadata_routing="sample_domain" in given):
                 estimator.fit(in_its_form(estimator, problem.X[rows], codes), y[rows], **given)
             self.estimator_ = estimator
-            self._outside = Outside(estimator, len(problem.classes), labels, codes)
+            self._stored = Outside(estimator, problem.n_classes, labels, codes)
             scores = self._scores(problem.target_X)
         yield Step(phase=TRAIN, progress=1.0, scores=scores)
 
@@ -165,17 +165,14 @@ class OutsideClassifier(DomainClassifier, WrapsEstimator):
             yield step if step.scores is None else replace(step, predictions=self._predict(problem.target_X))
 
     def _predict(self, X: Matrix) -> np.ndarray:
-        return self.classes_[self._outside.decide(X)]
-
-    def _scorer(self) -> Scorer:
-        return self._outside
+        return self.classes_[self._stored.decide(X)]
 
 
 class OutsideCandidate(OutsideClassifier):
     """One of AutoTransfer's, which compares and mixes scores."""
 
     def _scorer(self) -> Scorer:
-        return DecidedScores(self._outside)
+        return DecidedScores(self._stored)
 
 
 def _labels_for(estimator: Any, problem: Problem, rows: np.ndarray) -> tuple[np.ndarray | None, np.ndarray]:
@@ -252,11 +249,8 @@ class OutsideRegressor(DomainRegressor, WrapsEstimator):
             self.estimator_ = estimator.fit(
                 in_its_form(estimator, problem.X[rows], codes), problem.values[rows]
             )
-            self._outside = OutsideValues(estimator, codes)
+            self._stored = OutsideValues(estimator, codes)
             predictions = self._values(problem.target_X)
             if not np.isfinite(predictions).all():
                 raise ValueError("some of its predictions are not finite.")
         yield Step(phase=TRAIN, progress=1.0, predictions=predictions)
-
-    def _predictor(self) -> Predictor:
-        return self._outside

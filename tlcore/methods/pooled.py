@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier
 
 from tlcore.methods.classifier import ProbabilisticClassifier
 from tlcore.methods.estimator import DomainEstimator
@@ -12,7 +11,7 @@ from tlcore.methods.shared.linear import fit_logistic, probabilities_of
 from tlcore.methods.shared.problem import Matrix, Problem, Size
 from tlcore.methods.shared.scaling import Scaled, scale_to_fit, units_of
 from tlcore.methods.shared.shares import logarithms
-from tlcore.methods.shared.stored import Scorer, stored
+from tlcore.methods.shared.stored import stored
 from tlcore.methods.shared.trees import LEARNING_RATE, LEAVES, MOST_NUMBERS, ROUNDS, Trees, fit_trees
 from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
@@ -27,17 +26,15 @@ class PooledLogisticRegression(ProbabilisticClassifier):
     C = 1.0
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
-        self._fit_regression(problem)
+        self._stored = fit_pooled(problem, self.C)
         yield Step(phase=TRAIN, progress=1.0)
 
-    def _fit_regression(self, problem: Problem) -> None:
-        rows = problem.known_rows
-        self.feature_scale_ = units_of(problem.X, rows)
-        X = scale_to_fit(problem.X[rows], self.feature_scale_)
-        self.regression_ = fit_logistic(X, problem.codes[rows], len(problem.classes), self.C)
 
-    def _scorer(self) -> Scorer:
-        return Scaled(self.feature_scale_, self.regression_)
+def fit_pooled(problem: Problem, C: float = 1.0) -> Scaled:
+    rows = problem.known_rows
+    units = units_of(problem.X, rows)
+    X = scale_to_fit(problem.X[rows], units)
+    return Scaled(units, fit_logistic(X, problem.codes[rows], problem.n_classes, C))
 
 
 @with_settings
@@ -53,14 +50,6 @@ class TreeScorer:
 
     def scores(self, X: Matrix) -> np.ndarray:
         return probabilities_of(self.trees.values(X))
-
-
-def fit_class_trees(problem: Problem, **settings: Any) -> Trees:
-    """Fit trees to all labelled rows. The settings are those of `fit_trees`."""
-    rows = problem.known_rows
-    return fit_trees(
-        HistGradientBoostingClassifier, problem.X[rows], problem.codes[rows], problem.blocks, **settings
-    )
 
 
 class GrowsTrees(DomainEstimator):
@@ -98,8 +87,8 @@ class BoostedTrees(ProbabilisticClassifier, Boosting):
     def _steps(self, problem: Problem) -> Iterator[Step]:
         yield Step(phase="growing the trees")
         rows = problem.known_rows
-        for rounds, trees, values in fit_class_trees(problem, **self._tree_settings()).stages(problem.X):
-            self._so_far = TreeScorer(trees)
+        for rounds, trees, values in fit_trees(problem, **self._tree_settings()).stages(problem.X):
+            self._stored = TreeScorer(trees)
             scores = probabilities_of(values)
             yield Step(
                 phase=TRAIN,
@@ -108,6 +97,3 @@ class BoostedTrees(ProbabilisticClassifier, Boosting):
                 objective=-float(logarithms(scores[rows, problem.codes[rows]]).mean()),
                 scores=scores[problem.target_rows],
             )
-
-    def _scorer(self) -> Scorer:
-        return self._so_far

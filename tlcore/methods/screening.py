@@ -41,7 +41,7 @@ def doubtful_sources(problem: Problem, seed: int) -> dict[Any, str]:
     X = Directions.of(problem.X[rows], are_histograms(problem.X))(problem.X[rows])
     parts = np.split(np.arange(len(rows)), np.cumsum(sizes)[:-1])
     codes = [problem.codes[each] for each in samples.values()]
-    skills = _skills([X[part] for part in parts], codes, len(problem.classes))
+    skills = _skills([X[part] for part in parts], codes, problem.n_classes)
     errors = np.array([chance_error(each) for each in codes])
 
     own = np.diag(skills)

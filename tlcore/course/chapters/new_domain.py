@@ -34,7 +34,7 @@ class Result(NamedTuple):
 def measure(shift: float, seed: int = 0) -> Result:
     trial = classify(_settings(shift, seed))
     data = trial.task.data
-    weights = trial.model.regression_.weights
+    weights = trial.model.scorer().model.weights
     fresh = make_text(shift=shift, per_domain=40, seed=seed + 1)
     fresh = fresh.take(np.flatnonzero(fresh.domains != trial.task.target))
     texts = data.rows["text"]

@@ -17,7 +17,7 @@ from tlcore.methods.pooled import (
     PenalisedRegression,
     PooledLogisticRegression,
     TreeScorer,
-    fit_class_trees,
+    fit_pooled,
 )
 from tlcore.methods.psf.estimator import PSFMSTL
 from tlcore.methods.remedies.self_training import CLOSE_FIT, NeighbourSmoothing, SelfTraining
@@ -25,7 +25,7 @@ from tlcore.methods.shared.neighbours import MIDDLE, NEAR
 from tlcore.methods.shared.problem import CATEGORY, TEXT, Block, Matrix, Problem
 from tlcore.methods.shared.scaling import Scaled, are_directions, are_word_counts
 from tlcore.methods.shared.stored import Scorer
-from tlcore.methods.shared.trees import LEARNING_RATE, MOST_NUMBERS, ROUNDS
+from tlcore.methods.shared.trees import LEARNING_RATE, MOST_NUMBERS, ROUNDS, fit_trees
 from tlcore.methods.steps import TRAIN, Step, with_settings
 
 QUICK_ROUNDS = 30  # in a fold. At a higher rate they score about as the full trees do
@@ -55,31 +55,20 @@ class TreeBlend(PooledLogisticRegression):
     def _steps(self, problem: Problem) -> Iterator[Step]:
         yield Step(phase="growing the trees")
         rate = LEARNING_RATE * ROUNDS / self.rounds
-        trees = fit_class_trees(
-            problem, rounds=self.rounds, learning_rate=rate, random_state=self.random_state
-        )
-        self._fit_regression(problem)
+        trees = TreeScorer(fit_trees(problem, self.rounds, rate, random_state=self.random_state))
         columns = (0, problem.X.shape[1])
-        self._blend = Blend(
-            LogOdds(super()._scorer(), True, columns), LogOdds(TreeScorer(trees), True, columns), 0.5, 1.0
+        self._stored = Blend(
+            LogOdds(fit_pooled(problem), True, columns), LogOdds(trees, True, columns), 0.5, 1.0
         )
         yield Step(phase=TRAIN, progress=1.0)
-
-    def _scorer(self) -> Scorer:
-        return self._blend
 
 
 class StandardisedMachine(DomainAdaptationMachine):
     """DAM on features that are each divided by their standard deviation."""
 
-    def _validate(self, X: Any, reset: bool) -> Matrix:
-        X = super()._validate(X, reset)
-        if reset:
-            self._scaler = StandardScaler(with_mean=False).fit(X)
-        return self._scaler.transform(X)
-
-    def _scores(self, X: Matrix) -> np.ndarray:
-        return super()._scorer().scores(X)
+    def _predicting_steps(self, problem: Problem) -> Iterator[Step]:
+        self._scaler = StandardScaler(with_mean=False)
+        return super()._predicting_steps(replace(problem, X=self._scaler.fit_transform(problem.X)))
 
     def _scorer(self) -> Scorer:
         return Scaled(self._scaler.scale_, super()._scorer())
@@ -172,7 +161,7 @@ def build_candidates(
             PSF,
             psf.set_params(class_prior=shares or "estimate"),
             "finds the target's own topics, and ties them to the classes",
-            are_word_counts(X) and len(problem.classes) < MANY_CLASSES and not has_trees,
+            are_word_counts(X) and problem.n_classes < MANY_CLASSES and not has_trees,
         ),
         Candidate(
             "Looser regression", PenalisedRegression(C=0.1), "is more regularised (C = 0.1)", are_measurements

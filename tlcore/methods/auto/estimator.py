@@ -207,7 +207,7 @@ class AutoTransfer(ProbabilisticClassifier):
 
         self._notes += unlike_sources(labelled_X, unlabelled_X)
         graph = partial(
-            neighbour_graph, as_directions=are_directions(first.X), n_classes=len(first.classes), seed=seed
+            neighbour_graph, as_directions=are_directions(first.X), n_classes=first.n_classes, seed=seed
         )
         held_out = [
             HeldOut(

@@ -32,7 +32,7 @@ def score_sources(problem: Problem, seed: int) -> pd.DataFrame:
     found = []
     for name, rows in track(samples.items(), "trying each source alone"):
         model = fit_logistic(
-            X[rows], problem.codes[rows], len(problem.classes), CLOSE_FIT if units is None else 1
+            X[rows], problem.codes[rows], problem.n_classes, CLOSE_FIT if units is None else 1
         )
         others = np.setdiff1d(all_rows, rows)
         hits = model.scores(X[others]).argmax(axis=1) == problem.codes[others]

@@ -104,7 +104,7 @@ class Validation:
             if self._shares is not None:
                 kept = self._shares[codes[rows]] / np.bincount(codes[rows])[codes[rows]]
                 targets[PLAIN] = rows[draw(len(rows)) * kept.max(initial=0) < kept]
-            elif len(problem.classes) < MANY_CLASSES:
+            elif problem.n_classes < MANY_CLASSES:
                 kept = np.where(np.isin(codes[rows], first_seen[turn % 2 :: 2]), THINNED, 1)
                 targets[UNEVEN] = rows[draw(len(rows)) < kept]
             plain = None

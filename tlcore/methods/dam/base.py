@@ -7,10 +7,9 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from tlcore.methods.classifier import DomainClassifier
-from tlcore.methods.dam.kernels import BANKS, KERNELS, Expansion, Machine, make_bank, make_kernel
+from tlcore.methods.dam.kernels import BANKS, KERNELS, make_bank, make_kernel
 from tlcore.methods.dam.sources import PART_ROWS, SVMSource, deal, sample
 from tlcore.methods.shared.problem import Problem, Size
-from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.steps import Step, with_settings
 from tlcore.parameters import Parameter
 from tlcore.progress import track
@@ -65,7 +64,7 @@ SAMPLE_PARAMETERS = {
 
 @with_settings
 class KernelClassifier(DomainClassifier):
-    """A subclass trains `_expansions`, whose sum is its decision function."""
+    """A subclass trains a `Machine`, and keeps it in `_stored`."""
 
     MEMORY_REMEDY = "Take fewer rows, or a method without kernels"
     PARAMETERS: ClassVar = KERNEL_PARAMETERS
@@ -76,7 +75,8 @@ class KernelClassifier(DomainClassifier):
     @property
     def n_support_(self) -> np.ndarray:
         """For each class, the support vectors of all the classifiers that a prediction goes through."""
-        return np.resize(sum(expansion.n_support for expansion in self._expansions), len(self.classes_))
+        counts = [np.count_nonzero(each.coefficients, axis=(0, 1)) for each in self._stored.expansions]
+        return np.resize(sum(counts), len(self.classes_))
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Rows x classes; with two classes, one value a row, positive for the second."""
@@ -95,7 +95,6 @@ class KernelClassifier(DomainClassifier):
     def _predicting_steps(self, problem: Problem) -> Iterator[Step]:
         self._random = check_random_state(self.random_state)
         self.kernel_ = make_kernel(self.kernel, self.gamma, problem.X)
-        self._expansions: list[Expansion] = []
         return super()._predicting_steps(problem)
 
     def _svm_sources(
@@ -122,6 +121,3 @@ class KernelClassifier(DomainClassifier):
                 matrix(source, source).mean() + within_target - 2 * matrix(source, target).mean()
             )
         return np.maximum(distances, 0)
-
-    def _scorer(self) -> Scorer:
-        return Machine(tuple(self._expansions))

@@ -13,16 +13,15 @@ from tlcore.methods.dam.base import (
 )
 from tlcore.methods.dam.kernels import (
     Expansion,
+    Machine,
     class_scores,
     class_signs,
-    decision_values,
 )
 from tlcore.methods.dam.solvers import KernelRegression
 from tlcore.methods.dam.sources import (
     MAX_SOLVER_STEPS,
     FittedSource,
     SVMSource,
-    Votes,
     column_weights,
     deal,
     distance_weights,
@@ -224,20 +223,24 @@ class DomainAdaptationMachine(KernelClassifier):
     def _vote(
         self, problem: Problem, sources: Sequence[SVMSource | FittedSource]
     ) -> Generator[Step, None, tuple[np.ndarray, np.ndarray]]:
-        weights = column_weights(self.source_weights_, np.array([source.informed for source in sources]))
-        votes = [Votes(problem.target_X, weights.shape[1]) for _ in sources]
+        X = problem.target_X
+        weights = column_weights(self.source_weights_, sources)
+        # Of each source's classifiers: sources x rows x columns.
+        means, mean_squares = np.zeros((2, len(sources), X.shape[0], weights.shape[1]))
         for index, source in enumerate(sources):
-            source.vote(votes[index])
+            count = len(source.classifier_names)
+            for block, values in source.votes(X):
+                means[index, block] += values.sum(axis=0) / count
+                mean_squares[index, block] += np.square(values).sum(axis=0) / count
             distance = float(self.source_distances_[index])
-            weight = float(self.source_weights_[index]) / len(source.classifier_names)
+            weight = float(self.source_weights_[index]) / count
             self._classifiers += tuple(
                 SourceClassifier(self.source_names_[index], name, distance, weight)
                 for name in source.classifier_names
             )
             yield self._step(phase="training the source classifiers")
-        means = np.array([each.mean for each in votes])
         parts = weights[:, None] * means
-        squares = weights[:, None] * [each.mean_square for each in votes]
+        squares = weights[:, None] * mean_squares
         self.source_votes_ = list(map(class_scores, parts))
         virtual = np.column_stack(list(map(self.combine_votes, means.T, weights.T)))
         return virtual, np.maximum(squares.sum(axis=0) - parts.sum(axis=0) ** 2, 0)
@@ -247,7 +250,7 @@ class DomainAdaptationMachine(KernelClassifier):
         labelled = deal(given, problem.codes, self._random)[0]
         unlabelled = sample(problem.open_rows, self.max_unlabeled, self._random)
         voted = np.searchsorted(problem.target_rows, unlabelled)
-        labels = np.vstack([class_signs(problem.codes[labelled], len(problem.classes)), virtual[voted]])
+        labels = np.vstack([class_signs(problem.codes[labelled], problem.n_classes), virtual[voted]])
         rows = np.concatenate([labelled, unlabelled])
         X = problem.X[rows]
         disagreement = float(variance[voted].sum()) / 2
@@ -262,15 +265,15 @@ class DomainAdaptationMachine(KernelClassifier):
             point = (
                 regression.dense() if self.form == "dense" else regression.sparse(self.C, self.epsilon, cap)
             )
-            self._expansions = [Expansion.of(X, [self.kernel_], [(point.coefficients, point.intercepts)])]
+            self._stored = Machine((Expansion.of(X, [self.kernel_], [point.solution]),))
             values[rows] = point.values
-            values[untrained] = decision_values(self._expansions, problem.X[untrained])
+            values[untrained] = self._stored.values(problem.X[untrained])
             yield self._step(
                 phase=TRAIN,
                 iteration=point.solver_steps,
                 objective=point.primal,
                 progress=1.0 if point.is_last else 1 - remaining,
-                metrics={"dual": float(point.dual), "support_vectors": float(self.n_support_.mean())},
+                metrics={"dual": point.dual, "support_vectors": float(self.n_support_.mean())},
                 scores=class_scores(values[problem.target_rows]),
                 inspect=point.readings,
             )

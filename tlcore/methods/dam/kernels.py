@@ -23,6 +23,8 @@ BANK_FACTORS = 1.2 ** np.arange(-0.5, 4.5, 0.5)
 LARGEST_VALUE = 1e15  # LIBSVM keeps products of features in float32
 
 BLOCK_VALUES = 4_000_000  # kernel values worked out at a time
+# Some rows at a time, with their decision values: kernels x rows x columns.
+Blocks = Iterator[tuple[slice, np.ndarray]]
 
 
 @stored("kernel")
@@ -106,16 +108,10 @@ class Expansion:
         used[0] |= not used.any()  # a constant classifier keeps one row, so that no matrix is empty
         return cls(X[used], tuple(kernels), coefficients[:, used], intercepts)
 
-    @property
-    def n_support(self) -> np.ndarray:
-        """The support vectors of each column, summed over the kernels."""
-        return np.count_nonzero(self.coefficients, axis=(0, 1))
-
     def scaled(self, factor: np.ndarray | float) -> Self:
         return replace(self, coefficients=self.coefficients * factor, intercepts=self.intercepts * factor)
 
-    def blocks(self, X: Matrix) -> Iterator[tuple[slice, np.ndarray]]:
-        """Some rows of X at a time, with their decision values: kernels x rows x columns."""
+    def blocks(self, X: Matrix) -> Blocks:
         size = int(np.clip(BLOCK_VALUES // (self.rows.shape[0] * len(self.kernels)), 128, 4096))
         for start in range(0, X.shape[0], size):
             checkpoint()
@@ -125,18 +121,19 @@ class Expansion:
             yield block, np.array(values) + self.intercepts[:, None]
 
 
-def decision_values(expansions: Sequence[Expansion], X: Matrix) -> np.ndarray:
-    """Rows x columns: the sum of all the classifiers."""
-    total = np.zeros((X.shape[0], expansions[0].intercepts.shape[1]))
-    for expansion in track(expansions, "scoring the rows"):
-        for block, values in expansion.blocks(X):
-            total[block] += values.sum(axis=0)
-    return total
-
-
 @stored("kernel machine")
 class Machine:
+    """The sum of some classifiers."""
+
     expansions: tuple[Expansion, ...]
 
+    def values(self, X: Matrix) -> np.ndarray:
+        """Give rows x columns."""
+        total = np.zeros((X.shape[0], self.expansions[0].intercepts.shape[1]))
+        for expansion in track(self.expansions, "scoring the rows"):
+            for block, values in expansion.blocks(X):
+                total[block] += values.sum(axis=0)
+        return total
+
     def scores(self, X: Matrix) -> np.ndarray:
-        return class_scores(decision_values(self.expansions, X))
+        return class_scores(self.values(X))

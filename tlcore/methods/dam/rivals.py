@@ -20,8 +20,8 @@ from tlcore.methods.dam.base import (
 )
 from tlcore.methods.dam.kernels import (
     Expansion,
+    Machine,
     class_signs,
-    decision_values,
 )
 from tlcore.methods.dam.sources import (
     PART_ROWS,
@@ -60,14 +60,14 @@ class SVMBaseline(KernelClassifier):
                 "labels_per_class",
             )
         yield Step(phase="training the SVMs")
-        self._expansions = self._train(problem)
+        self._stored = Machine(tuple(self._train(problem)))
         yield Step(phase=TRAIN, progress=1.0, metrics={"support_vectors": float(self.n_support_.mean())})
 
 
 def fuse(sources: Sequence[SVMSource], weights: np.ndarray | None = None) -> list[Expansion]:
     """Train each source. The result adds up to their mean, by `weights` or equal."""
     weights = np.ones(len(sources)) if weights is None else weights
-    by_column = column_weights(weights, np.array([source.informed for source in sources]))
+    by_column = column_weights(weights, sources)
     expansions = []
     for index, source in enumerate(track(sources, "training the SVMs")):
         expansions += source.train(by_column[index])
@@ -124,8 +124,8 @@ class AdaptiveSVM(SVMBaseline):
 
         rows = self._labelled_rows(problem)
         X = problem.X[rows]
-        signs = class_signs(problem.codes[rows], len(problem.classes))
-        votes = decision_values(expansions, X)
+        signs = class_signs(problem.codes[rows], problem.n_classes)
+        votes = Machine(tuple(expansions)).values(X)
         gram = self.kernel_.matrix(X, X)
         coefficients = np.zeros(signs.shape)
         for column in track(range(signs.shape[1]), "fitting the corrections"):
@@ -161,7 +161,7 @@ class PooledSVM(SVMBaseline):
             rows = np.concatenate([part, target])
             X = problem.X[rows]
             codes = problem.codes[rows]
-            signs = class_signs(codes, len(problem.classes))
+            signs = class_signs(codes, problem.n_classes)
             costs = self.C * np.where(domains[rows] == TARGET, 1.0, len(parts))
             solution = self._solve(self.kernel_.matrix(X, X), signs, costs, domains[rows], codes)
             expansions.append(Expansion.of(X, [self.kernel_], [solution]).scaled(1 / len(parts)))

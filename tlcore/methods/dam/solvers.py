@@ -7,7 +7,7 @@ from scipy import linalg
 from sklearn.svm import SVR
 
 from tlcore.errors import InputError
-from tlcore.methods.dam.sources import MAX_SOLVER_STEPS
+from tlcore.methods.dam.sources import MAX_SOLVER_STEPS, Solution
 from tlcore.methods.steps import DUALITY_GAP, Reading
 from tlcore.progress import track
 
@@ -21,8 +21,7 @@ DISAGREEMENT = "Sources' disagreement"
 class Point:
     """A point on a solver's path. The objectives are sums over the columns."""
 
-    coefficients: np.ndarray  # rows x columns: the paper's α - α*
-    intercepts: np.ndarray
+    solution: Solution  # its coefficients are the paper's α - α*
     values: np.ndarray  # w·φ(x) + b on the rows
     terms: dict[str, float]  # of the primal
     dual: float
@@ -34,8 +33,7 @@ class Point:
         return float(sum(self.terms.values()))
 
     def readings(self) -> list[Reading]:
-        terms = {name: float(value) for name, value in self.terms.items()}
-        return [Reading(DUALITY_GAP, self.primal, float(self.primal - self.dual), terms)]
+        return [Reading(DUALITY_GAP, self.primal, self.primal - self.dual, self.terms)]
 
 
 class _CappedSVR(SVR):
@@ -70,9 +68,9 @@ class KernelRegression:
             DISAGREEMENT: self._disagreement,
         }
         dual = self._smooth_dual(a, values) / self._theta + self._disagreement
-        return Point(a, np.zeros(a.shape[1]), values, terms, dual, 1, is_last=True)
+        return Point((a, np.zeros(a.shape[1])), values, terms, dual, 1, is_last=True)
 
-    def sparse(self, C: float, epsilon: float, cap: int = MAX_SOLVER_STEPS) -> Point:
+    def sparse(self, C: float, epsilon: float, cap: int) -> Point:
         """Eq. 13 after at most `cap` steps of LIBSVM for each column."""
         n_columns = self._labels.shape[1]
         is_capped = cap < MAX_SOLVER_STEPS
@@ -101,7 +99,7 @@ class KernelRegression:
         }
         dual = self._smooth_dual(a, unbiased) - epsilon * np.abs(a).sum() + self._theta * self._disagreement
         is_last = len(self._finished) == n_columns
-        return Point(a, intercepts, unbiased + intercepts, terms, dual, steps, is_last)
+        return Point((a, intercepts), unbiased + intercepts, terms, dual, steps, is_last)
 
     def _smooth_dual(self, a: np.ndarray, unbiased: np.ndarray) -> float:
         return float((a * (self._labels - (unbiased + a / self._theta) / 2)).sum())

@@ -1,7 +1,7 @@
 """The source classifiers, trained here as SVMs or fitted elsewhere, and how much each counts."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,8 +14,9 @@ from sklearn.svm import SVC
 from sklearn.utils import gen_batches
 
 from tlcore.errors import InputError
-from tlcore.methods.dam.kernels import Expansion, Kernel, class_signs, kernel_matrices
+from tlcore.methods.dam.kernels import Blocks, Expansion, Kernel, class_signs, kernel_matrices
 from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem
+from tlcore.methods.shared.scaling import shuffled_parts
 from tlcore.progress import checkpoint, track
 
 BLOCK_ROWS = 1024  # that a classifier fitted elsewhere scores at a time
@@ -31,9 +32,7 @@ def deal(rows: np.ndarray, codes: np.ndarray, random: np.random.RandomState) -> 
     count = math.ceil(len(rows) / PART_ROWS)
     if count <= 1:
         return [rows]
-    shuffled = random.permutation(rows)
-    by_class = shuffled[np.argsort(codes[shuffled], kind="stable")]
-    return [np.sort(by_class[start::count]) for start in range(count)]
+    return shuffled_parts(rows, codes, count, random)
 
 
 def sample(rows: np.ndarray, limit: int, random: np.random.RandomState) -> np.ndarray:
@@ -61,28 +60,6 @@ def solve_svms(
     return np.column_stack(coefficients), np.array(intercepts)
 
 
-def informed_columns(signs: np.ndarray) -> np.ndarray:
-    """The columns of which the rows hold both sides."""
-    return np.ptp(signs, axis=0) > 0
-
-
-class Votes:
-    """The mean and the mean square of one source's classifiers' decision values on some rows.
-
-    They are running sums, so memory does not grow with the number of classifiers.
-    """
-
-    def __init__(self, X: Matrix, n_columns: int) -> None:
-        self.X = X
-        self.mean = np.zeros((X.shape[0], n_columns))
-        self.mean_square = np.zeros_like(self.mean)
-
-    def add(self, blocks: Iterator[tuple[slice, np.ndarray]], n_classifiers: int = 1) -> None:
-        for block, values in blocks:
-            self.mean[block] += values.sum(axis=0) / n_classifiers
-            self.mean_square[block] += np.square(values).sum(axis=0) / n_classifiers
-
-
 @dataclass(frozen=True)
 class SVMSource:
     """A domain's rows, which get an SVM for each kernel. Many rows are trained in parts, and averaged."""
@@ -98,17 +75,18 @@ class SVMSource:
         return [str(kernel) for kernel in self.kernels] * len(self.parts)
 
     @property
-    def informed(self) -> np.ndarray:
-        return informed_columns(self._signs(np.concatenate(self.parts)))
+    def signs(self) -> np.ndarray:
+        return self._signs(np.concatenate(self.parts))
 
     def train(self, weight: np.ndarray) -> list[Expansion]:
         """Fit classifiers that add up to `weight` times their mean."""
         share = weight / len(self.classifier_names)
         return [self._fit(part).scaled(share) for part in track(self.parts, "training the SVMs")]
 
-    def vote(self, votes: Votes) -> None:
+    def votes(self, X: Matrix) -> Blocks:
+        """Train a part at a time and let it score X, so that memory does not grow with the classifiers."""
         for part in track(self.parts, "training the source classifiers"):
-            votes.add(self._fit(part).blocks(votes.X), len(self.classifier_names))
+            yield from self._fit(part).blocks(X)
 
     def _signs(self, rows: np.ndarray) -> np.ndarray:
         codes = self.problem.codes[rows]
@@ -137,17 +115,14 @@ class FittedSource:
         return [type(_innermost(self.estimator)).__name__]
 
     @property
-    def informed(self) -> np.ndarray:
-        return informed_columns(class_signs(self._codes, len(self.classes)))
-
-    def vote(self, votes: Votes) -> None:
-        votes.add(self._blocks(votes.X))
+    def signs(self) -> np.ndarray:
+        return class_signs(self._codes, len(self.classes))
 
     @property
     def _codes(self) -> np.ndarray:
         return pd.Index(self.classes).get_indexer(self.estimator.classes_)
 
-    def _blocks(self, X: Matrix) -> Iterator[tuple[slice, np.ndarray]]:
+    def votes(self, X: Matrix) -> Blocks:
         for block in gen_batches(X.shape[0], BLOCK_ROWS):
             checkpoint()
             rows = X[block]
@@ -207,8 +182,8 @@ def distance_weights(distances: np.ndarray, beta: float | None, rho: float) -> n
     return softmax(-beta * distances**rho)
 
 
-def column_weights(weights: np.ndarray, informed: np.ndarray) -> np.ndarray:
+def column_weights(weights: np.ndarray, sources: Iterable[SVMSource | FittedSource]) -> np.ndarray:
     """Sources x columns. A source that has not seen both sides of a column leaves it to those that have."""
-    spread = weights[:, None] * informed
+    spread = weights[:, None] * [np.ptp(source.signs, axis=0) > 0 for source in sources]
     spread = np.where(spread.any(axis=0), spread, weights[:, None])
     return spread / spread.sum(axis=0)

@@ -18,7 +18,6 @@ from tlcore.methods.psf.parameters import PSF_PARAMETERS
 from tlcore.methods.psf.start import start_factors, start_regressions
 from tlcore.methods.psf.subsets import Subset
 from tlcore.methods.shared.problem import UNLABELLED, Problem, Size
-from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.steps import TRAIN, Step, with_settings
 
 ROUND = 10  # iterations between two votes
@@ -68,14 +67,15 @@ class BranchedFactorisation(Factorisation):
         # Each branch starts as a subset of PSF-MSTL does.
         subsets, says = self._plan(problem)
         weights = np.array(says, dtype=float)
-        self._start = Start(start_regressions(problem, subsets), weights)
+        start = Start(start_regressions(problem, subsets), weights)
         factors = start_factors(problem, subsets, self.k1, self.k2, self._seed())
-        opinions = [regression.scores(normalize(X)) for regression in self._start.regressions]
+        opinions = [regression.scores(normalize(X)) for regression in start.regressions]
         self.branches_ = list(map(Branch, subsets, factors, opinions))
-        membership = self._start.memberships(X)
-        self._profiles = ClassProfiles.fuse([each.factors.target_profile for each in self.branches_], weights)
+        membership = start.memberships(X)
+        fused = ClassProfiles.fuse([each.factors.target_profile for each in self.branches_], weights)
         for iteration in range(self.max_iter + 1):
             self.n_iter_ = iteration
+            self._stored = Memberships(self.row_norm, start, fused, iteration)
             membership = problem.with_given_labels(membership)
             targets = [
                 Statistics.of(X, problem.with_given_labels(each))
@@ -99,11 +99,8 @@ class BranchedFactorisation(Factorisation):
             profiles = [branch.factors.update(target, self.normalization) for branch, target in pairs]
             for branch, profile in zip(self.branches_, profiles, strict=True):
                 branch.membership = ClassProfiles.fuse([profile]).update(branch.membership, X)
-            self._profiles = ClassProfiles.fuse(profiles, weights)
-            membership = self._profiles.update(membership, X)
-
-    def _scorer(self) -> Scorer:
-        return Memberships(self.row_norm, self._start, self._profiles, self.n_iter_)
+            fused = ClassProfiles.fuse(profiles, weights)
+            membership = fused.update(membership, X)
 
 
 class MCPC(BranchedFactorisation):
@@ -138,13 +135,15 @@ class MST3L(BranchedFactorisation):
             if self.n_iter_:
                 self._discount_sources(problem)
         is_agreed = (self.agreed_ != UNLABELLED)[:, None]
-        agreed = np.eye(len(problem.classes))[self.agreed_]
+        agreed = np.eye(problem.n_classes)[self.agreed_]
         return [np.where(is_agreed, agreed, branch.membership) for branch in self.branches_]
 
     def _discount_sources(self, problem: Problem) -> None:
         for branch, (name, rows) in zip(self.branches_, problem.sources.items(), strict=True):
             X = problem.X[rows]
-            self.row_weights_[name][self._profiles.classify(X, ROUND) != problem.codes[rows]] *= DISCOUNT
+            self.row_weights_[name][self._stored.profiles.classify(X, ROUND) != problem.codes[rows]] *= (
+                DISCOUNT
+            )
             roots = sparse.diags_array(np.sqrt(self.row_weights_[name]))  # of a weighted squared error
             branch.factors.sources = Statistics.of(roots @ X, roots @ problem.one_hot(rows))
 

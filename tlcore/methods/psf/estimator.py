@@ -199,7 +199,7 @@ class PSFMSTL(Factorisation):
     def _consult_neighbours(self, problem: Problem, seed: int) -> None:
         X = problem.target_X
         codes = problem.target_codes
-        graph = Graph.of(X, codes, len(problem.classes), seed)
+        graph = Graph.of(X, codes, problem.n_classes, seed)
         probabilities = self._start.memberships(X)
         if asks_for_estimate(self.class_prior):
             self.class_shares_ = estimate_shares(graph, probabilities, codes)

@@ -7,10 +7,9 @@ import numpy as np
 
 from tlcore.methods.psf.membership import ClassProfiles, Factorisation, Memberships, Start
 from tlcore.methods.psf.parameters import PSF_PARAMETERS
-from tlcore.methods.psf.start import PLSA, start_regressions
+from tlcore.methods.psf.start import plsa, start_regressions
 from tlcore.methods.shared.compiled import kernel
 from tlcore.methods.shared.problem import Matrix, Problem, Size
-from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
 
@@ -37,22 +36,24 @@ class NMTF(Factorisation):
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
         yield Step(phase="fitting the starting classifier")
-        self._start = Start(start_regressions(problem, [tuple(problem.sources)]))
+        start = Start(start_regressions(problem, [tuple(problem.sources)]))
         rows = np.concatenate([problem.source_rows, problem.target_rows])
-        topics = PLSA(problem.X, rows, self.k, self._seed()).fit()
+        topics = plsa(problem.X, rows, self.k, self._seed())
         concepts = np.maximum(topics.T.astype(float, order="C"), FLOOR)
         self.concepts_ = np.array([concepts] * (len(problem.sources) + 1))
-        self.associations_ = np.full((self.k, len(problem.classes)), 1 / self.k)
+        self.associations_ = np.full((self.k, problem.n_classes), 1 / self.k)
 
         X = problem.target_X
         sources = [_statistics(problem.X[r], problem.one_hot(r)) for r in problem.sources.values()]
         squared_norm = np.square(problem.X[rows].data).sum()
-        membership = self._start.memberships(X)
+        membership = start.memberships(X)
+        fused = self._profiles()
         for iteration in range(self.max_iter + 1):
             self.n_iter_ = iteration
             membership = problem.with_given_labels(membership)
             totals, grams = map(np.array, zip(*sources, _statistics(X, membership), strict=True))
             profiles = self.concepts_ @ self.associations_
+            self._stored = Memberships(self.row_norm, start, fused, iteration)
             yield Step(
                 phase=TRAIN,
                 iteration=iteration,
@@ -62,7 +63,8 @@ class NMTF(Factorisation):
             )
             if iteration < self.max_iter:
                 self._update_factors(totals, grams)
-                membership = self._profiles().update(membership, X)
+                fused = self._profiles()
+                membership = fused.update(membership, X)
 
     def _update_factors(self, totals: np.ndarray, grams: np.ndarray) -> None:
         F = self.concepts_
@@ -74,9 +76,6 @@ class NMTF(Factorisation):
 
     def _profiles(self) -> ClassProfiles:
         return ClassProfiles.fuse([(self.concepts_[-1] @ self.associations_).T])
-
-    def _scorer(self) -> Scorer:
-        return Memberships(self.row_norm, self._start, self._profiles(), self.n_iter_)
 
 
 def _statistics(X: Matrix, membership: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -17,7 +17,7 @@ from tlcore.methods.psf.membership import Factorisation, documents
 from tlcore.methods.psf.start import start_regressions
 from tlcore.methods.shared.linear import Logistic
 from tlcore.methods.shared.problem import Matrix, Problem, Size
-from tlcore.methods.shared.stored import Scorer, stored
+from tlcore.methods.shared.stored import stored
 from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
 
@@ -55,8 +55,8 @@ class RCDPLSA(Factorisation):
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
         yield Step(phase="fitting the starting classifier")
-        (self._regression,) = start_regressions(problem, [tuple(problem.sources)])
-        n_classes = len(problem.classes)
+        (regression,) = start_regressions(problem, [tuple(problem.sources)])
+        n_classes = problem.n_classes
         # A start from the topics of PLSA gave lower accuracy.
         words = check_random_state(self.random_state).random((self.k, problem.X.shape[1])) + FLOOR
         self.concepts_ = np.array([normalize(words, "l1")] * (len(problem.sources) + 1), np.float32)
@@ -68,7 +68,7 @@ class RCDPLSA(Factorisation):
         class_sizes = [problem.one_hot(rows).sum(axis=0) for rows in problem.sources.values()]
         labels_fit = -xlogy(totals.sum(axis=1), class_sizes).sum()  # P(d | z)'s part of the log-likelihood
         last = self.max_iter + self.refine_iter
-        membership = problem.with_given_labels(self._regression.scores(normalize(X)))
+        membership = problem.with_given_labels(regression.scores(normalize(X)))
         by_class = _columns(membership + TINY)  # P(d | z)
         for iteration in range(last + 1):
             self.n_iter_ = iteration
@@ -76,6 +76,7 @@ class RCDPLSA(Factorisation):
                 profiles = [self._profile(domain) for domain in range(len(totals))]
                 sources_fit = labels_fit + (totals * np.log(profiles)).sum()
             profile = self._profile(-1)
+            self._stored = FoldingIn(regression, _columns(profile), iteration)
             expected = _expected(X, by_class, profile)
             yield Step(
                 phase=TRAIN,
@@ -111,9 +112,6 @@ class RCDPLSA(Factorisation):
             np.maximum(words, FLOOR, out=words)
             counts += own
         self.associations_ = np.maximum(counts / max(counts.sum(), TINY), FLOOR)
-
-    def _scorer(self) -> Scorer:
-        return FoldingIn(self._regression, _columns(self._profile(-1)), self.n_iter_)
 
 
 @stored("folding in")

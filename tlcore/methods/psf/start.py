@@ -20,32 +20,19 @@ EM_STEPS = 20
 FLOOR = np.float32(1e-15)  # the product of two floored values is still a normal float32
 
 
-class PLSA:
-    """Probabilistic latent semantic analysis of some rows of X, by EM."""
-
-    def __init__(self, X: Matrix, rows: np.ndarray, n_topics: int, seed: int) -> None:
-        random = np.random.default_rng(seed)
-        self._documents = (X.indptr[rows].astype(np.int64), X.indptr[rows + 1].astype(np.int64))
-        # Unsigned, so that numba skips its check for negative indices.
-        self._entries = (X.indices.astype(np.int32, copy=False).view(np.uint32), X.data)
-        self._words = random.random((X.shape[1], n_topics), dtype=np.float32) + FLOOR
-        self._words /= self._words.sum(axis=0)
-        self._mixtures = random.random((len(rows), n_topics), dtype=np.float32) + FLOOR
-
-    def step(self) -> None:
-        _em_step(*self._documents, *self._entries, self._mixtures, self._words)
-
-    def fit(self) -> np.ndarray:
-        """Take EM_STEPS steps, and give the topics."""
-        for _ in track(range(EM_STEPS), FINDING):
-            self.step()
-        return self.topics
-
-    @property
-    def topics(self) -> np.ndarray:
-        """Topics x words; each topic sums to 1."""
-        topics = np.ascontiguousarray(self._words.T)
-        return topics / topics.sum(axis=1, keepdims=True)
+def plsa(X: Matrix, rows: np.ndarray, n_topics: int, seed: int, steps: int = EM_STEPS) -> np.ndarray:
+    """Probabilistic latent semantic analysis of some rows of X, by EM. Each topic is a row that sums to 1."""
+    random = np.random.default_rng(seed)
+    starts = X.indptr.astype(np.int64)
+    # Unsigned, so that numba skips its check for negative indices.
+    indices = X.indices.astype(np.int32, copy=False).view(np.uint32)
+    words = random.random((X.shape[1], n_topics), dtype=np.float32) + FLOOR
+    words /= words.sum(axis=0)
+    mixtures = random.random((len(rows), n_topics), dtype=np.float32) + FLOOR
+    for _ in track(range(steps), FINDING):
+        _em_step(starts[rows], starts[rows + 1], indices, X.data, mixtures, words)
+    topics = np.ascontiguousarray(words.T)
+    return topics / topics.sum(axis=1, keepdims=True)
 
 
 @kernel
@@ -90,7 +77,7 @@ def start_regressions(problem: Problem, subsets: Sequence[Subset]) -> tuple[Logi
     regressions = []
     for subset in track(subsets, "fitting the starting classifiers"):
         rows = _rows(problem, subset)
-        regressions.append(fit_logistic(X[rows], problem.codes[rows], len(problem.classes)))
+        regressions.append(fit_logistic(X[rows], problem.codes[rows], problem.n_classes))
     return tuple(regressions)
 
 
@@ -115,7 +102,7 @@ def start_factors(
 
     def start(group: Subset, own_seed: int) -> list[SubsetFactors]:
         rows = np.concatenate([_rows(problem, group), problem.target_rows])
-        topics = PLSA(problem.X, rows, k1 + k2, own_seed).fit()
+        topics = plsa(problem.X, rows, k1 + k2, own_seed)
         return [
             SubsetFactors(topics, k1, reduce(add, map(statistics.__getitem__, subset)))
             for subset in (subsets if shared else [group])

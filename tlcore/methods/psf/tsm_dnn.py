@@ -14,7 +14,7 @@ from sklearn.utils import check_random_state
 from tlcore.methods.psf.membership import Factorisation, documents
 from tlcore.methods.shared.linear import probabilities_of
 from tlcore.methods.shared.problem import Matrix, Problem, Size
-from tlcore.methods.shared.stored import Scorer, stored
+from tlcore.methods.shared.stored import stored
 from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
 
@@ -83,14 +83,12 @@ class TSMDNN(Factorisation):
             HIDDEN_LAYERS, learning_rate_init=LEARNING_RATE, batch_size=batch, random_state=random
         )
         for epoch in range(1, self.max_iter + 1):
-            self.network_.partial_fit(inputs, codes, classes=np.arange(len(problem.classes)))
+            self.network_.partial_fit(inputs, codes, classes=np.arange(problem.n_classes))
+            layers = self.network_.coefs_, self.network_.intercepts_
+            self._stored = TensorNetwork(self.tensor_, *(tuple(map(np.copy, each)) for each in layers))
             yield Step(
                 phase=TRAIN,
                 iteration=epoch,
                 objective=float(self.network_.loss_),
                 progress=epoch / self.max_iter,
             )
-
-    def _scorer(self) -> Scorer:
-        layers = self.network_.coefs_, self.network_.intercepts_
-        return TensorNetwork(self.tensor_, *(tuple(map(np.copy, each)) for each in layers))

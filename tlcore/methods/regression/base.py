@@ -53,11 +53,13 @@ class KnownValueScoreMixin(RegressorMixin):
 class DomainRegressor(KnownValueScoreMixin, DomainEstimator):
     """A subclass implements `_steps` and `_values`. Its intervals come from copies of it, fitted on folds.
 
-    With `_predictor` in place of `_values`, its models can also be saved in tlcore's own format.
+    If it sets `_stored` in place of `_values`, its models can also be saved in tlcore's own format.
 
     Fitted, each has `history_`, `transduction_` (a value for each row of X, given values kept),
     `target_margins_` (how far each target row's 90% interval reaches, or NaN) and `left_out_rmse_`.
     """
+
+    _stored: Any = None  # the model as it stands, made of stored parts
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
         """Train. Each "train" step leaves `_values` working, and may carry the target's `predictions`."""
@@ -65,11 +67,7 @@ class DomainRegressor(KnownValueScoreMixin, DomainEstimator):
 
     def _values(self, X: Matrix) -> np.ndarray:
         """Predict a value for each validated row of the target domain."""
-        return self._predictor().values(X)
-
-    def _predictor(self) -> Predictor:
-        """The model as it stands, made of stored parts."""
-        raise NotImplementedError
+        return self._stored.values(X)
 
     def _left_out_errors(self, folds: Sequence[Fold]) -> list[np.ndarray]:
         """For each fold, the predictions less the truth."""
@@ -83,10 +81,7 @@ class DomainRegressor(KnownValueScoreMixin, DomainEstimator):
 
     def predictor(self) -> Predictor:
         """A method without stored parts of its own is kept whole, as an outside estimator."""
-        try:
-            return self._predictor()
-        except NotImplementedError:
-            return WholeRegressor(self)
+        return self._stored or WholeRegressor(self)
 
     def _make_problem(self, X: Matrix, y: Any, domains: Any) -> Problem:
         return make_value_problem(X, y, domains, self.target)
@@ -99,7 +94,8 @@ class DomainRegressor(KnownValueScoreMixin, DomainEstimator):
         errors = self._left_out_errors(folds)
         self.intervals_ = Intervals.of(problem, folds, errors)
         self.left_out_rmse_ = float(sum(f.weight * rmse(e) for f, e in zip(folds, errors, strict=True)))
-        self._notes += self.intervals_.notes(problem.X[problem.open_rows]) if len(problem.open_rows) else []
+        if len(problem.open_rows):
+            self._notes += self.intervals_.notes(problem.X[problem.open_rows])
         X = problem.target_X
         is_given = problem.is_known[problem.target_rows]
         for step in self._steps(problem):

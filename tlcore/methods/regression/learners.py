@@ -6,13 +6,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import Ridge
 from sklearn.utils import check_random_state
 
 from tlcore.methods.folds import Fold
 from tlcore.methods.pooled import Boosting, GrowsTrees
-from tlcore.methods.regression.base import VALIDATING, DomainRegressor, Predictor, rmse
+from tlcore.methods.regression.base import VALIDATING, DomainRegressor, rmse
 from tlcore.methods.regression.intervals import Remoteness, feature_units
 from tlcore.methods.remedies.base import effective_sample_size
 from tlcore.methods.remedies.reweighting import WEIGHT_PARAMETERS, density_ratios
@@ -63,11 +62,8 @@ class PooledRidge(DomainRegressor):
     penalty: float = 1.0
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
-        self.regression_ = fit_ridge(problem, self.penalty)
+        self._stored = fit_ridge(problem, self.penalty)
         yield Step(phase=TRAIN, progress=1.0)
-
-    def _predictor(self) -> Predictor:
-        return self.regression_
 
 
 @with_settings
@@ -89,7 +85,7 @@ class WeightedRidge(PooledRidge):
         self.source_weights_ = ratios**self.weight_power / np.mean(ratios**self.weight_power)
         weights = np.ones(X.shape[0])
         weights[problem.source_rows] = self.source_weights_
-        self.regression_ = fit_ridge(problem, self.penalty, weights[problem.known_rows])
+        self._stored = fit_ridge(problem, self.penalty, weights[problem.known_rows])
         metrics = {"effective_sample_size": effective_sample_size(self.source_weights_)}
         yield Step(phase=TRAIN, progress=1.0, metrics=metrics)
 
@@ -104,12 +100,11 @@ class TreeValues:
 
 def fit_tree_values(problem: Problem, **settings: Any) -> TreeValues:
     """Fit trees to the known rows. The settings are those of `fit_trees`."""
-    X = problem.X[problem.known_rows]
     values = problem.values[problem.known_rows]
     # The booster works in single precision.
     mean = values.mean()
     spread = values.std() or 1.0
-    trees = fit_trees(HistGradientBoostingRegressor, X, (values - mean) / spread, problem.blocks, **settings)
+    trees = fit_trees(replace(problem, y=(problem.values - mean) / spread), **settings)
     return TreeValues(replace(trees, start=trees.start * spread + mean, value=trees.value * spread))
 
 
@@ -130,11 +125,8 @@ class RegressionTrees(DomainRegressor, Boosting):
         for rounds, trees, values in fit_tree_values(problem, **self._tree_settings()).trees.stages(
             problem.X
         ):
-            self._so_far = TreeValues(trees)
+            self._stored = TreeValues(trees)
             yield training_step(problem, values[:, 0], rounds, rounds / self.rounds)
-
-    def _predictor(self) -> Predictor:
-        return self._so_far
 
 
 CANDIDATES = {0.0: "Ridge", 0.25: "25% trees", 0.5: "50% trees", 0.75: "75% trees", 1.0: "Trees"}
@@ -175,17 +167,17 @@ class BlendedRegressor(DomainRegressor, GrowsTrees):
                 values = _blended(ridge, trees, share, remoteness)
                 offset = _offset((part.values[part.target_rows] - values)[~fold.is_hidden])
                 each.append(values[fold.is_hidden] + offset - fold.truth)
-        self._choose(np.array([list(map(rmse, each)) for each in errors.values()]), [f.weight for f in folds])
-        return errors[self.tree_share_]
-
-    def _choose(self, rmses: np.ndarray, weights: list[float]) -> None:
-        """`rmses` is candidates x folds. As shares of ridge's, so that no one hard source decides."""
+        rmses = np.array([list(map(rmse, each)) for each in errors.values()])  # candidates x folds
+        weights = [fold.weight for fold in folds]
+        # As shares of ridge's, so that no one hard source decides.
         ratios = np.divide(rmses, rmses[0], out=np.ones_like(rmses), where=rmses[0] > 0) @ weights
         best = int(np.argmax(ratios <= ratios.min() + TIE))
         self.tree_share_, self.choice_ = list(CANDIDATES.items())[best]
         self.candidates_ = pd.DataFrame(
             {"candidate": list(CANDIDATES.values()), "rmse": rmses @ weights, "share_of_ridge": ratios}
         )
+        self._gain = 1 - ratios[best]
+        return errors[self.tree_share_]
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
         ridge = fit_ridge(problem)
@@ -196,7 +188,7 @@ class BlendedRegressor(DomainRegressor, GrowsTrees):
 
         def step(trees: TreeValues | None, values: np.ndarray, rounds: int, progress: float) -> Step:
             self.offset_ = _offset(problem.values[given] - values[given])
-            self._blend = BlendedValues(ridge, remoteness, trees, self.tree_share_, self.offset_)
+            self._stored = BlendedValues(ridge, remoteness, trees, self.tree_share_, self.offset_)
             self.explanation_ = self._explanation(problem)
             values = values.copy()
             values[problem.target_rows] += self.offset_
@@ -213,10 +205,9 @@ class BlendedRegressor(DomainRegressor, GrowsTrees):
             yield step(TreeValues(trees), blended, rounds, rounds / ROUNDS)
 
     def _explanation(self, problem: Problem) -> str:
-        gain = 1 - self.candidates_.set_index("candidate")["share_of_ridge"][self.choice_]
         chosen = (
             f"Chose {self.tree_share_:.0%} trees. Ridge gives the rest, and more for rows far from the known "
-            f"ones. On rows that were left out, the error was {gain:.0%} below that of ridge alone."
+            f"ones. On rows that were left out, the error was {self._gain:.0%} below that of ridge alone."
             if self.tree_share_
             else "Chose ridge alone. On rows that were left out, trees did not clearly lower its error."
         )
@@ -224,9 +215,6 @@ class BlendedRegressor(DomainRegressor, GrowsTrees):
             return chosen
         moved = f", which also moved every prediction by {amount(self.offset_)}" if self.offset_ else ""
         return f"{chosen} It learned from {counted(count, 'value')} of the target{moved}."
-
-    def _predictor(self) -> Predictor:
-        return self._blend
 
 
 def _blended(ridge: np.ndarray, trees: np.ndarray, tree_share: float, remoteness: np.ndarray) -> np.ndarray:

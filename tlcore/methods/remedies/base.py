@@ -147,7 +147,8 @@ class Remedy(ProbabilisticClassifier):
             self.mapped_sources_ = rows.sources if state.mapped_sources is None else state.mapped_sources
             self.mapped_target_ = apply_maps(state.target_maps, rows.target)
             self._maps = (*self._reduction, *state.target_maps)
-            self._classifier = state.classifier or self._fit_classifier(rows, landmark_seed)
+            classifier = state.classifier or self._fit_classifier(rows, landmark_seed)
+            self._stored = Scaled(self.feature_scale_, Mapped(self._maps, classifier))
             metrics = dict(state.metrics)
             if state.source_weights is not None:
                 metrics["effective_sample_size"] = self.effective_sample_size_
@@ -157,7 +158,7 @@ class Remedy(ProbabilisticClassifier):
                 objective=state.objective,
                 progress=state.progress,
                 metrics=metrics,
-                scores=self._classifier.scores(self.mapped_target_),
+                scores=classifier.scores(self.mapped_target_),
             )
 
     def _prepare(self, problem: Problem, random: np.random.RandomState) -> Rows:
@@ -175,7 +176,7 @@ class Remedy(ProbabilisticClassifier):
             [len(each) for each in problem.sources.values()],
             X[problem.target_rows],
             problem.target_codes,
-            len(problem.classes),
+            problem.n_classes,
         )
 
     def _fit_classifier(self, rows: Rows, landmark_seed: int) -> Scorer:
@@ -189,9 +190,6 @@ class Remedy(ProbabilisticClassifier):
     @property
     def effective_sample_size_(self) -> float:
         return effective_sample_size(self.source_weights_)
-
-    def _scorer(self) -> Scorer:
-        return Scaled(self.feature_scale_, Mapped(self._maps, self._classifier))
 
 
 class MappingRemedy(Remedy):

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from tlcore.methods.classifier import ProbabilisticClassifier
-from tlcore.methods.pooled import PooledLogisticRegression
+from tlcore.methods.pooled import fit_pooled
 from tlcore.methods.shared.linear import fit_logistic
 from tlcore.methods.shared.neighbours import FAR, Graph, Smoothing
 from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem
@@ -63,15 +63,17 @@ class SelfTraining(ProbabilisticClassifier):
     def _steps(self, problem: Problem) -> Iterator[Step]:
         labelled = problem.is_known
         target = problem.target_rows
-        self.feature_scale_ = units_of(problem.X, labelled)
-        X = scale_to_fit(problem.X, self.feature_scale_)
+        units = units_of(problem.X, labelled)
+        X = scale_to_fit(problem.X, units)
         C = self.C or (CLOSE_FIT if are_histograms(problem.X) else 1)
         is_open = ~labelled[target]
         codes = problem.codes
         weights = np.ones(len(labelled))
         for iteration in range(self.rounds + 1):
             rows = np.flatnonzero(codes != UNLABELLED)
-            self.regression_ = fit_logistic(X[rows], codes[rows], len(problem.classes), C, weights[rows])
+            self._stored = Scaled(
+                units, fit_logistic(X[rows], codes[rows], problem.n_classes, C, weights[rows])
+            )
             scores = self._scores(problem.X[target])
             is_last = iteration == self.rounds or not is_open.any()
             yield Step(
@@ -86,9 +88,6 @@ class SelfTraining(ProbabilisticClassifier):
             codes = problem.codes.copy()
             codes[target[is_open]] = _surest(scores[is_open], self.last_share * (iteration + 1) / self.rounds)
             weights[target] = max(1, len(problem.source_rows) / len(target))
-
-    def _scorer(self) -> Scorer:
-        return Scaled(self.feature_scale_, self.regression_)
 
 
 def _surest(probabilities: np.ndarray, share: float) -> np.ndarray:
@@ -114,7 +113,7 @@ class Smoothed:
 
 
 @with_settings
-class NeighbourSmoothing(PooledLogisticRegression):
+class NeighbourSmoothing(ProbabilisticClassifier):
     """Pooled logistic regression in which alike target rows share their scores. It takes any features.
 
     Fitted, beside what every classifier has: `class_shares_`, the shares that the target is held to, or None.
@@ -132,22 +131,17 @@ class NeighbourSmoothing(PooledLogisticRegression):
     def _steps(self, problem: Problem) -> Iterator[Step]:
         self.class_shares_ = stated_shares(self.class_prior, problem)
         yield Step(phase="fitting the baseline")
-        self._fit_regression(problem)
+        start = fit_pooled(problem)
         yield Step(phase="linking the target's neighbours")
         X = problem.target_X
         codes = problem.target_codes
-        start = super()._scorer()
         probabilities = start.scores(X)
-        seed = self._seed()
-        directions = Directions.of(X, as_histograms=self.feature_scale_ is None)
-        graph = Graph.of(directions(X), codes, len(problem.classes), seed)
+        directions = Directions.of(X, as_histograms=start.units is None)
+        graph = Graph.of(directions(X), codes, problem.n_classes, self._seed())
         if asks_for_estimate(self.class_prior):
             self.class_shares_ = estimate_shares(graph, probabilities, codes)
         smoothing = Smoothing.of(graph, probabilities, codes, self.reach)
         scores = smoothing.scores(directions(X), probabilities)
         offsets = share_offsets(HeldShares.of(self.class_shares_, codes), scores)
-        self._smoothed = Smoothed(start, directions, smoothing, offsets)
+        self._stored = Smoothed(start, directions, smoothing, offsets)
         yield Step(phase=TRAIN, progress=1.0, scores=softmax(scores + offsets, axis=1))
-
-    def _scorer(self) -> Scorer:
-        return self._smoothed

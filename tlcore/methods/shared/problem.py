@@ -56,9 +56,13 @@ class Problem:
     values = codes
 
     @property
+    def n_classes(self) -> int:
+        return len(self.classes)
+
+    @property
     def is_known(self) -> np.ndarray:
         """Which rows have an outcome, and so can be learned from."""
-        return self.y != UNLABELLED if len(self.classes) else ~np.isnan(self.y)
+        return self.y != UNLABELLED if self.n_classes else ~np.isnan(self.y)
 
     @property
     def known_rows(self) -> np.ndarray:
@@ -90,11 +94,11 @@ class Problem:
     def size(self) -> "Size":
         sources = {name: len(rows) for name, rows in self.sources.items()}
         target = len(self.target_rows), len(self.given_rows)
-        return Size(self.X.size, self.X.shape[1], len(self.classes) or 1, sources, *target)
+        return Size(self.X.size, self.X.shape[1], self.n_classes or 1, sources, *target)
 
     def one_hot(self, rows: np.ndarray) -> np.ndarray:
         """Give rows x classes for labelled rows, with a 1 at each one's class."""
-        return np.eye(len(self.classes))[self.y[rows]]
+        return np.eye(self.n_classes)[self.y[rows]]
 
     def with_given_labels(self, membership: np.ndarray) -> np.ndarray:
         """Copy the target's rows x classes, with each labelled row wholly in its class."""
@@ -106,7 +110,7 @@ class Problem:
         It has only the classes that are left.
         """
         rows = np.union1d(target, np.concatenate(list(sources.values())))
-        y = np.where(np.isin(rows, hidden), UNLABELLED if len(self.classes) else np.nan, self.y[rows])
+        y = np.where(np.isin(rows, hidden), UNLABELLED if self.n_classes else np.nan, self.y[rows])
         classes = self.classes
         if len(classes):
             left = np.setdiff1d(y, [UNLABELLED])

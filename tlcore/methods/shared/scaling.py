@@ -12,6 +12,8 @@ from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.notes import Note, joined
 
+Random = np.random.RandomState | np.random.Generator
+
 FEWEST_BINS = 32  # of a histogram that is not mostly zeros
 PARALLEL = 0.95  # a mean cosine between rows, at which an offset or one large column hides the rest
 
@@ -138,9 +140,16 @@ def side_by_side(blocks: Sequence[Matrix]) -> Matrix:
     return sparse.hstack(blocks, format="csr") if sparse.issparse(blocks[0]) else np.hstack(blocks)
 
 
-def sample_rows(X: Matrix, most: int, random: np.random.RandomState | np.random.Generator) -> Matrix:
+def sample_rows(X: Matrix, most: int, random: Random) -> Matrix:
     """Draw at most so many rows, and keep their order."""
     return X[np.sort(random.permutation(X.shape[0])[:most])]
+
+
+def shuffled_parts(rows: np.ndarray, outcomes: np.ndarray, count: int, random: Random) -> list[np.ndarray]:
+    """Deal `rows` into sorted parts, each with its share of every outcome."""
+    rows = random.permutation(rows)
+    ordered = rows[np.argsort(outcomes[rows], kind="stable")]
+    return [np.sort(ordered[turn::count]) for turn in range(min(count, len(rows)))]
 
 
 def stratified_folds(codes: np.ndarray, count: int, random: np.random.RandomState) -> np.ndarray:

@@ -121,7 +121,7 @@ def stated_shares(class_prior: Any, problem: Problem) -> np.ndarray | None:
         shares = checked_weights(dict(class_prior), problem.classes.tolist(), "class_prior")
         return shares / shares.sum()  # so counts or percentages will do
     if class_prior == "sources":
-        return counted_shares(problem.codes[problem.source_rows], len(problem.classes))
+        return counted_shares(problem.codes[problem.source_rows], problem.n_classes)
     return None
 
 

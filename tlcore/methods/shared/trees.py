@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import is_classifier
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.feature_selection import f_classif, f_regression
 from threadpoolctl import ThreadpoolController
 
 from tlcore.methods.shared.compiled import kernel
-from tlcore.methods.shared.problem import CATEGORY, Block, Matrix
+from tlcore.methods.shared.problem import CATEGORY, Block, Matrix, Problem
 from tlcore.methods.shared.scaling import dense
 from tlcore.methods.shared.stored import stored
 
@@ -25,6 +25,7 @@ STAGES = 20  # of the rounds, after which a fit reports its scores
 MOST_NUMBERS = 300  # features that trees split on. They need a dense matrix, which all words would not fit
 MOST_CODES = 255  # scikit-learn's limit. The features of a column with more categories count as numbers
 DAMAGED = "These arrays do not form trees."
+_threads = cache(ThreadpoolController)
 
 
 @stored("category codes")
@@ -117,18 +118,17 @@ class Trees:
 
 
 def fit_trees(
-    booster_class: type,
-    X: Matrix,
-    y: np.ndarray,
-    blocks: Sequence[Block],
-    *,
+    problem: Problem,
     rounds: int = ROUNDS,
     learning_rate: float = LEARNING_RATE,
     leaves: int = LEAVES,
     random_state: Any = 0,
 ) -> Trees:
-    """`booster_class` is scikit-learn's HistGradientBoostingClassifier or HistGradientBoostingRegressor."""
-    codes = CategoryCodes.of(X.shape[1], blocks)
+    """Fit trees to the rows that have an outcome."""
+    X = problem.X[problem.known_rows]
+    y = problem.y[problem.known_rows]
+    codes = CategoryCodes.of(X.shape[1], problem.blocks)
+    booster_class = HistGradientBoostingClassifier if problem.n_classes else HistGradientBoostingRegressor
     booster = booster_class(
         max_iter=rounds,
         learning_rate=learning_rate,
@@ -141,17 +141,13 @@ def fit_trees(
         random_state=random_state,
     )
     if len(codes.numbers) > MOST_NUMBERS:
-        codes = CategoryCodes(codes.categories, _most_telling(booster, X, y, codes.numbers))
+        with warnings.catch_warnings(action="ignore"):  # of constant columns, whose NaN is sorted last
+            telling, _ = (f_classif if problem.n_classes else f_regression)(X[:, codes.numbers], y)
+        codes = replace(codes, numbers=np.sort(codes.numbers[np.argsort(-telling)[:MOST_NUMBERS]]))
     coded = codes(X)
     with _threads().limit(limits=1, user_api="openmp"):  # beside other fits, its threads wait on each other
         booster.fit(coded, y)
     return _as_arrays(booster, codes, coded)
-
-
-def _most_telling(booster: Any, X: Matrix, y: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    with warnings.catch_warnings(action="ignore"):  # of constant columns, whose NaN is sorted last
-        statistic, _ = (f_classif if is_classifier(booster) else f_regression)(X[:, columns], y)
-    return np.sort(columns[np.argsort(-statistic)[:MOST_NUMBERS]])
 
 
 def _as_arrays(booster: Any, codes: CategoryCodes, coded: np.ndarray) -> Trees:
@@ -185,11 +181,6 @@ def _as_arrays(booster: Any, codes: CategoryCodes, coded: np.ndarray) -> Trees:
         goes_left,
         nodes["value"].copy(),
     )
-
-
-@cache
-def _threads() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 @kernel
