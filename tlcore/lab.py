@@ -10,15 +10,13 @@ import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from tlcore.data.catalog import DATASETS
 from tlcore.data.export import write_all
 from tlcore.errors import InputError
 from tlcore.experiments.labels import describe
 from tlcore.experiments.runner import kind_of
-from tlcore.experiments.settings import OWN, Data, RunSettings, method_title
+from tlcore.experiments.settings import OWN, Data, RunSettings, data_options, method_title
 from tlcore.experiments.store import without_rows
 from tlcore.experiments.trial import Trial
-from tlcore.features.registry import FEATURES, feature_parameters
 from tlcore.methods.lookup import as_method_key, find_method
 from tlcore.parameters import Parameter, check_names
 from tlcore.player.document import FOR_A_NOTEBOOK, in_a_frame, rows_in_file, run_document
@@ -174,7 +172,7 @@ def settings_for(method: Any, data: str | Data | None, given: Mapping[str, Any])
     key = data if isinstance(data, str) else OWN
     groups = [
         find_method(method).parameters,
-        DATASETS[key].options if key in DATASETS else feature_parameters(*FEATURES),
+        data_options(key),
         kind.split,
     ]
     known = [

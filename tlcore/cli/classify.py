@@ -12,7 +12,7 @@ from tlcore.cli.outputs import Outputs
 from tlcore.cli.running import print_scores, progress_bar, tell
 from tlcore.errors import InputError
 from tlcore.experiments.classification import CLASSIFICATION, LARGE_DISAGREEMENT, Classification
-from tlcore.experiments.results.labelling import ASSUMPTION, acceptance, accepting, rows_to_review
+from tlcore.experiments.results.labelling import ASSUMPTION, acceptance, rows_to_review
 from tlcore.experiments.settings import DOMAIN_SPLIT
 from tlcore.methods.lookup import as_method_key
 from tlcore.methods.registry import DEFAULT
@@ -83,11 +83,9 @@ def _report_trust(trial: Classification) -> None:
     if facts.estimate and facts.estimate.accuracy is None:
         tell(str(facts.estimate))
     elif facts.estimate:
-        table = acceptance(trial)
-        rows = [accepting(table, share) for share in ACCEPTED]
         trade = "; ".join(
-            f"the surest {row['share']:.0%} (confidence from {row['confidence']:.2f}): {row['expected']:.0%}"
-            for row in rows
+            "the surest {:.0%} (confidence from {:.2f}): {:.0%}".format(share, *acceptance(trial, share))
+            for share in ACCEPTED
         )
         tell(str(facts.estimate), ASSUMPTION, f"Expected accuracy if you accept only {trade}.")
     elif not facts.has_truth:

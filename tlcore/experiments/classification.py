@@ -40,13 +40,14 @@ class Classification(DomainTrial):
 
     def match(self, predictions: np.ndarray, rows: np.ndarray) -> float:
         """Accuracy on those of the target's rows; without labels, agreement with the baseline."""
-        if not self.run.facts.has_truth:
+        if not self.facts.has_truth:
             return float(np.mean(predictions == self.baseline_predictions[rows]))
         return float(np.sum(predictions == self.task.truth[rows]) / max(1, self.task.scored[rows].sum()))
 
     def _prepare(self) -> None:
         super()._prepare()
-        self.run.facts.majority = scoring.majority_share(self.task)
+        if self.facts.has_truth:
+            self.facts.majority = float(pd.Series(self.task.truth).value_counts(normalize=True).max())
 
     def _can_compare(self, method: str) -> bool:
         """On a user's table, a run's scores stand beside those of both plain learners."""
@@ -57,44 +58,44 @@ class Classification(DomainTrial):
         )
 
     def _step_scores(self, method: str, step: Step, before: Step | None) -> Row:
-        flips = int(np.sum(step.predictions != before.predictions)) if before else None
+        flips = np.sum(step.predictions != before.predictions) if before else None
         return {**self._matches(step.predictions), "flips": flips}
 
-    def _scores(self, method: str) -> dict[str, float]:
+    def _scores(self, method: str) -> Row:
         model = self.fitted[method].method_
         predictions = self.last_steps[method].predictions
-        assert predictions is not None
-        scores = scoring.class_scores(self.task, predictions, model.target_scores_, model.classes_)
-        if scores and (goal := self.model.tuned_goal()).name == F1:
-            scores["f1"] = scoring.class_f1(self.task, predictions, self.model.classes_[goal.positive])
+        scores = self._matches(predictions)
+        if self.facts.has_truth:
+            goal = self.model.tuned_goal()
+            positive = self.model.classes_[goal.positive] if goal.name == F1 else None
+            scores |= scoring.class_scores(self.task, predictions, model, positive)
         if hasattr(model, "n_support_"):
             X = self.task.data.X[self.task.target_rows]
             start = time.perf_counter()
             model.predict(X)
             scores["predict_seconds"] = time.perf_counter() - start
-            scores["support_vectors"] = float(np.mean(model.n_support_))
-        return scores | self._matches(predictions)
+            scores["support_vectors"] = model.n_support_.mean()
+        return scores
 
-    def _matches(self, predictions: Any) -> dict[str, float]:
+    def _matches(self, predictions: Any) -> Row:
         rows = self.unlabelled_rows
-        row = {"agreement": float(np.mean(predictions[rows] == self.baseline_predictions[rows]))}
-        return row | ({"accuracy": self.match(predictions[rows], rows)} if self.run.facts.has_truth else {})
+        row = {"agreement": np.mean(predictions[rows] == self.baseline_predictions[rows])}
+        return row | ({"accuracy": self.match(predictions[rows], rows)} if self.facts.has_truth else {})
 
     def _spread(self) -> np.ndarray:
         return self.model.target_scores_
 
     def _conclude(self) -> None:
         super()._conclude()
-        facts = self.run.facts
         rows = self.unlabelled_rows
-        facts.predicted = {str(c): int(np.sum(self.predictions == c)) for c in self.model.classes_}
-        facts.estimate = self.model.estimate() if len(rows) else None
+        self.facts.predicted = {str(c): int(np.sum(self.predictions == c)) for c in self.model.classes_}
+        self.facts.estimate = self.model.estimate() if len(rows) else None
         # AutoTransfer has its own of these, and a sweep has no reader for them.
         if not hasattr(self.model, "warnings_") and (self.record_charts or self.user_data):
             X = self.task.data.X
-            is_labelled = ~pd.isna(self.task.data.labels)
-            unlike = unlike_sources(X[np.flatnonzero(is_labelled)], X[self.task.target_rows[rows]])
-            facts.notes += one_class(self.predictions[rows]) + unlike
+            is_labelled = pd.notna(self.task.data.labels)
+            unlike = unlike_sources(X[is_labelled], X[self.task.target_rows[rows]])
+            self.facts.notes += one_class(self.predictions[rows]) + unlike
 
 
 def _task(data: DomainSet, settings: RunSettings, **split: Any) -> DomainTask:

@@ -29,7 +29,7 @@ class DomainTrial(Trial[DomainTask]):
 
     @property
     def pipeline(self) -> Any:
-        return self.fitted[self.settings.method]
+        return self.fitted[self.method]
 
     @property
     def model(self) -> Any:
@@ -37,7 +37,7 @@ class DomainTrial(Trial[DomainTask]):
 
     @property
     def predictions(self) -> Any:
-        return self.last_steps[self.settings.method].predictions
+        return self.last_steps[self.method].predictions
 
     @property
     def baseline_predictions(self) -> Any:
@@ -81,28 +81,28 @@ class DomainTrial(Trial[DomainTask]):
         raise NotImplementedError
 
     def _conclude(self) -> None:
-        facts = self.run.facts
+        facts = self.facts
         facts.notes += self.pipeline.notes()
         facts.choice = getattr(self.model, "choice_", None)
         facts.explanation = getattr(self.model, "explanation_", None)
 
     def _prepare(self) -> None:
         task = self.task
-        data = self.task.data
-        facts = self.run.facts
+        data = task.data
+        facts = self.facts
         self._check_memory_early()
         if self.user_data and FEATURES[data.kind] and not is_pretrained(data.features):
             facts.notes.append(Note.remark("try-pretrained", TRY_PRETRAINED))
         facts.sources = list(task.sources)
         facts.target = task.target
-        (facts.rows, facts.features) = data.X.shape
+        facts.rows, facts.features = data.X.shape
         facts.target_rows = len(task.truth)
         facts.has_truth = bool(task.scored.any())
 
     def _check_memory_early(self) -> None:
         """From a sample's features, so that a table too large is refused before it takes time or memory."""
         task = self.task
-        n_rows = len(self.task.data.labels)
+        n_rows = len(task.data.labels)
         if n_rows < MANY_ROWS or task.data.raw is None:  # a sweep's worker gets only the features
             return
         rows = np.sort(np.random.default_rng(0).choice(n_rows, SAMPLED_ROWS, replace=False))

@@ -4,13 +4,10 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from tlcore.data.catalog import DATASETS
 from tlcore.experiments.run import DomainFacts, Facts
 from tlcore.experiments.runner import KINDS
-from tlcore.experiments.settings import RunSettings, method_title
-from tlcore.features.registry import FEATURES, feature_parameters
+from tlcore.experiments.settings import OWN, RunSettings, data_options, method_title
 from tlcore.methods.lookup import find_method, is_method
-from tlcore.parameters import Parameter
 
 # The choices whose code names would say nothing to a reader.
 PLAIN_CHOICES = {
@@ -22,11 +19,11 @@ class Labels(dict[str, str]):
     """The settings' labels by code name, which depend on the methods and the data, as that of `shift`."""
 
     def __init__(self, methods: Iterable[str], data: Iterable[str]) -> None:
-        described: list[Mapping[str, Parameter]] = [kind.split for kind in KINDS.values()]
-        described.append(feature_parameters(*FEATURES))
+        described = [kind.split for kind in KINDS.values()]
+        described.append(data_options(OWN))
         # A saved run may name a method or a set that is no longer registered.
         described += [find_method(each).parameters for each in methods if is_method(each)]
-        described += [DATASETS[key].options for key in data if key in DATASETS]
+        described += map(data_options, data)
         super().__init__({name: each.label for group in described for name, each in group.items()})
 
     @classmethod

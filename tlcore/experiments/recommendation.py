@@ -28,7 +28,7 @@ class Recommendation(Trial[RatingTask]):
 
     def _prepare(self) -> None:
         task = self.task
-        facts = self.run.facts
+        facts = self.facts
         self._test = task.test.iloc[self.sample(len(task.test), TEST_ROWS)]
         self._predictors: dict[str, Any] = {}
         facts.labelled = len(task.labelled)
@@ -39,7 +39,7 @@ class Recommendation(Trial[RatingTask]):
 
     def _fit(self, settings: RunSettings) -> Iterator[Step]:
         model = self.fitted[settings.method] = build_model(settings)
-        facts = self.run.facts
+        facts = self.facts
         for step in model.iter_fit(self.task.labelled, self.task.unlabeled):
             epoch = step.metrics.get("epoch", 1)
             stride = (
@@ -50,10 +50,10 @@ class Recommendation(Trial[RatingTask]):
 
     def _step_scores(self, method: str, step: Step, before: Step | None) -> Row:
         model = self.fitted[method]
-        if method == self.settings.method:
-            vars(self.run.facts).update(plain({n: v for n, v in model.choices_.items() if v is not None}))
+        if method == self.method:
+            vars(self.facts).update(plain({n: v for n, v in model.choices_.items() if v is not None}))
         ends_round = "epoch" in step.metrics and step.metrics["epoch"] == model.choices_.get("n_epochs")
-        is_drawn = self.record_charts and method in (self.settings.method, *self.settings.against)
+        is_drawn = self.record_charts and method in (self.method, *self.settings.against)
         if (
             self._test.empty
             or not model.predicts_ratings_
@@ -62,23 +62,22 @@ class Recommendation(Trial[RatingTask]):
             return {}
         if method not in self._predictors:
             self._predictors[method] = model.predictor(self._test)
-        return scoring.errors_of(self._predictors[method](), self._test)
+        return scoring.errors_of(self._predictors[method](), self._test["rating"])
 
-    def _scores(self, method: str) -> dict[str, float]:
+    def _scores(self, method: str) -> Row:
         model = self.fitted[method]
         return rating_errors(model, self.task.test) | list_scores(model, self.task, self.settings.seed)
 
     def _conclude(self) -> None:
         task = self.task
-        run = self.run
-        r0 = self.run.facts.r0
-        run.facts.notes += self.model.notes()
+        r0 = self.facts.r0
+        self.facts.notes += self.model.notes()
         if len(task.hidden) and self.model.predicts_ratings_ and "r0" in self.model.choices_:
             picks = scoring.with_hidden(self.model.likely_positive_, task)
-            run.facts.base_rate = float((task.hidden["rating"] > r0).mean())
+            self.facts.base_rate = float((task.hidden["rating"] > r0).mean())
             if len(picks):
-                run.scores[AVERAGES] = scoring.control_scores(task, picks["rating"].count(), r0)
-                run.scores[self.settings.method] |= scoring.pick_quality(picks["rating"], task, r0)
+                self.run.scores[AVERAGES] = scoring.control_scores(task, picks["rating"].count(), r0)
+                self.run.scores[self.method] |= scoring.pick_quality(picks["rating"], task, r0)
 
     def _can_compare(self, method: str) -> bool:
         lacks_ratings = self.task.labelled.empty and find_method(method).estimator.NEEDS_RATINGS

@@ -10,10 +10,11 @@ from tlcore.data.domains import DomainTask, ValueSet, make_value_task
 from tlcore.data.readers import read_value_domains
 from tlcore.experiments.domain_trial import DomainTrial
 from tlcore.experiments.run import Row, Run, ValueFacts
+from tlcore.experiments.scoring import errors_of
 from tlcore.experiments.settings import VALUE_SPLIT, RunSettings
 from tlcore.experiments.trial import Kind
 from tlcore.methods.registry import VALUE_BASELINE
-from tlcore.methods.regression.base import DomainRegressor, rmse
+from tlcore.methods.regression.base import DomainRegressor
 from tlcore.methods.steps import Step
 from tlcore.notes import amount
 from tlcore.parameters import defaults_of
@@ -30,29 +31,28 @@ class RegressionTrial(DomainTrial):
 
     def _prepare(self) -> None:
         super()._prepare()
-        self.run.facts.outcome = cast(ValueSet, self.task.data).outcome
+        self.facts.outcome = cast(ValueSet, self.task.data).outcome
 
     def _step_scores(self, method: str, step: Step, before: Step | None) -> Row:
         return self._errors(step.predictions)
 
-    def _errors(self, predictions: Any) -> dict[str, float]:
-        if not self.run.facts.has_truth:
+    def _errors(self, predictions: Any) -> Row:
+        if not self.facts.has_truth:
             return {}
         truth = self.task.truth[self.task.scored]
-        errors = predictions[self.task.scored] - truth
-        scores = {"rmse": rmse(errors), "mae": float(np.abs(errors).mean())}
-        return scores | ({"r2": float(r2_score(truth, truth + errors))} if np.ptp(truth) else {})
+        predicted = predictions[self.task.scored]
+        return errors_of(predicted, truth) | ({"r2": r2_score(truth, predicted)} if np.ptp(truth) else {})
 
-    def _scores(self, method: str) -> dict[str, float]:
+    def _scores(self, method: str) -> Row:
         model = self.fitted[method].method_
         predictions = self.last_steps[method].predictions
         scores = self._errors(predictions) | {"left_out_rmse": model.left_out_rmse_}
         low, high = model.intervals_.around(predictions, model.target_margins_).T
         truth = self.task.truth
         if len(rows := self.unlabelled_rows[~np.isnan(low[self.unlabelled_rows])]):
-            scores["interval_width"] = float((high - low)[rows].mean())
-            if self.run.facts.has_truth:
-                scores["interval_coverage"] = float(((low <= truth) & (truth <= high))[rows].mean())
+            scores["interval_width"] = (high - low)[rows].mean()
+            if self.facts.has_truth:
+                scores["interval_coverage"] = ((low <= truth) & (truth <= high))[rows].mean()
         return scores
 
 

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import stats
-from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
+from sklearn.metrics import average_precision_score, f1_score, precision_recall_fscore_support, roc_auc_score
 
 from tlcore.data.domains import DomainTask
 from tlcore.data.ratings import PAIR, RatingTask
 from tlcore.methods.ranking.base import RecommenderBase
 from tlcore.methods.ranking.feedback import pair_matrix
 from tlcore.methods.ranking.lists import NO_ITEM, list_quality
+from tlcore.methods.regression.base import rmse
 
 
 class Measure(NamedTuple):
@@ -21,10 +22,6 @@ class Measure(NamedTuple):
     sign: int = 1  # of a change for the better
     is_quality: bool = True  # whether falling behind the baseline in it is negative transfer
     has_unit: bool = False  # whether it is in that of the values, and so may be of any size
-
-    @property
-    def is_share(self) -> bool:
-        return self.format.endswith("%")
 
     def format_for(self, scores: Any) -> str:
         """For one score, or for several that stand together. A rating's error keeps its four decimals."""
@@ -71,50 +68,28 @@ SHIFT_MEASURES = ("domain_auc", "domain_auc_after", "mmd", "mmd_after")  # taken
 TITLES = {name: measure.title for name, measure in MEASURES.items()}
 
 
-def class_scores(
-    task: DomainTask, predictions: np.ndarray, scores: np.ndarray, classes: np.ndarray
-) -> dict[str, float]:
-    """Over the target's rows whose labels were held out; empty if there are none."""
-    if not task.scored.any():
-        return {}
+def class_scores(task: DomainTask, predictions: Any, model: Any, positive: Any) -> dict[str, float]:
+    """Over the target's rows whose labels were held out. With a `positive` class, also its F1."""
     truth = task.truth[task.scored]
     predicted = predictions[task.scored].astype(object)
-    present = pd.unique(truth)
-    aucs = list(_by_class(roc_auc_score, task, scores, classes).values()) if len(present) > 1 else []
-    return {
-        "accuracy": float(np.mean(predicted == truth)),
-        "balanced_accuracy": float(np.mean([np.mean(predicted[truth == c] == c) for c in present])),
-        "macro_f1": float(f1_score(truth, predicted, labels=present, average="macro", zero_division=0)),
-        **({"roc_auc": float(np.mean(aucs))} if aucs else {}),
-        "mean_ap": float(np.mean(list(average_precisions(task, scores, classes).values()))),
-    }
-
-
-def class_f1(task: DomainTask, predictions: np.ndarray, label: str) -> float:
-    return float(
-        f1_score(task.truth[task.scored] == label, predictions[task.scored] == label, zero_division=0)
+    _, recalls, f1s, _ = precision_recall_fscore_support(
+        truth, predicted, labels=pd.unique(truth), zero_division=0
     )
+    scores = {"balanced_accuracy": recalls.mean(), "macro_f1": f1s.mean()}
+    if len(recalls) > 1:
+        scores["roc_auc"] = by_class(task, model, roc_auc_score).mean()
+    scores["mean_ap"] = by_class(task, model, average_precision_score).mean()
+    if positive is not None:
+        scores["f1"] = f1_score(truth == positive, predicted == positive, zero_division=0)
+    return scores
 
 
-def average_precisions(task: DomainTask, scores: np.ndarray, classes: np.ndarray) -> dict[str, float]:
-    return _by_class(average_precision_score, task, scores, classes)
-
-
-def _by_class(
-    measure: Callable[..., float], task: DomainTask, scores: np.ndarray, classes: np.ndarray
-) -> dict[str, float]:
+def by_class(task: DomainTask, model: Any, measure: Callable[..., float]) -> pd.Series:
     """Each held-out class against the rest. One that the model never saw ranks all rows alike."""
     truth = task.truth[task.scored]
-    columns = dict(zip(classes, scores[task.scored].T, strict=True))
-    return {
-        label: float(measure(truth == label, columns.get(label, np.zeros(len(truth)))))
-        for label in sorted(set(truth))
-    }
-
-
-def majority_share(task: DomainTask) -> float | None:
-    """The accuracy of always naming the target's largest class."""
-    return float(pd.Series(task.truth).value_counts(normalize=True).max()) if task.scored.any() else None
+    scores = pd.DataFrame(model.target_scores_[task.scored], columns=model.classes_)
+    held_out = scores.reindex(columns=sorted(set(truth)), fill_value=0)
+    return held_out.apply(lambda column: measure(truth == column.name, column))
 
 
 def confusion(task: DomainTask, predictions: np.ndarray) -> pd.DataFrame:
@@ -141,12 +116,12 @@ PASSES = 10
 def rating_errors(model: RecommenderBase, test: pd.DataFrame) -> dict[str, float]:
     if test.empty or not model.predicts_ratings_:
         return {}
-    return errors_of(model.score_pairs(test)["score"].to_numpy(), test)
+    return errors_of(model.predictor(test)(), test["rating"])
 
 
-def errors_of(predicted: np.ndarray, test: pd.DataFrame) -> dict[str, float]:
-    misses = predicted - test["rating"].to_numpy()
-    return {"rmse": float(np.sqrt(np.mean(misses**2))), "mae": float(np.mean(np.abs(misses)))}
+def errors_of(predicted: np.ndarray, truth: Any) -> dict[str, float]:
+    errors = predicted - np.asarray(truth)
+    return {"rmse": rmse(errors), "mae": float(abs(errors).mean())}
 
 
 def with_hidden(pairs: pd.DataFrame, task: RatingTask) -> pd.DataFrame:
@@ -167,7 +142,7 @@ def control_scores(task: RatingTask, count: int, r0: float) -> dict[str, float]:
     """Of user and item averages alone, which pick the `count` hidden ratings that they expect to be best."""
     expected = _averages(task.labelled, pd.concat([task.hidden, task.test]))
     best = np.argsort(-expected[: len(task.hidden)], kind="stable")[:count]
-    errors = errors_of(expected[len(task.hidden) :], task.test) if len(task.test) else {}
+    errors = errors_of(expected[len(task.hidden) :], task.test["rating"]) if len(task.test) else {}
     return errors | pick_quality(task.hidden["rating"].iloc[best], task, r0)
 
 
@@ -203,16 +178,15 @@ def list_scores(model: RecommenderBase, task: RatingTask, seed: int = 0) -> dict
     users = pd.Index(relevant["user"].unique())
     users = users[np.random.default_rng(seed).permutation(len(users))[:MOST_USERS]]
     relevant = relevant[relevant["user"].isin(users)]
-    tables = model.iter_recommend(users, task.top)
-    listed = pd.concat([table for _, table in tables])
+    listed = pd.concat(table for _, table in model.iter_recommend(users, task.top))
     catalogue = pd.Index(pd.concat([each["item"] for each in (task.labelled, task.unlabeled, test)]).unique())
 
     def codes(pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         return users.get_indexer(pairs["user"]), catalogue.get_indexer(pairs["item"])
 
     lists = np.full((len(users), task.top), NO_ITEM)
-    (rows, items) = codes(listed)
-    lists[rows, listed.groupby("user").cumcount()] = items
+    rows, items = codes(listed)
+    lists[rows, listed["rank"] - 1] = items
     quality = list_quality(lists, pair_matrix(*codes(relevant), (len(users), len(catalogue))))
     means = [float(quality[name].mean()) for name in ("ndcg", "precision", "recall")]
     return dict(zip(LIST_MEASURES, [*means, len(np.unique(items)) / len(catalogue)], strict=True))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, cast
 
-from tlcore.data.catalog import load_dataset
+from tlcore.data.catalog import DATASETS, load_dataset
 from tlcore.data.domains import DomainSet, DomainTask
 from tlcore.data.ratings import RatingSet, RatingTask
 from tlcore.data.readers.table import MEGABYTE
@@ -98,13 +98,18 @@ def build_model(settings: RunSettings, target: str | None = None) -> Any:
     return method.build(**settings.parameters, **place, random_state=settings.seed)
 
 
+def data_options(data: str) -> Mapping[str, Parameter]:
+    """Describe the options of a built-in set, or else those of a user's own."""
+    return DATASETS[data].options if data in DATASETS else feature_parameters(*FEATURES)
+
+
 def load_data(settings: RunSettings, user_data: Data | None = None) -> Data:
     SEED.check("seed", settings.seed)
     if settings.data != OWN:
         return load_dataset(settings.data, seed=settings.seed, **settings.data_options)
     if user_data is None:
         raise InputError("These settings are for a user's own data. Upload it on the Data page.", "data")
-    check_names("Your data", settings.data_options, feature_parameters(*FEATURES))
+    check_names("Your data", settings.data_options, data_options(OWN))
     return (
         user_data.with_features(**settings.data_options)
         if settings.data_options and isinstance(user_data, DomainSet)

@@ -1,13 +1,14 @@
 """The shift within a task: its report, and how far a fitted method has brought the domains together."""
 
+from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from tlcore.data.domains import DomainTask
-from tlcore.experiments.classification import CLASSIFICATION, Classification
-from tlcore.experiments.settings import ALONE, Budget, Data, RunSettings
+from tlcore.experiments.classification import Classification
+from tlcore.experiments.settings import Budget, Data, RunSettings
 from tlcore.experiments.trial import Kind
 from tlcore.methods.shared.divergence import TESTED_ROWS, domain_test, mmd
 from tlcore.methods.shared.problem import Matrix
@@ -15,21 +16,15 @@ from tlcore.pipeline.shift.findings import ShiftReport
 from tlcore.pipeline.shift.report import report_on_set
 
 
+@dataclass
 class ShiftStudy:
     """The work of a shift report, which leaves `task` and `report`. The settings' method plays no part."""
 
-    def __init__(
-        self,
-        settings: RunSettings,
-        user_data: Data | None = None,
-        kind: Kind = CLASSIFICATION,
-        budget: Budget = ALONE,
-    ) -> None:
-        self.settings = settings
-        self.user_data = user_data
-        self.kind = kind
-        self.budget = budget
-        self.report: ShiftReport | None = None
+    settings: RunSettings
+    user_data: Data | None
+    kind: Kind
+    budget: Budget
+    report: ShiftReport | None = None
 
     def execute(self) -> None:
         task = self.task = cast(DomainTask, self.kind.build_task(self.settings, self.user_data))

@@ -1,7 +1,7 @@
 """A run in progress. Pages, commands and sweeps all fit through it, so they get the same numbers."""
 
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Generic, TypeVar, cast
@@ -47,16 +47,14 @@ class Kind:
     def baseline_for(self, measure: str) -> str:
         return self.measure_baselines.get(measure, self.baseline)
 
-    def full_split(self, settings: RunSettings) -> dict[str, Any]:
-        return {**(self.user_split if settings.data == OWN else {}), **settings.split}
-
     def build_task(self, settings: RunSettings, user_data: Data | None) -> Task:
         data = load_data(settings, user_data)
         if type(data) is not self.data:  # one kind's data may be a subclass of another's
             raise InputError(f"{method_title(settings.method)} does not suit {data.name}.", "data")
         check_names("The split", settings.split, self.split)
         check_values(self.split, settings.split)
-        return self.make_task(data, settings, **self.full_split(settings), seed=settings.seed)
+        split = {**(self.user_split if settings.data == OWN else {}), **settings.split}
+        return self.make_task(data, settings, **split, seed=settings.seed)
 
 
 class Recorder:
@@ -64,7 +62,7 @@ class Recorder:
 
     def __init__(self, trial: Any) -> None:
         self.trial = trial
-        self.facts = trial.run.facts
+        self.facts = trial.facts
 
     def observe(self, step: Step) -> Row:
         """Sees every step of the fit. What it returns for a training step joins the history."""
@@ -103,9 +101,11 @@ class Trial(Generic[AnyTask]):
     ) -> None:
         self.kind = kind
         self.settings = settings
+        self.method = settings.method
         self.user_data = user_data
         self.last_step = last_step
-        self.run: Run = Run(settings, kind.facts(kind.title), versions=versions())
+        self.facts: Any = kind.facts(kind.title)
+        self.run = Run(settings, self.facts, versions=versions())
         self.budget = budget
         self._given_task = task
         self._recorders = recorders
@@ -116,7 +116,7 @@ class Trial(Generic[AnyTask]):
 
     @property
     def model(self) -> Any:
-        return self.fitted[self.settings.method]
+        return self.fitted[self.method]
 
     def execute(self) -> None:
         """Do the run. It has its status and its result before the side fits, which only add to its charts.
@@ -133,17 +133,16 @@ class Trial(Generic[AnyTask]):
         report("preparing the data")
         self.task = cast(AnyTask, self._given_task or self.kind.build_task(self.settings, self.user_data))
         data = self.task.data
-        facts = self.run.facts
-        facts.data = data.name
-        facts.synthetic = data.synthetic
-        facts.notes = list(data.notes)
+        self.facts.data = data.name
+        self.facts.synthetic = data.synthetic
+        self.facts.notes = list(data.notes)
         self._prepare()
         self.budget.check_memory(self.settings, self.task)
-        recorders = self.recorders = [recorder(self) for recorder in self._recorders]
-        last = self._train(recorders)
+        self.recorders = [recorder(self) for recorder in self._recorders]
+        last = self._train()
         with unstoppable():
             self._conclude()
-            for recorder in recorders:
+            for recorder in self.recorders:
                 recorder.conclude()
             self.run.fingerprint = fingerprint(self.task)
             self._compare(self.BASELINES)
@@ -152,14 +151,14 @@ class Trial(Generic[AnyTask]):
         if is_cut:
             checkpoint()
         if self._side_fits:
-            rivals = find_method(self.settings.method).rivals if self.record_charts else ()
+            rivals = find_method(self.method).rivals if self.record_charts else ()
             self._compare([*self.settings.against, *rivals])
-            for recorder in recorders:
+            for recorder in self.recorders:
                 recorder.finish()
 
-    def _train(self, recorders: list[Recorder]) -> Step:
+    def _train(self) -> Step:
         """Fit and score the method, and return its last step."""
-        method = self.settings.method
+        method = self.method
         history = self.run.history
         clock = Stopwatch()
         processor = Stopwatch(time.thread_time)  # other visitors' fits and charts do not count
@@ -172,20 +171,20 @@ class Trial(Generic[AnyTask]):
                     training.enter_context(unstoppable())
                     self._compare(self.REFERENCES)
                 row = self._row(method, step)
-                for recorder in recorders:
+                for recorder in self.recorders:
                     row |= recorder.observe(step)
                 if step.phase == TRAIN:
                     history.append(plain(row))
                 if self.record_charts:  # after the step is shown, so that no first point waits for it
-                    self.run.facts.convergence.record(step, processor.seconds)
+                    self.facts.convergence.record(step, processor.seconds)
                 if step.phase == TRAIN and (stop.is_set() or len(history) == self.last_step):
                     break
-            self.run.scores[method] = {**self._scores(method), "seconds": clock.seconds}
+            self._score(method, clock)
         return self.last_steps[method]
 
     def _compare(self, methods: Iterable[str]) -> None:
         for method in methods:
-            if method == self.settings.method or method in self.run.scores or not self._can_compare(method):
+            if method == self.method or method in self.run.scores or not self._can_compare(method):
                 continue
             settings = self._settings_for(method)
             clock = Stopwatch()
@@ -199,17 +198,21 @@ class Trial(Generic[AnyTask]):
                 if method in self.REFERENCES:
                     raise
                 self.fitted.pop(method, None)
-                self.run.facts.notes.append(
+                self.facts.notes.append(
                     Note.remark("rival-left-out", f"{method_title(method)} is left out. {error}")
                 )
             else:
-                self.run.scores[method] = {**self._scores(method), "seconds": clock.seconds}
+                self._score(method, clock)
                 if method in self.settings.against:
                     self.run.rivals[method] = history
 
+    def _score(self, method: str, clock: "Stopwatch") -> None:
+        scores = self._scores(method) | {"seconds": clock.seconds}
+        self.run.scores[method] = {name: float(score) for name, score in scores.items()}
+
     def _settings_for(self, method: str) -> RunSettings:
         """Another method gets the settings that mean the same to it, unless either method presets them."""
-        ours, theirs = (find_method(key).free_parameters for key in (self.settings.method, method))
+        ours, theirs = (find_method(key).free_parameters for key in (self.method, method))
         given = self.settings.parameters
         shared = {name: given[name] for name in ours if name in given and ours[name] == theirs.get(name)}
         return replace(self.settings, method=method, parameters=shared)
@@ -234,7 +237,7 @@ class Trial(Generic[AnyTask]):
         """The quick measures of a training step."""
         raise NotImplementedError
 
-    def _scores(self, method: str) -> dict[str, float]:
+    def _scores(self, method: str) -> Row:
         """All measures, of the model as it stands."""
         raise NotImplementedError
 
@@ -255,7 +258,7 @@ class Stopwatch:
         self.seconds = 0.0
         self._now = now
 
-    def timed(self, steps: Iterator[Step]) -> Generator[Step, None, None]:
+    def timed(self, steps: Iterator[Step]) -> Iterator[Step]:
         start = self._now()
         for step in steps:
             self.seconds += self._now() - start

@@ -23,9 +23,7 @@ def shapley_values(
 
     `worth` holds every non-empty subset. `empty` is the worth of no source: for accuracy, that of guessing.
     """
-    known: dict[frozenset, float] = {frozenset(subset): value for subset, value in worth.items()} | {
-        frozenset(): empty
-    }
+    known = {frozenset(subset): value for subset, value in {**worth, (): empty}.items()}
     values = dict.fromkeys(sources, 0.0)
     for size in range(1, len(sources) + 1):
         weight = 1 / (size * comb(len(sources), size))

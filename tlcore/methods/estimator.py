@@ -7,12 +7,22 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.base import is_regressor
+from sklearn.metrics import r2_score
 from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tlcore.errors import InputError
-from tlcore.methods.shared.problem import CROSS_VALIDATING, Block, Matrix, Problem, Size, check_stacked
+from tlcore.methods.shared.problem import (
+    CROSS_VALIDATING,
+    Block,
+    Matrix,
+    Problem,
+    Size,
+    as_values,
+    check_stacked,
+)
 from tlcore.methods.steps import Step, SteppedEstimator, with_settings
 from tlcore.notes import Note, warn_of
 
@@ -117,13 +127,18 @@ class LabelledScoreMixin:
     predict: Any
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Accuracy on the rows that have a label."""
-        labels = np.asarray(y, dtype=object).ravel()
-        known = ~pd.isna(labels)
-        if known.any():
-            weights = None if sample_weight is None else np.asarray(sample_weight)[known]
-            return float(np.average(self.predict(X)[known].astype(object) == labels[known], weights=weights))
-        raise InputError(f"None of these rows has a label to score. {CROSS_VALIDATING}")
+        """Accuracy on the rows that have a label, or a regressor's R² on those that have a value."""
+        predictions = self.predict(X)
+        is_number = is_regressor(self)
+        outcomes = as_values(y, len(predictions)) if is_number else np.asarray(y, dtype=object).ravel()
+        known = ~pd.isna(outcomes)
+        if not known.any():
+            noun = "value" if is_number else "label"
+            raise InputError(f"None of these rows has a {noun} to score. {CROSS_VALIDATING}")
+        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
+        if is_number:
+            return r2_score(outcomes[known], predictions[known], sample_weight=weights)
+        return float(np.average(predictions[known] == outcomes[known], weights=weights))
 
 
 class LeaveOneSourceOut(BaseCrossValidator):

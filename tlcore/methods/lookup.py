@@ -111,11 +111,6 @@ def _imported(name: str) -> Any:
         raise InputError(f"Cannot import {name}: {type(error).__name__}: {error}.", "method") from error
 
 
-def carried(key: str) -> str:
-    """Attach a key's method for another process, whose registry lacks what a script has added."""
-    return MethodKey.of(key, find_method(key)) if is_method(key) else key
-
-
 def as_method_key(given: Any) -> str:
     """Give the key of what a script or command names. It imports `package.module:name`: no visitor's text."""
     if not isinstance(given, str):

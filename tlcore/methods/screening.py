@@ -36,12 +36,9 @@ def doubtful_sources(problem: Problem, seed: int) -> dict[Any, str]:
     if len(samples) < 2:
         return {}
     names = list(samples)
-    sizes = np.array([len(rows) for rows in samples.values()])
-    rows = np.concatenate(list(samples.values()))
-    X = Directions.of(problem.X[rows], are_histograms(problem.X))(problem.X[rows])
-    parts = np.split(np.arange(len(rows)), np.cumsum(sizes)[:-1])
-    codes = [problem.codes[each] for each in samples.values()]
-    skills = _skills([X[part] for part in parts], codes, problem.n_classes)
+    directions = Directions.of(problem.X[np.concatenate(list(samples.values()))], are_histograms(problem.X))
+    codes = [problem.codes[rows] for rows in samples.values()]
+    skills = _skills([directions(problem.X[rows]) for rows in samples.values()], codes, problem.n_classes)
     errors = np.array([chance_error(each) for each in codes])
 
     own = np.diag(skills)

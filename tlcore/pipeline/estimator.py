@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 from sklearn.model_selection import check_cv
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
@@ -23,7 +23,7 @@ from tlcore.methods.classifier import REVIEW_COUNT, DomainClassifier, Estimate
 from tlcore.methods.estimator import DomainEstimator, LabelledScoreMixin
 from tlcore.methods.lookup import as_method_key, as_regressor_key, find_method
 from tlcore.methods.registry import DEFAULT
-from tlcore.methods.regression.base import DomainRegressor, KnownValueScoreMixin
+from tlcore.methods.regression.base import DomainRegressor
 from tlcore.methods.regression.intervals import LEVEL
 from tlcore.methods.shared.markers import no_label_markers
 from tlcore.methods.shared.problem import CROSS_VALIDATING, Matrix, as_values, check_stacked
@@ -272,7 +272,7 @@ class TransferPipeline(LabelledScoreMixin, ClassifierMixin, BasePipeline):
         return self.loaded_.classes if self.loaded_ else self.method_.classes_
 
 
-class TransferRegressor(KnownValueScoreMixin, BasePipeline):
+class TransferRegressor(LabelledScoreMixin, RegressorMixin, BasePipeline):
     """Features and a regressor as one model, from raw rows to numbers with intervals.
 
     Parameters

@@ -244,7 +244,7 @@ def _restore(model: Any, version: int) -> Any:
     _check_prediction(model)
     if version == 1:
         model = replace(model, method=upgrade_method(model.method))
-    pipeline = {Model: TransferPipeline, ValueModel: TransferRegressor}[type(model)]
+    pipeline: Any = {Model: TransferPipeline, ValueModel: TransferRegressor}[type(model)]
     restored = pipeline(method=model.method, target=model.target)
     restored.loaded_ = model
     return restored

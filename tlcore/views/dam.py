@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import precision_recall_curve
+from sklearn.metrics import average_precision_score, precision_recall_curve
 
 from tlcore.experiments.run import Row, Voter, plain
-from tlcore.experiments.scoring import average_precisions
+from tlcore.experiments.scoring import by_class
 from tlcore.experiments.settings import method_title
 from tlcore.experiments.trial import Recorder
 from tlcore.methods.dam.estimator import AdaptationStep, DomainAdaptationMachine
@@ -134,7 +134,7 @@ def ranking(trial: Any, column: int) -> Report:
         )
         name, tint = looks.get(key, (method_title(key), colour(index - 1)))
         lines.append(Line(name, recall.tolist(), precision.tolist(), tint, width=2))
-        precisions[name] = average_precisions(task, each.target_scores_, each.classes_)
+        precisions[name] = by_class(task, each, average_precision_score)
     curves = line_chart("Precision and recall", lines, "Recall", "Precision", y_format=".0%")
     tints = [line.colour for line in lines]
     bars = grouped_bars(

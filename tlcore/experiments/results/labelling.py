@@ -101,23 +101,12 @@ def _shares(hits: Mapping[str, int], total: int) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index", columns=["share", "low", "high"])
 
 
-def acceptance(trial: Classification) -> pd.DataFrame:
-    """For each share of the unlabelled rows, the surest first: the least confidence, and the accuracy."""
-    scores = trial.model.target_scores_
-    confidence = scores[np.arange(len(scores)), trial.model.tuned_goal().decide(scores)]
-    rows = trial.unlabelled_rows[np.argsort(-confidence[trial.unlabelled_rows], kind="stable")]
-    counts = np.arange(1, len(rows) + 1)
-    return pd.DataFrame(
-        {
-            "share": counts / len(rows),
-            "confidence": confidence[rows],
-            "expected": confidence[rows].cumsum() / counts,
-        }
-    )
-
-
-def accepting(table: pd.DataFrame, share: float) -> pd.Series:
-    return table.iloc[max(round(share * len(table)), 1) - 1]
+def acceptance(trial: Classification, share: float) -> tuple[float, float]:
+    """For the surest `share` of the unlabelled rows: the least confidence, and the expected accuracy."""
+    scores = trial.model.target_scores_[trial.unlabelled_rows]
+    confidences = scores[np.arange(len(scores)), trial.model.tuned_goal().decide(scores)]
+    surest = np.sort(confidences)[-max(round(share * len(scores)), 1) :]
+    return surest[0], surest.mean()
 
 
 class AllAnswers:

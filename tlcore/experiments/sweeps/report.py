@@ -77,6 +77,7 @@ class Report:
         }
         self._others = [name for name in scored_measures(experiment, cells) if name != measure]
         self.summary = self._sum_up(cells)
+        self._show = partial(_shown, measure, self.summary["mean"])
 
         rows = self._names(cells, [name for name in self.by if name not in ("task", "seed")] or ["method"])
         baseline = method_title(kind.baseline_for(measure))
@@ -156,7 +157,7 @@ class Report:
 
     def _summary_table(self) -> Table:
         rows = self.summary
-        show = partial(_shown, self.measure, rows["mean"])
+        show = self._show
 
         def difference(name: str) -> pd.Series:
             interval = " (" + show(rows[f"{name}_low"], "+") + " to " + show(rows[f"{name}_high"], "+") + ")"
@@ -167,8 +168,8 @@ class Report:
             for name in self.by
         }
         columns |= {
-            "Cells": _counts(rows[["cells"]]),
-            "Failed": _counts(rows[["failed"]].where(rows[["failed"]] > 0)),
+            "Cells": rows["cells"],
+            "Failed": rows["failed"].astype("str").where(rows["failed"] > 0),
             TITLES[self.measure]: self._with_spread(rows["mean"], rows["spread"]),
             "95% interval": show(rows["low"]) + " to " + show(rows["high"]),
             "Baseline": show(rows["baseline"]),
@@ -228,7 +229,7 @@ class Report:
             if tasks < FEWEST_TASKS:
                 sentences.append(f"With fewer than {FEWEST_TASKS} tasks no Wilcoxon test can reach 5%.")
         # A score ties with the best if it is equal in the digits shown.
-        shown = means.loc[self.tests.index].apply(partial(_shown, self.measure, self.summary["mean"]))
+        shown = means.loc[self.tests.index].apply(self._show)
         gains = (
             shown.map(lambda text: float(text.rstrip("%")), na_action="ignore") * MEASURES[self.measure].sign
         )
@@ -236,8 +237,7 @@ class Report:
         return Table(self._caption(sentences), _as_text(columns), best)
 
     def _with_spread(self, means: pd.Series, spreads: pd.Series) -> pd.Series:
-        show = partial(_shown, self.measure, self.summary["mean"])
-        return show(means) + (" ± " + show(spreads.where(spreads > TIE))).fillna("")
+        return self._show(means) + (" ± " + self._show(spreads.where(spreads > TIE))).fillna("")
 
     def _caption(self, sentences: list[str]) -> str:
         opening = [self.unfinished, f"{TITLES[self.measure]} on {self.data}."]
@@ -359,7 +359,7 @@ def _shown(measure: str, beside: pd.Series, values: pd.Series, sign: str = "") -
     return values.map(lambda value: format(value, form), na_action="ignore").astype("str")
 
 
-def _counts(counts: pd.DataFrame, separator: str = "") -> pd.Series:
+def _counts(counts: pd.DataFrame, separator: str) -> pd.Series:
     rows = counts.dropna().astype(int).astype(str)
     return pd.Series(map(separator.join, rows.to_numpy()), rows.index, "str")
 

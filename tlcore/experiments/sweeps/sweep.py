@@ -17,10 +17,9 @@ from tlcore.errors import InputError
 from tlcore.experiments.labels import Labels
 from tlcore.experiments.runner import kind_of
 from tlcore.experiments.scoring import MEASURES
-from tlcore.experiments.settings import ALONE, OWN, SEED, Budget, RunSettings, method_title
+from tlcore.experiments.settings import ALONE, OWN, SEED, Budget, RunSettings, data_options, method_title
 from tlcore.experiments.validation import CRITERIA
-from tlcore.features.registry import FEATURES, feature_parameters
-from tlcore.methods.lookup import MethodKey, as_method_key, carried, find_method
+from tlcore.methods.lookup import MethodKey, as_method_key, find_method
 from tlcore.parameters import Parameter, check_names, check_values
 
 Settings = Mapping[str, Any]
@@ -138,7 +137,7 @@ def parameters_of(methods: Sequence[str]) -> set[str]:
 
 def settings_for(data: str, method: str) -> dict[str, Parameter]:
     """Describe all that a sweep can set for a method on a data set."""
-    return {**find_method(method).free_parameters, **_data_options(data), **kind_of(method).split}
+    return {**find_method(method).free_parameters, **data_options(data), **kind_of(method).split}
 
 
 def count_cells(sweep: Sweep) -> int:
@@ -206,14 +205,12 @@ def _run_settings(case: Case, method: str, values: Settings) -> RunSettings:
         values = {name: kind.split_defaults[name] for name in kind.user_split} | dict(values)
     parameters, options, split = (
         {name: value for name, value in values.items() if name in described}
-        for described in (find_method(method).free_parameters, _data_options(case.data), kind.split)
+        for described in (find_method(method).free_parameters, data_options(case.data), kind.split)
     )
     sources = None if case.sources is None else tuple(case.sources)
-    return RunSettings(case.data, carried(method), parameters, options, split, case.target, sources)
-
-
-def _data_options(data: str) -> Mapping[str, Parameter]:
-    return feature_parameters(*FEATURES) if data == OWN else DATASETS[data].options
+    # The key carries its method to other processes, whose registry lacks what a script has added.
+    key = MethodKey.of(method, find_method(method))
+    return RunSettings(case.data, key, parameters, options, split, case.target, sources)
 
 
 def _axes(sweep: Sweep, described: Settings) -> Iterator[list[Settings]]:

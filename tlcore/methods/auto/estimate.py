@@ -15,8 +15,8 @@ from tlcore.methods.classifier import Estimate
 from tlcore.methods.shared.divergence import domain_test
 from tlcore.methods.shared.goals import Goal
 from tlcore.methods.shared.neighbours import Graph
-from tlcore.methods.shared.problem import UNLABELLED, Matrix
-from tlcore.methods.shared.scaling import LEAST_ROWS, Directions
+from tlcore.methods.shared.problem import Matrix
+from tlcore.methods.shared.scaling import LEAST_ROWS
 from tlcore.methods.shared.shares import HeldShares, share_offsets
 
 COVERAGE = 0.8  # how often the range is meant to hold the truth
@@ -96,10 +96,6 @@ def clearly_differ(labelled: Matrix, unlabelled: Matrix, seed: int) -> bool:
     if min(labelled.shape[0], unlabelled.shape[0]) < LEAST_ROWS:
         return False
     return domain_test(labelled, unlabelled, TESTED_ROWS, seed).p_value < SIGNIFICANCE
-
-
-def neighbour_graph(X: Matrix, as_directions: bool, n_classes: int, seed: int) -> Graph:
-    return Graph.of(Directions.of(X, as_directions)(X), np.full(X.shape[0], UNLABELLED), n_classes, seed)
 
 
 def _confidences(graph: Graph, scores: np.ndarray) -> np.ndarray:

@@ -1,6 +1,5 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -9,7 +8,7 @@ import pandas as pd
 
 from tlcore.methods.auto.blend import Blend, LogOdds, log_scores
 from tlcore.methods.auto.candidates import Candidate, build_candidates, view_columns, view_of
-from tlcore.methods.auto.estimate import AccuracyEstimator, HeldOut, Mixer, clearly_differ, neighbour_graph
+from tlcore.methods.auto.estimate import AccuracyEstimator, HeldOut, Mixer, clearly_differ
 from tlcore.methods.auto.explanation import Explanation, score_sources
 from tlcore.methods.auto.validation import PLAIN, Validation, choose, validate, with_validated_reach
 from tlcore.methods.classifier import Estimate, ProbabilisticClassifier
@@ -18,8 +17,9 @@ from tlcore.methods.psf.estimator import PSFMSTL
 from tlcore.methods.screening import doubtful_sources
 from tlcore.methods.shared.divergence import one_class, unlike_sources
 from tlcore.methods.shared.goals import ACCURACY, GOAL_TITLES, Goal
-from tlcore.methods.shared.problem import UNLABELLED, Problem, Size
-from tlcore.methods.shared.scaling import LEAST_ROWS, are_directions
+from tlcore.methods.shared.neighbours import Graph
+from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, Size
+from tlcore.methods.shared.scaling import LEAST_ROWS, Directions, are_directions
 from tlcore.methods.shared.shares import CLASS_PRIOR, HeldShares, missed_shares, stated_shares
 from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.steps import Step, with_settings
@@ -167,12 +167,11 @@ class AutoTransfer(ProbabilisticClassifier):
         yield Step(phase="checking the sources' labels")
         doubtful = doubtful_sources(first, seed)
         source_scores = score_sources(first, seed)
-        from_user = self.candidates or {}
         candidates = build_candidates(
             first,
             views,
             self._by_class(shares),
-            from_user,
+            self.candidates or {},
             bool(doubtful),
             target=self.target,
             random_state=seed,
@@ -185,34 +184,40 @@ class AutoTransfer(ProbabilisticClassifier):
         scores = validate(tried, folds)
         labelled_X = first.X[problem.known_rows]
         unlabelled_X = first.X[problem.open_rows]
-        choice = choose(scores, goal)
-
+        self.learner_ = next(iter(tried))
+        self.choice_, change_cap, evidence = choose(scores, goal)
         self._explanation = Explanation(
-            candidates, choice, validation.builder.is_halved, doubtful, source_scores
+            candidates,
+            self.learner_,
+            self.choice_,
+            evidence,
+            validation.builder.is_halved,
+            doubtful,
+            source_scores,
         )
-        self._baseline = tried[choice.learner]
-        self._chosen = tried[choice.name]
-        self.learner_ = choice.learner
-        self.choice_ = choice.name
+        self._baseline = tried[self.learner_]
+        self._chosen = tried[self.choice_]
         self.model_ = self._chosen.model
-        self.left_out_ = {} if choice.name == choice.learner else doubtful
+        self.left_out_ = {} if self._chosen is self._baseline else doubtful
         self.evidence_ = (
-            choice.evidence.rename(columns={"score": goal.name})
-            .reset_index(names="candidate")
+            evidence.rename(columns={"score": goal.name})
             .assign(
-                chosen=[name == choice.name for name in tried],
-                verdict=[*map(self._explanation.verdict, tried)],
+                chosen=evidence.index == self.choice_, verdict=evidence.index.map(self._explanation.verdict)
             )
+            .reset_index(names="candidate")
         )
 
         self._notes += unlike_sources(labelled_X, unlabelled_X)
-        graph = partial(
-            neighbour_graph, as_directions=are_directions(first.X), n_classes=first.n_classes, seed=seed
-        )
+        as_directions = are_directions(first.X)
+
+        def graph(X: Matrix) -> Graph:
+            rows = Directions.of(X, as_directions)(X)
+            return Graph.of(rows, np.full(X.shape[0], UNLABELLED), problem.n_classes, seed)
+
         held_out = [
             HeldOut(
-                fold.with_shares(scores[choice.learner][fold]),
-                fold.with_shares(scores[choice.name][fold]),
+                fold.with_shares(scores[self.learner_][fold]),
+                fold.with_shares(scores[self.choice_][fold]),
                 fold.whole.truth,
                 graph(fold.whole.hidden_X[:, slice(*self._baseline.columns)]),
             )
@@ -222,8 +227,8 @@ class AutoTransfer(ProbabilisticClassifier):
         target_graph = graph(unlabelled_X) if has_target else None
         lacks_shift = validation.builder.is_halved and clearly_differ(labelled_X, unlabelled_X, seed)
         accuracy = AccuracyEstimator(held_out, target_graph, lacks_shift)
-        goal = with_validated_reach(goal, scores[choice.name])
-        yield from self._train(problem, choice.change_cap, goal, accuracy)
+        goal = with_validated_reach(goal, scores[self.choice_])
+        yield from self._train(problem, change_cap, goal, accuracy)
 
     def _train(
         self, problem: Problem, change_cap: float, goal: Goal, accuracy: AccuracyEstimator

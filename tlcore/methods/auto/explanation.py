@@ -9,7 +9,6 @@ import pandas as pd
 
 from tlcore.methods.auto.candidates import BLEND, MANY_CLASSES, PSF, Candidates
 from tlcore.methods.auto.estimate import Mixed
-from tlcore.methods.auto.validation import Choice
 from tlcore.methods.folds import sample_sources
 from tlcore.methods.remedies.self_training import CLOSE_FIT
 from tlcore.methods.shared.goals import ACCURACY, F1, GOAL_TITLES, Goal
@@ -44,7 +43,9 @@ def score_sources(problem: Problem, seed: int) -> pd.DataFrame:
 @dataclass(frozen=True)
 class Explanation:
     candidates: Candidates
-    choice: Choice
+    learner: str  # the baseline: the regression or, on a table, its blend with trees
+    winner: str
+    evidence: pd.DataFrame  # by candidate
     is_halved: bool
     doubtful: Mapping[Any, str]
     source_scores: pd.DataFrame
@@ -60,13 +61,12 @@ class Explanation:
 
     def verdict(self, name: str) -> str:
         """Why a candidate was chosen or not."""
-        evidence = self.choice.evidence
-        learner = self.choice.learner
-        if name == self.choice.name:
+        evidence = self.evidence
+        if name == self.winner:
             return "chosen"
-        if evidence["gain"][name] > 0 or name == learner:
+        if evidence["gain"][name] > 0 or name == self.learner:
             return "the chosen method did as well or better"
-        lead = evidence.loc[name] - evidence.loc[learner]
+        lead = evidence.loc[name] - evidence.loc[self.learner]
         if lead.get("score", 0) <= 0:
             return f"it did no better than {self._baseline}"
         if lead.get("with uneven classes", 0) < 0:
@@ -75,22 +75,18 @@ class Explanation:
 
     @property
     def _baseline(self) -> str:
-        return "the blend" if self.choice.learner == BLEND else "no transfer"
+        return "the blend" if self.learner == BLEND else "no transfer"
 
     def _chosen(self) -> str:
-        name = self.choice.name
-        learner = self.choice.learner
-        chosen = f"Chosen: {name}, which {self.candidates[name].description}."
-        if len(self.choice.evidence) == 1:
+        chosen = f"Chosen: {self.winner}, which {self.candidates[self.winner].description}."
+        if len(self.evidence) == 1:
             return f"{chosen} There are too few rows to validate anything else."
-        if name == learner or learner != BLEND:
+        if self.winner == BLEND or self.learner != BLEND:
             return chosen
-        return f"{chosen} It adjusts the baseline, which {self.candidates[learner].description}."
+        return f"{chosen} It adjusts the baseline, which {self.candidates[BLEND].description}."
 
     def _validation(self, goal: Goal) -> str:
-        evidence = self.choice.evidence
-        name = self.choice.name
-        learner = self.choice.learner
+        evidence = self.evidence
         if len(evidence) == 1:
             return ""
         played = "each half of the source rows" if self.is_halved else "each source"
@@ -99,21 +95,16 @@ class Explanation:
             how = "your target labels were hidden, half at a time"
         scores = evidence["score" if "score" in evidence else "on your labels"].map("{:.1%}".format)
         got = scores + " right" if goal.name == ACCURACY else scores + f" in {GOAL_TITLES[goal.name]}"
-        sentences = [f"To compare {len(evidence)} candidates, {how}."]
-        if name == learner:
-            sentences.append(
-                f"{self._baseline.capitalize()} got {got[name]}, and nothing did reliably better."
-            )
-        else:
-            sentences.append(
-                f"The chosen one got {got[name]}, against {scores[learner]} for {self._baseline}."
-            )
-        if {"score", "on your labels"} <= {*evidence}:
-            sentences.append("Your target labels served as a check.")
-        return " ".join(sentences)
+        result = (
+            f"The chosen one got {got[self.winner]}, against {scores[self.learner]} for {self._baseline}."
+        )
+        if self.winner == self.learner:
+            result = f"{self._baseline.capitalize()} got {got[self.winner]}, and nothing did reliably better."
+        check = " Your target labels served as a check." if {"score", "on your labels"} <= {*evidence} else ""
+        return f"To compare {len(evidence)} candidates, {how}. {result}{check}"
 
     def _changes(self, changed: float, wanted: float) -> str:
-        if self.choice.name == self.choice.learner:
+        if self.winner == self.learner:
             return ""
         if wanted <= changed:
             return f"On the target it changes {changed:.1%} of the labels."
@@ -123,9 +114,9 @@ class Explanation:
         )
 
     def _rejected(self) -> list[str]:
-        evidence = self.choice.evidence
+        evidence = self.evidence
         by_verdict = dict[str, list[str]]()
-        for name in evidence.index.difference([self.choice.learner, self.choice.name], sort=False):
+        for name in evidence.index.difference([self.learner, self.winner], sort=False):
             score = f" ({evidence['score'][name]:.1%})" if "score" in evidence else ""
             by_verdict.setdefault(self.verdict(name), []).append(name + score)
         sentences = [
@@ -140,7 +131,7 @@ class Explanation:
     def _sources(self) -> list[str]:
         outcome = (
             "is doubtful, though the baseline uses every source"
-            if self.choice.name == self.choice.learner
+            if self.winner == self.learner
             else "was left out"
         )
         sentences = [

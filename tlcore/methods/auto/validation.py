@@ -151,14 +151,6 @@ def _without_rare_words(fold: Fold, problem: Problem) -> Fold:
 FoldScores = dict[str, dict[ValidationFold, np.ndarray]]  # by candidate: its log-odds in each fold
 
 
-@dataclass(frozen=True)
-class Choice:
-    learner: str  # the baseline: the regression or, on a table, its blend with trees
-    name: str
-    change_cap: float  # the share of the baseline's labels for the target that it may change
-    evidence: pd.DataFrame  # by candidate
-
-
 def validate(candidates: Candidates, folds: Sequence[ValidationFold]) -> FoldScores:
     scores: FoldScores = {name: {} for name in candidates}
     fits = [(fold, each) for fold in folds for each in candidates.values()]
@@ -172,8 +164,11 @@ def validate(candidates: Candidates, folds: Sequence[ValidationFold]) -> FoldSco
     return scores
 
 
-def choose(scores: FoldScores, goal: Goal) -> Choice:
-    """Pick the highest gain. A tie goes to the earlier candidate, and so to the baseline, whose gain is 0."""
+def choose(scores: FoldScores, goal: Goal) -> tuple[str, float, pd.DataFrame]:
+    """Give the winner, the share of the baseline's labels that it may change, and each candidate's evidence.
+
+    The highest gain wins. A tie goes to the earlier candidate, and so to the baseline, whose gain is 0.
+    """
     row_scores = {
         name: {f: f.row_scores(each, goal) for f, each in own.items()} for name, own in scores.items()
     }
@@ -190,7 +185,7 @@ def choose(scores: FoldScores, goal: Goal) -> Choice:
     if validated.get(PSF, 0) > max(validated[name] - BASE_CHANGE_SHARE, 0):
         name = PSF
     change_cap = BASE_CHANGE_SHARE + CHANGES_PER_GAIN * validated[name]
-    return Choice(learner, name, change_cap, evidence.dropna(axis="columns", how="all"))
+    return name, change_cap, evidence.dropna(axis="columns", how="all")
 
 
 def with_validated_reach(goal: Goal, scores: Mapping[ValidationFold, np.ndarray]) -> Goal:

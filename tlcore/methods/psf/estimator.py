@@ -1,6 +1,5 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -24,7 +23,7 @@ from tlcore.methods.shared.shares import (
     stated_shares,
 )
 from tlcore.methods.shared.stored import Scorer
-from tlcore.methods.steps import NOISE, TRAIN, Reading, Step, with_settings
+from tlcore.methods.steps import NOISE, TRAIN, Step, with_settings
 from tlcore.notes import Note
 from tlcore.progress import track
 
@@ -242,7 +241,7 @@ class PSFMSTL(Factorisation):
                 metrics={"rescaled_objective": best.objective} if self.normalization == "rows" else {},
                 progress=(iteration + 1) / (last + 1) if moving else 1.0,
                 scores=best.membership,
-                inspect=partial(_readings, descents),
+                inspect=lambda: [each.reading() for each in descents],
                 subset_objectives=best.subset_objectives,
                 update=best.update,
             )
@@ -269,7 +268,3 @@ class PSFMSTL(Factorisation):
             return free
         # The target sets the offsets, so that a new row's label does not depend on the rows beside it.
         return replace(free, offsets=self._held.offsets(logarithms(free.scores(self._target_X))))
-
-
-def _readings(descents: list[Descent]) -> list[Reading]:
-    return [each.reading() for each in descents]

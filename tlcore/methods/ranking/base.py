@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from tlcore.errors import InputError
 from tlcore.methods.ranking.feedback import (
+    PAIR,
     UNKNOWN,
     Feedback,
     checked_table,
@@ -95,32 +96,29 @@ class RecommenderBase(SteppedEstimator):
 
     def predict(self, pairs: pd.DataFrame) -> np.ndarray:
         """A rating for each (user, item). Warns of unknown ids, which count as an average user or item."""
-        scores, known = self._scored(pairs)
-        if unknown := int((~known).sum()):
+        scored = self.score_pairs(pairs)
+        if unknown := (~scored["known"]).sum():
             message = (
-                f"{unknown} of {counted(len(known), 'pair')} {'has' if unknown == 1 else 'have'} "
+                f"{unknown} of {counted(len(scored), 'pair')} {'has' if unknown == 1 else 'have'} "
                 "an unknown user or item; score_pairs flags them."
             )
             warnings.warn(message, stacklevel=2)
-        return scores
+        return np.array(scored["score"])
 
     def score_pairs(self, pairs: pd.DataFrame) -> pd.DataFrame:
         """The pairs, each with its `score` and whether both of its ids are `known`."""
-        scores, known = self._scored(pairs)
-        return pairs[["user", "item"]].assign(score=scores, known=known)
+        check_is_fitted(self)
+        users, items = self._codes(checked_table(pairs, "pairs"))
+        return pairs[PAIR].assign(
+            score=self._predicted(users, items), known=(users != UNKNOWN) & (items != UNKNOWN)
+        )
 
     def predictor(self, pairs: pd.DataFrame) -> Callable[[], np.ndarray]:
         """Look the pairs up once, to predict them at every step of a fit."""
-        return partial(
-            self._predicted, look_up(self.users_, pairs["user"]), look_up(self.items_, pairs["item"])
-        )
+        return partial(self._predicted, *self._codes(pairs))
 
-    def _scored(self, pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        check_is_fitted(self)
-        pairs = checked_table(pairs, "pairs", ["user", "item"])
-        users = look_up(self.users_, pairs["user"])
-        items = look_up(self.items_, pairs["item"])
-        return self._predicted(users, items), (users != UNKNOWN) & (items != UNKNOWN)
+    def _codes(self, pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        return look_up(self.users_, pairs["user"]), look_up(self.items_, pairs["item"])
 
     def recommend(
         self, user: Any, n: int = 10, exclude_clicked: bool = True, exclude: pd.DataFrame | None = None
@@ -148,7 +146,7 @@ class RecommenderBase(SteppedEstimator):
         codes = look_up(self.users_, ids)
         skipped = rows_of(rated + clicked if exclude_clicked else rated, codes)
         if exclude is not None and len(ids):
-            skipped += self._pairs_of(ids, checked_table(exclude, "exclude", ["user", "item"]))
+            skipped += self._pairs_of(ids, checked_table(exclude, "exclude"))
         size = min(MOST_USERS, MOST_ROWS // min(n, len(self.items_)))
         for rows in blocks(max(len(ids), 1), size):  # no users still give a table
             table = self._table(ids[rows], self._lists(codes[rows], n, skipped[rows]))

@@ -1,17 +1,16 @@
 """The recommender's choices, made on a part of the feedback that it was given."""
 
-from collections.abc import Mapping, Sequence
-from functools import cache
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
 
-from tlcore.methods.ranking import take_up
 from tlcore.methods.ranking.feedback import Feedback, ones
 from tlcore.methods.ranking.liking import Liking
 from tlcore.methods.ranking.lists import Lists, list_quality
-from tlcore.methods.ranking.take_up import SHORTLIST, Ranker, reordered
+from tlcore.methods.ranking.take_up import SHORTLIST, Ease, Ranker, fit_neighbours, fit_popularity, reordered
 from tlcore.progress import track
 
 HELD_SHARE = 0.1
@@ -26,8 +25,8 @@ Option = TypeVar("Option")
 
 
 class Candidate(NamedTuple):
-    kind: str  # "ease", "item-knn" or "popularity"
-    reg: float | None = None
+    kind: str  # "ease", "item-knn", "popularity" or "none"
+    reg: Any = None  # EASE's penalty
 
 
 def candidates(kind: str, reg: float | None) -> list[Candidate]:
@@ -36,20 +35,17 @@ def candidates(kind: str, reg: float | None) -> list[Candidate]:
     return [each for each in every if kind in ("auto", each.kind)]
 
 
-class Fitter:
-    """Fits candidates to one matrix."""
-
-    def __init__(self, seen: sparse.csr_array) -> None:
-        self._seen = seen
-        self._ease = cache(lambda: take_up.Ease(seen))
-        self.popularity = take_up.fit_popularity(seen)
-
-    def fit(self, candidate: Candidate) -> take_up.TakeUp:
-        if candidate.reg is not None:
-            return self._ease().fit(candidate.reg)
-        if candidate.kind == "item-knn":
-            return take_up.fit_neighbours(self._seen)
-        return self.popularity
+def rankers(seen: sparse.csr_array, options: Iterable[Candidate]) -> Iterator[Ranker]:
+    """Fit each candidate. Those of EASE share their costly matrix."""
+    ease = cache(partial(Ease, seen))
+    popularity = fit_popularity(seen)
+    for kind, reg in options:
+        if kind == "ease":
+            yield Ranker(popularity, ease().fit(reg))
+        elif kind == "item-knn":
+            yield Ranker(popularity, fit_neighbours(seen))
+        else:
+            yield Ranker(popularity, None if kind == "none" else popularity)
 
 
 class Validation:
@@ -57,31 +53,24 @@ class Validation:
 
     def __init__(self, feedback: Feedback, r0: float, seed: int) -> None:
         random = np.random.default_rng(seed)
-        ratings = feedback.ratings
-        pairs = feedback.pairs
-        self.held = _held(len(ratings.users), random)
-        clicks = _held(len(pairs.users), random)
-        taken = feedback.matrix(ratings.users[self.held], ratings.items[self.held])
-        taken = ones(taken + feedback.matrix(pairs.users[clicks], pairs.items[clicks]))
-        liked = self.held & (feedback.given > r0)
-        self._seen = ones(ones(feedback.rated + feedback.clicked) - taken)
+        self.held = _held(len(feedback.given), random)
+        clicks = _held(len(feedback.pairs.users), random)
+        taken = ones(feedback.matrix(feedback.ratings, self.held) + feedback.matrix(feedback.pairs, clicks))
+        self._seen = ones(feedback.seen - taken)
         self._users = np.sort(random.permutation(np.flatnonzero(np.diff(taken.indptr)))[:MOST_USERS])
-        self._histories = self._seen[self._users]
         self._taken = taken[self._users]
-        self._liked = feedback.matrix(ratings.users[liked], ratings.items[liked])[self._users]
+        self._liked = feedback.matrix(feedback.ratings, self.held & (feedback.given > r0))[self._users]
         self._shortlists: Lists | None = None
 
     def choose_take_up(self, options: Sequence[Candidate], *, for_liking: bool) -> Candidate:
         """`for_liking` says that `choose_weight` follows, and needs the chosen model's lists."""
         if not len(self._users) or (len(options) == 1 and not for_liking):
             return options[0]
-        fitter = Fitter(self._seen)
+        histories = self._seen[self._users]
+        fitted = rankers(self._seen, options)
         lists = {}
         for option in track(options, "choosing on validation data"):
-            model = fitter.fit(option)
-            lists[option] = Ranker(fitter.popularity, model).shortlists(
-                self._histories, SHORTLIST, self._histories
-            )
+            lists[option] = next(fitted).shortlists(histories, SHORTLIST, histories)
         chosen = first_as_good({option: _gains(each, self._taken) for option, each in lists.items()})
         self._shortlists = lists[chosen]
         return chosen

@@ -120,7 +120,7 @@ class Recommender(RecommenderBase):
         """
         check_is_fitted(self)
         state = self._state
-        liking = self._state.ranker.liking
+        liking = state.ranker.liking
         users, items = state.clicked.tocoo().coords
         scores, probabilities = liking.of_pairs(users, items) if liking else np.zeros((2, len(users)))
         picked = np.flatnonzero(probabilities > 0.5)
@@ -157,7 +157,7 @@ class Recommender(RecommenderBase):
     def explain(self, recommendations: pd.DataFrame) -> pd.DataFrame:
         """Adds `because`: the item, of those that the user liked or clicked, that speaks most for each."""
         check_is_fitted(self)
-        table = checked_table(recommendations, "recommendations", ["user", "item"])
+        table = checked_table(recommendations, "recommendations")
         state = self._state
         users = look_up(self.users_, table["user"])
         because = np.full(len(table), None)
@@ -195,7 +195,7 @@ class Recommender(RecommenderBase):
 
     def _lists(self, users: np.ndarray, n: int, skipped: sparse.csr_array) -> Lists:
         state = self._state
-        liking = self._state.ranker.liking
+        liking = state.ranker.liking
         histories = ones(rows_of(state.rated, users) + rows_of(state.clicked, users))
         return state.ranker.lists(histories, liking.viewers(users) if liking else None, n, skipped)
 
@@ -211,21 +211,17 @@ class Recommender(RecommenderBase):
         if has_ratings and self.r0 is not None:
             self._notes += out_of_reach(self.r0, feedback.scale)
         r0 = math.inf if not has_ratings else float(feedback.given.mean() if self.r0 is None else self.r0)
-        seen = ones(feedback.rated + feedback.clicked)
         validation = choosing.Validation(feedback, r0, seed)
 
-        fitter = choosing.Fitter(seen)
-        take_up = None
         chosen = choosing.Candidate("none")
         if options := choosing.candidates(self.take_up, self.ease_reg):
             chosen = validation.choose_take_up(options, for_liking=samples and self.liking_weight is None)
             yield Step(phase="learning what users take up")
-            take_up = fitter.fit(chosen)
-        _, users, items, _ = feedback.ratings
+        (ranker,) = choosing.rankers(feedback.seen, [chosen])
         self._state = State(
-            Ranker(fitter.popularity, take_up),
+            ranker,
             feedback.rated,
-            feedback.matrix(users[feedback.given > r0], items[feedback.given > r0]),
+            feedback.matrix(feedback.ratings, feedback.given > r0),
             feedback.clicked,
             feedback.pairs.sets,
             {
@@ -237,15 +233,12 @@ class Recommender(RecommenderBase):
                 "n_sweeps": self.n_sweeps if samples else 0,
             },
         )
-        del fitter  # and its dense matrix
         if samples:
-            yield from self._sweeps(feedback, seen, validation, seed)
+            yield from self._sweeps(feedback, validation, seed)
         else:
             yield Step(phase=TRAIN, iteration=1, progress=1.0)
 
-    def _sweeps(
-        self, feedback: Feedback, seen: sparse.csr_array, validation: choosing.Validation, seed: int
-    ) -> Iterator[Step]:
+    def _sweeps(self, feedback: Feedback, validation: choosing.Validation, seed: int) -> Iterator[Step]:
         rounds = Rounds(feedback, validation.held, self._state.choices["r0"])
         before = (1 + self.n_rounds) * stage_length(self.n_sweeps)
 
@@ -265,7 +258,7 @@ class Recommender(RecommenderBase):
             )
 
         given = self.liking_weight
-        trials = rounds.validate(seen, self.n_factors, self.n_sweeps, self.n_rounds, seed)
+        trials = rounds.validate(self.n_factors, self.n_sweeps, self.n_rounds, seed)
         for sweeps, metrics in enumerate(trials, start=1):
             yield step(metrics, choosing.LIKING_WEIGHTS[0] if given is None else given, sweeps)
         weight = validation.choose_weight(rounds.liking) if given is None else given

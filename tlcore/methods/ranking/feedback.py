@@ -15,6 +15,7 @@ from tlcore.notes import Note, counted
 LOW = 0.5
 HIGH = 5.0
 UNKNOWN = -1
+PAIR = ["user", "item"]
 
 
 class Ratings(NamedTuple):
@@ -63,14 +64,19 @@ class Feedback:
 
     @cached_property
     def rated(self) -> sparse.csr_array:
-        return self.matrix(self.ratings.users, self.ratings.items)
+        return self.matrix(self.ratings)
 
     @cached_property
     def clicked(self) -> sparse.csr_array:
-        return self.matrix(self.pairs.users, self.pairs.items)
+        return self.matrix(self.pairs)
 
-    def matrix(self, users: np.ndarray, items: np.ndarray) -> sparse.csr_array:
-        return pair_matrix(users, items, (len(self.user_ids), len(self.item_ids)))
+    @cached_property
+    def seen(self) -> sparse.csr_array:
+        return ones(self.rated + self.clicked)
+
+    def matrix(self, pairs: Ratings | Unlabelled, chosen: Any = slice(None)) -> sparse.csr_array:
+        """Users x items, with a 1 for each of the chosen pairs."""
+        return pair_matrix(pairs.users[chosen], pairs.items[chosen], (len(self.user_ids), len(self.item_ids)))
 
     def without(self, held: np.ndarray) -> "Feedback":
         """Leave out the ratings that the mask `held` marks."""
@@ -85,12 +91,10 @@ class Feedback:
 
 def make_feedback(ratings: Any, unlabeled: Any) -> Feedback:
     """Check and encode a user's two tables, of which either may be None."""
-    if ratings is None:
-        ratings = pd.DataFrame(columns=["user", "item", "rating"])
-    ratings = checked_table(ratings, "ratings", ["user", "item", "rating"])
-    unlabeled = checked_table(
-        ratings.iloc[:0] if unlabeled is None else unlabeled, "unlabeled", ["user", "item"]
-    )
+    columns = [*PAIR, "rating"]
+    nothing = pd.DataFrame(columns=columns)
+    ratings = nothing if ratings is None else checked_table(ratings, "ratings", columns)
+    unlabeled = nothing if unlabeled is None else checked_table(unlabeled, "unlabeled")
     if ratings.empty and unlabeled.empty:
         raise InputError("There are no ratings to learn from, and no clicks.", "data")
     values = pd.to_numeric(ratings["rating"], errors="coerce").to_numpy(dtype=np.float64, na_value=np.nan)
@@ -156,10 +160,10 @@ def out_of_reach(r0: float, scale: Scale) -> list[Note]:
     return [Note.warning("r0-out-of-reach", text)]
 
 
-def checked_table(table: Any, name: str, columns: list[str]) -> pd.DataFrame:
+def checked_table(table: Any, name: str, columns: list[str] = PAIR) -> pd.DataFrame:
     if not isinstance(table, pd.DataFrame) or any(list(table.columns).count(each) != 1 for each in columns):
         raise InputError(f"{name} must be a DataFrame with the columns {', '.join(columns)}.", "data")
-    for column in ("user", "item"):
+    for column in PAIR:
         if table[column].isna().any():
             raise InputError(f"Row {table[column].isna().argmax()} of {name} has no {column}.", "data")
     return table

@@ -8,7 +8,7 @@ The ratings are linear in one factor of one side. So a pass over the ratings sum
 and slope, and the weights are then drawn from these alone. A sweep costs (ratings + pairs) x factors.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -67,7 +67,7 @@ class Side:
     def add(self, members: sparse.csr_array) -> None:
         # A stream for each group: a copy of the chain with one group more draws the same noise for the rest.
         self.groups.append(Group(members, self._n_factors, self._random.spawn(1)[0]))
-        self.profiles = np.sum([group.share() for group in self.groups], axis=0)
+        self._add_up()
 
     def draw(self, rows: Rows, other: np.ndarray, precisions: np.ndarray) -> None:
         """Draw every weight in turn, given the `other` side's profiles and each user's noise precision."""
@@ -89,7 +89,10 @@ class Side:
                     group.starts, group.owners, group.scales, pulls, *prior, noise, group.weights[f]
                 )
             _shift_errors(rows.starts, partners, slopes, pulls, errors)
-        self.profiles = np.sum([group.share() for group in self.groups], axis=0)
+        self._add_up()
+
+    def _add_up(self) -> None:
+        self.profiles: Any = sum(group.share() for group in self.groups)
 
 
 class Chain:
@@ -116,30 +119,19 @@ class Chain:
         errors = misses(rows, self.users.profiles, self.items.profiles)
         squares = np.bincount(rows.users, errors**2, len(self.user_factors))
         counts = np.diff(rows.starts)
-        self.common = self.random.gamma((1 + len(errors)) / 2, 2 / (1 + squares @ self.user_factors))
-        rates = USER_NOISE_PRIOR + self.common * squares
+        common = self.random.gamma((1 + len(errors)) / 2, 2 / (1 + squares @ self.user_factors))
+        rates = USER_NOISE_PRIOR + common * squares
         self.user_factors = self.random.gamma((USER_NOISE_PRIOR + counts) / 2, 2 / rates)
-        self.precisions = (self.common * self.user_factors).astype(np.float32)
+        self.precisions = (common * self.user_factors).astype(np.float32)
         self.users.draw(self._by_user, self.items.profiles, self.precisions)
         self.items.draw(self._by_item, self.users.profiles, self.precisions)
         return float(np.sqrt(squares.sum() / len(errors)))
 
 
-def misses(rows: Rows, own: np.ndarray, other: np.ndarray) -> np.ndarray:
-    errors = np.empty_like(rows.values)
-    _fill_errors(rows.starts, rows.partners, rows.values, own, other, errors)
-    return errors
-
-
 @kernel
-def _fill_errors(
-    starts: np.ndarray,
-    partners: np.ndarray,
-    values: np.ndarray,
-    own: np.ndarray,
-    other: np.ndarray,
-    errors: np.ndarray,
-) -> None:
+def misses(rows: Rows, own: np.ndarray, other: np.ndarray) -> np.ndarray:
+    starts, partners, _, values = rows
+    errors = np.empty_like(values)
     for owner in range(len(own)):
         for entry in range(starts[owner], starts[owner + 1]):
             partner = partners[entry]
@@ -147,6 +139,7 @@ def _fill_errors(
             for f in range(1, own.shape[1]):
                 error -= own[owner, f] * other[partner, f]
             errors[entry] = error
+    return errors
 
 
 @kernel

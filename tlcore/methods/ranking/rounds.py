@@ -5,11 +5,12 @@ from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import optimize
 
 from tlcore.methods.ranking.feedback import Feedback
 from tlcore.methods.ranking.gibbs import Chain
 from tlcore.methods.ranking.liking import NORMAL_SLOPE, SUREST, Liking
+from tlcore.methods.regression.base import rmse
 
 # The stages, as the history names them.
 BURN_IN = 0
@@ -71,12 +72,10 @@ class Rounds:
         self.sets = np.zeros(len(feedback.pairs.users), np.uint8)  # the round that trains on each pair
         self.n_rounds = 0
 
-    def validate(
-        self, seen: sparse.csr_array, n_factors: int, n_sweeps: int, most_rounds: int, seed: int
-    ) -> Iterator[Metrics]:
+    def validate(self, n_factors: int, n_sweeps: int, most_rounds: int, seed: int) -> Iterator[Metrics]:
         length = stage_length(n_sweeps)
         pairs = self._feedback.pairs
-        self._average = Average(Chain(seen, n_factors, seed))
+        self._average = Average(Chain(self._feedback.seen, n_factors, seed))
         self._learn_from(~self._held)
         for sweep in range(length):
             error = self._average.sweep(afresh=sweep <= length // 2)
@@ -87,7 +86,7 @@ class Rounds:
                 break
             # The chain without the picks runs on as well, or the picks would get credit for more burn-in.
             trial = deepcopy(self._average)
-            trial.chain.users.add(self._feedback.matrix(pairs.users[picked], pairs.items[picked]))
+            trial.chain.users.add(self._feedback.matrix(pairs, picked))
             for sweep in range(length):
                 error = self._average.sweep(afresh=sweep <= length // 3)
                 trial.sweep(afresh=sweep <= length // 3)
@@ -122,16 +121,17 @@ class Rounds:
             "objective": error * self._scale[1],
             "stage": stage,
             "round": self.n_rounds,
-            "draw": float(draw.of_pairs(self._users[:1], self._items[:1])[0][0]),
-            "mean_draw": float(self.liking.of_pairs(self._users[:1], self._items[:1])[0][0]),
+            "draw": self._predicted(draw, [0]).item(),
+            "mean_draw": self._predicted(self.liking, [0]).item(),
         }
         is_held = stage != SAMPLING and self._held.any()
         return metrics | ({"validation_rmse": self._validation_error(self.liking)} if is_held else {})
 
+    def _predicted(self, liking: Liking, ratings: np.ndarray | list[int]) -> np.ndarray:
+        return liking.of_pairs(self._users[ratings], self._items[ratings])[0]
+
     def _validation_error(self, liking: Liking) -> float:
-        held = self._held
-        misses = liking.of_pairs(self._users[held], self._items[held])[0] - self._feedback.given[held]
-        return float(np.sqrt(np.mean(misses**2)))
+        return rmse(self._predicted(liking, self._held) - self._feedback.given[self._held])
 
     def _calibrate(self) -> None:
         """A logistic regression of "above r0" on the margin, since ratings are not normal."""

@@ -6,17 +6,13 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from sklearn.base import RegressorMixin, clone
-from sklearn.metrics import r2_score
 
-from tlcore.errors import InputError
-from tlcore.methods.estimator import DomainEstimator
+from tlcore.methods.estimator import DomainEstimator, LabelledScoreMixin
 from tlcore.methods.folds import Fold, value_folds
 from tlcore.methods.regression.intervals import LEVEL, Intervals
 from tlcore.methods.shared.problem import (
-    CROSS_VALIDATING,
     Matrix,
     Problem,
-    as_values,
     make_value_problem,
 )
 from tlcore.methods.shared.scaling import tamed, usual_range, wild_notes
@@ -36,21 +32,7 @@ class Predictor(Protocol):
         """Predict a value for each row, whatever the other rows."""
 
 
-class KnownValueScoreMixin(RegressorMixin):
-    predict: Any
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """R² on the rows that have a value."""
-        predictions = self.predict(X)
-        values = as_values(y, len(predictions))
-        known = ~np.isnan(values)
-        if not known.any():
-            raise InputError(f"None of these rows has a value to score. {CROSS_VALIDATING}")
-        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
-        return float(r2_score(values[known], predictions[known], sample_weight=weights))
-
-
-class DomainRegressor(KnownValueScoreMixin, DomainEstimator):
+class DomainRegressor(LabelledScoreMixin, RegressorMixin, DomainEstimator):
     """A subclass implements `_steps` and `_values`. Its intervals come from copies of it, fitted on folds.
 
     If it sets `_stored` in place of `_values`, its models can also be saved in tlcore's own format.

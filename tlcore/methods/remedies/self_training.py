@@ -19,7 +19,6 @@ from tlcore.methods.shared.scaling import (
     units_of,
 )
 from tlcore.methods.shared.shares import (
-    CLASS_PRIOR,
     HeldShares,
     asks_for_estimate,
     estimate_shares,
@@ -119,13 +118,7 @@ class NeighbourSmoothing(ProbabilisticClassifier):
     Fitted, beside what every classifier has: `class_shares_`, the shares that the target is held to, or None.
     """
 
-    PARAMETERS: ClassVar = {
-        "reach": Parameter(
-            "Reach", "The share of a row's score that its neighbours set.", float, 0, 0.99, 0.05
-        ),
-        "class_prior": CLASS_PRIOR,
-    }
-    reach: float = FAR
+    reach: float = FAR  # the share of a row's score that its neighbours set
     class_prior: Any = "estimate"
 
     def _steps(self, problem: Problem) -> Iterator[Step]:

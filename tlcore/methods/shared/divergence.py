@@ -112,8 +112,6 @@ def mmd(source: Matrix, target: Matrix, random_state: Any = 0) -> float:
 
     The Gaussian kernel is as wide as the median distance, so that a change of unit changes nothing.
     """
-    if min(source.shape[0], target.shape[0]) < 2:
-        raise InputError("To compare two domains, each needs at least 2 rows.", "target")
     random = check_random_state(random_state)
     source, target = (sample_rows(X, MMD_ROWS, random) for X in (source, target))
     distances = euclidean_distances(_comparable(stack([source, target])), squared=True)

@@ -7,6 +7,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import safe_sparse_dot
 
 from tlcore.methods.shared.problem import UNLABELLED, Matrix
+from tlcore.methods.shared.scaling import dense
 from tlcore.methods.shared.stored import stored
 
 NEIGHBOURS = 12
@@ -55,13 +56,13 @@ class Graph:
 
     def nearest(self, X: Matrix) -> Matrix:
         """Rows x anchors: weights that sum to 1, or to 0 for a row that resembles no anchor."""
-        chunks = (normalize(X[first : first + CHUNK]) for first in range(0, X.shape[0], CHUNK))
-        if not sparse.issparse(self.anchors):
-            chunks = (chunk.toarray() if sparse.issparse(chunk) else chunk for chunk in chunks)
-        links = [
-            _strongest(safe_sparse_dot(chunk, self.anchors.T, dense_output=True), self.n_neighbours + 1)
-            for chunk in chunks
-        ]
+        links = []
+        for first in range(0, X.shape[0], CHUNK):
+            chunk = normalize(X[first : first + CHUNK])
+            if not sparse.issparse(self.anchors):
+                chunk = dense(chunk)
+            similarities = safe_sparse_dot(chunk, self.anchors.T, dense_output=True)
+            links.append(_strongest(similarities, self.n_neighbours + 1))
         return normalize(sparse.vstack(links, format="csr"), norm="l1")
 
     def crossing(self, codes: np.ndarray) -> float:
