@@ -18,11 +18,11 @@ from tests.user_files import csv, documents, picture_zip
 from tlcore import TransferPipeline, load
 from tlcore.cli.download import DEFAULTS
 from tlcore.errors import InputError
-from tlcore.experiments.results.explanations import explain_document
 from tlcore.features.pretrained import cache, hub
 from tlcore.features.pretrained.embedding import PretrainedPictures, PretrainedText, TextEmbedding
 from tlcore.features.pretrained.recipe import read_recipe
 from tlcore.home import home_folder
+from tlcore.pipeline.reasons import explain_document
 from tlcore.progress import Stopped, reporting
 
 FILMS = [
@@ -61,7 +61,7 @@ def test_meaning_carries_over_where_no_word_does_and_a_saved_model_keeps_it(enco
     assert model.transduction_[-2:].tolist() == ["good", "bad"]
     model.save(tmp_path / "model")
     assert load(tmp_path / "model").predict(["Excellent!", "Horrible!"]).tolist() == ["good", "bad"]
-    label, pulls = explain_document(model, "The soup was awful")
+    label, pulls = explain_document(model.model(), "The soup was awful")
     assert (label, pulls.index[0]) == ("bad", "awful")
 
 

@@ -9,7 +9,7 @@ from tlcore.data.builtin.synthetic_text import make_text
 from tlcore.data.domains import make_task
 from tlcore.errors import InputError
 from tlcore.methods.folds import source_folds
-from tlcore.methods.psf.parameters import GUARDED
+from tlcore.methods.psf.estimator import GUARDED
 from tlcore.methods.screening import CONTRARY, NOISE, doubtful_sources, ranking_skill
 from tlcore.methods.shared.problem import make_problem
 from tlcore.methods.shared.shares import HeldShares, fit_mixture

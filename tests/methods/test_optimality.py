@@ -15,6 +15,7 @@ from tlcore.methods.psf import factors as psf_factors
 from tlcore.methods.psf.descent import Descent, Rules
 from tlcore.methods.psf.factors import Statistics, SubsetFactors
 from tlcore.methods.psf.membership import ClassProfiles, documents
+from tlcore.methods.shared.problem import Problem
 from tlcore.methods.stl.optimality import gradient
 
 
@@ -108,7 +109,8 @@ def test_the_kkt_residual_vanishes_at_a_true_minimum_which_the_updates_stop_shor
     factors = SubsetFactors(pair.F1.T, 2, Statistics.of(sources, pair.Gs))
     factors.associations[:] = pair.H1
     factors._set_profiles()
-    rules = Rules(target, np.full(8, -1), None, np.ones(1), "columns", 0.5, 0, None, ClassProfiles.fuse)
+    problem = Problem(target, np.arange(oracle.Gt.shape[1]), np.full(8, -1), {}, np.arange(8))
+    rules = Rules(target, problem, None, np.ones(1), "columns", 0.5, 0, None, ClassProfiles.fuse)
     reading = Descent(rules, [factors], oracle.Gt).reading()
     assert reading.objective == pytest.approx(best.fun, rel=1e-4)
     assert reading.residual < 1e-9 * reading.objective

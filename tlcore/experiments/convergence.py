@@ -117,15 +117,12 @@ class Convergence:
 
     def table(self) -> pd.DataFrame:
         """A row for each start and step, with a column for each term of the objective."""
-        return pd.DataFrame(
-            {
-                "start": start,
-                **{name: value for name, value in vars(point).items() if name != "terms"},
-                **dict(zip(self.terms, point.terms, strict=True)),
-            }
+        rows = [
+            {"start": start, **vars(point), **dict(zip(self.terms, point.terms, strict=True))}
             for start, points in enumerate(self.starts, 1)
             for point in points
-        )
+        ]
+        return pd.DataFrame(rows).drop(columns="terms", errors="ignore")
 
 
 def tail_of(points: Sequence[Point]) -> list[Point]:

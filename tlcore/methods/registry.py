@@ -22,9 +22,8 @@ from tlcore.methods.dam.rivals import (
 )
 from tlcore.methods.pooled import BoostedTrees, PooledLogisticRegression
 from tlcore.methods.psf.branches import MCPC, MST3L, SDA
-from tlcore.methods.psf.estimator import PSFMSTL
+from tlcore.methods.psf.estimator import GUARDED, PSFMSTL
 from tlcore.methods.psf.nmtf import NMTF
-from tlcore.methods.psf.parameters import GUARDED
 from tlcore.methods.psf.rcd_plsa import RCDPLSA
 from tlcore.methods.psf.tsm_dnn import TSMDNN
 from tlcore.methods.ranking.estimator import Recommender

@@ -141,3 +141,13 @@ def named_value(column: str, value: Any) -> str:
         return f"{column} is blank"
     text = f"{value:.10g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
     return f"{column} = {text if len(text) <= 30 else text[:29] + '…'}"
+
+
+def explain_document(model: Model, document: str) -> tuple[Any, pd.Series]:
+    """The prediction, and each word's pull towards it: how far its lead shrinks without that word."""
+    label, pulls = word_effects(model, document)
+    is_known = abs(model.inputs.transform(list(pulls.index) or [""])).sum(axis=1) > 0
+    if pulls.empty or not is_known.any():
+        raise InputError("No word of this text is in the vocabulary, so there is nothing to go on.")
+    pulls = pulls[is_known]
+    return label, (pulls / (pulls.abs().max() or 1)).sort_values(ascending=False)

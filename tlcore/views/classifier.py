@@ -11,7 +11,6 @@ from tlcore.data.domains import DomainTask
 from tlcore.data.maps import map_rows
 from tlcore.experiments import scoring
 from tlcore.experiments.classification import LARGE_DISAGREEMENT
-from tlcore.experiments.results.explanations import explain_document
 from tlcore.experiments.results.labelling import ASSUMPTION
 from tlcore.experiments.run import Map, Row, Run
 from tlcore.experiments.runner import baseline_score
@@ -22,7 +21,7 @@ from tlcore.methods.registry import TABLE_BASELINE
 from tlcore.methods.shared.goals import ACCURACY, GOAL_TITLES
 from tlcore.methods.steps import Step
 from tlcore.notes import counted
-from tlcore.pipeline.reasons import BY_COLUMNS, class_effects, named_value, top_reasons
+from tlcore.pipeline.reasons import BY_COLUMNS, class_effects, explain_document, named_value, top_reasons
 from tlcore.plots.bars import bar_chart
 from tlcore.plots.curves import level
 from tlcore.plots.figure import HARM, METHOD, colour, move
@@ -280,7 +279,7 @@ def choice(auto: Any) -> Report:
 
 def document_reasons(model: Any, baseline: Any, document: str) -> Report:
     """Classify a text, and show the words behind its class."""
-    label, pulls = explain_document(model, document)
+    label, pulls = explain_document(model.model(), document)
     x_title = "Loss of lead without the word (the strongest is 1)"
     return [
         Finding(f"Prediction: {label}.", f"With no transfer: {baseline.predict([document])[0]}."),

@@ -1,6 +1,6 @@
 """The folds on which AutoTransfer scores its candidates, and the rule that picks the winner."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -148,7 +148,8 @@ def _without_rare_words(fold: Fold, problem: Problem) -> Fold:
     return replace(fold, problem=replace(fold.problem, X=X.tocsr()))
 
 
-FoldScores = dict[str, dict[ValidationFold, np.ndarray]]  # by candidate: its log-odds in each fold
+ByFold = dict[ValidationFold, np.ndarray]
+FoldScores = dict[str, ByFold]  # by candidate: its log-odds in each fold
 
 
 def validate(candidates: Candidates, folds: Sequence[ValidationFold]) -> FoldScores:
@@ -169,13 +170,10 @@ def choose(scores: FoldScores, goal: Goal) -> tuple[str, float, pd.DataFrame]:
 
     The highest gain wins. A tie goes to the earlier candidate, and so to the baseline, whose gain is 0.
     """
-    row_scores = {
-        name: {f: f.row_scores(each, goal) for f, each in own.items()} for name, own in scores.items()
-    }
     weight = min(map(_weight_of_target_labels, scores.values()))
     learner = next(iter(scores))
-    rows = [_evidence(each, row_scores[learner], weight) for each in row_scores.values()]
-    evidence = pd.DataFrame(rows, list(scores))
+    row_scores = [_row_scores(own, goal) for own in scores.values()]
+    evidence = pd.DataFrame([_evidence(each, row_scores[0], weight) for each in row_scores], list(scores))
     evidence.loc[learner, "error"] = 0.0
     validated = (evidence["gain"] - evidence["error"]).clip(lower=0)
     # On tables, adaptations whose gain is within its margin lose more often than they win.
@@ -188,17 +186,21 @@ def choose(scores: FoldScores, goal: Goal) -> tuple[str, float, pd.DataFrame]:
     return name, change_cap, evidence.dropna(axis="columns", how="all")
 
 
-def with_validated_reach(goal: Goal, scores: Mapping[ValidationFold, np.ndarray]) -> Goal:
+def with_validated_reach(goal: Goal, scores: ByFold) -> Goal:
     """Let F1's threshold move as far as gains the most, judged as a candidate's gain is."""
     if goal.name != F1:
         return goal
     goals = [replace(goal, reach=tenths / 10) for tenths in range(11)]
-    row_scores = [{fold: fold.row_scores(own, each) for fold, own in scores.items()} for each in goals]
+    row_scores = [_row_scores(scores, each) for each in goals]
     weight = _weight_of_target_labels(scores)
     return goals[np.argmax([_evidence(each, row_scores[0], weight)["gain"] for each in row_scores])]
 
 
-def _weight_of_target_labels(by_fold: Mapping[ValidationFold, np.ndarray]) -> float:
+def _row_scores(scores: ByFold, goal: Goal) -> ByFold:
+    return {fold: fold.row_scores(each, goal) for fold, each in scores.items()}
+
+
+def _weight_of_target_labels(by_fold: ByFold) -> float:
     """The share of the target that its labelled rows stand for.
 
     Random rows rank half-way up in confidence, and stand for all. The least sure tenth stands for a tenth.
@@ -212,8 +214,8 @@ def _weight_of_target_labels(by_fold: Mapping[ValidationFold, np.ndarray]) -> fl
 
 
 def _evidence(
-    row_scores: Mapping[ValidationFold, np.ndarray],
-    baseline: Mapping[ValidationFold, np.ndarray],
+    row_scores: ByFold,
+    baseline: ByFold,
     weight: float,
 ) -> dict[str, float]:
     def differences(kind: str) -> list[np.ndarray]:

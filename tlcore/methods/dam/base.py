@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from tlcore.methods.classifier import DomainClassifier
-from tlcore.methods.dam.kernels import BANKS, KERNELS, make_bank, make_kernel
+from tlcore.methods.dam.kernels import BANK_FACTORS, BANKS, KERNELS, Kernel, make_kernel
 from tlcore.methods.dam.sources import PART_ROWS, SVMSource, deal, sample
 from tlcore.methods.shared.problem import Problem, Size
 from tlcore.methods.steps import Step, with_settings
@@ -100,7 +100,11 @@ class KernelClassifier(DomainClassifier):
     def _svm_sources(
         self, problem: Problem, domains: Iterable[np.ndarray], bank: str | None = None
     ) -> list[SVMSource]:
-        kernels = make_bank(self.kernel_, bank)
+        kernels = [self.kernel_]
+        if bank:
+            kernels = [
+                Kernel(name, self.kernel_.gamma * factor) for name in BANKS[bank] for factor in BANK_FACTORS
+            ]
         return [
             SVMSource(problem, deal(rows, problem.codes, self._random), kernels, self.C) for rows in domains
         ]

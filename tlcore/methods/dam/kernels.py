@@ -73,13 +73,6 @@ def make_kernel(name: str, gamma: float | str, X: Matrix) -> Kernel:
     return Kernel(name, float(1 / (X.shape[1] * variance)) if variance > 0 else 1.0)
 
 
-def make_bank(kernel: Kernel, bank: str | None) -> tuple[Kernel, ...]:
-    """The kernels that each source is trained with."""
-    if bank is None:
-        return (kernel,)
-    return tuple(Kernel(name, kernel.gamma * factor) for name in BANKS[bank] for factor in BANK_FACTORS)
-
-
 def class_signs(codes: np.ndarray, n_classes: int) -> np.ndarray:
     """Rows x columns: +1 where the row is of the column's class, else -1."""
     columns = [1] if n_classes == 2 else np.arange(n_classes)

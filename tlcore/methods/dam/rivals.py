@@ -104,7 +104,7 @@ class ConvexCombinationSVM(SourceSVM):
 
 
 @with_settings
-class AdaptiveSVM(SVMBaseline):
+class AdaptiveSVM(SourceSVM):
     """A-SVM: the sources' weighted vote, plus the smallest correction that fits the target's labels.
 
     Its `source_weights_` are DAM's. Every prediction goes through all the source classifiers.
@@ -114,7 +114,6 @@ class AdaptiveSVM(SVMBaseline):
     PARAMETERS: ClassVar = {**KERNEL_PARAMETERS, **WEIGHT_PARAMETERS, **BANK_PARAMETERS}
     beta: float | None = None
     rho: float = 2.0
-    bank: str | None = None
 
     def _train(self, problem: Problem) -> list[Expansion]:
         sources = self._svm_sources(problem, problem.sources.values(), self.bank)

@@ -12,9 +12,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
+from tlcore.methods.psf.estimator import PSFMSTL
 from tlcore.methods.psf.factors import Statistics, SubsetFactors
 from tlcore.methods.psf.membership import ClassProfiles, Factorisation, Memberships, Start
-from tlcore.methods.psf.parameters import PSF_PARAMETERS
 from tlcore.methods.psf.start import start_factors, start_regressions
 from tlcore.methods.psf.subsets import Subset
 from tlcore.methods.shared.problem import UNLABELLED, Problem, Size
@@ -41,7 +41,9 @@ class BranchedFactorisation(Factorisation):
     Fitted: `branches_` and `n_iter_`.
     """
 
-    PARAMETERS: ClassVar = {name: PSF_PARAMETERS[name] for name in ("k1", "k2", "max_iter", "normalization")}
+    PARAMETERS: ClassVar = {
+        name: PSFMSTL.PARAMETERS[name] for name in ("k1", "k2", "max_iter", "normalization")
+    }
     k1: int = 20
     k2: int = 20
     max_iter: int = 100

@@ -9,7 +9,7 @@ import numpy as np
 from tlcore.methods.psf.factors import MOST_RISE, Statistics, SubsetFactors
 from tlcore.methods.psf.membership import ClassProfiles, MembershipUpdate
 from tlcore.methods.shared.compiled import Mapper
-from tlcore.methods.shared.problem import UNLABELLED, Matrix
+from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem
 from tlcore.methods.shared.shares import HeldShares
 from tlcore.methods.steps import FIXED_POINT_RESIDUAL, KKT_RESIDUAL, Reading
 
@@ -19,7 +19,7 @@ class Rules:
     """What all starts share."""
 
     X: Matrix  # the target's rows
-    codes: np.ndarray  # their given labels
+    problem: Problem
     held: HeldShares | None
     weights: np.ndarray  # of the subsets
     normalization: str
@@ -72,7 +72,7 @@ class Descent:
         X = self._rules.X
         weights = self._rules.weights
         # Labelled and empty rows keep their memberships, so those are no variables.
-        is_free = (self._rules.codes == UNLABELLED) & (np.diff(X.indptr) > 0)
+        is_free = (self._rules.problem.target_codes == UNLABELLED) & (np.diff(X.indptr) > 0)
         profiles = ClassProfiles.fuse([each.target_profile for each in self.factors], weights)
         residual = weights @ [each.residual(self._target) for each in self.factors]
         residual += membership_residual(
@@ -82,11 +82,10 @@ class Descent:
 
     def _arrive(self, membership: np.ndarray) -> None:
         rules = self._rules
-        membership = membership.copy() if rules.held is None else rules.held.hold(membership)
-        given = np.flatnonzero(rules.codes != UNLABELLED)
-        membership[given] = np.eye(membership.shape[1])[rules.codes[given]]
-        self.membership = membership
-        self._target = Statistics.of(rules.X, membership)
+        self.membership = rules.problem.with_given_labels(
+            rules.held.hold(membership) if rules.held else membership
+        )
+        self._target = Statistics.of(rules.X, self.membership)
         errors = np.array([each.errors(self._target, rules.normalization) for each in self.factors])
         raw, self._errors = errors.swapaxes(0, 1)
         self.raw_objective = float((rules.weights * raw.sum(axis=1)).sum())  # Eq. 5

@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
@@ -9,13 +9,13 @@ from sklearn.utils.validation import check_is_fitted
 from tlcore.methods.psf.descent import Descent, Rules
 from tlcore.methods.psf.factors import Statistics, SubsetFactors
 from tlcore.methods.psf.membership import ClassProfiles, Factorisation, Memberships, MembershipUpdate, Start
-from tlcore.methods.psf.parameters import PSF_PARAMETERS
 from tlcore.methods.psf.start import FINDING, start_factors, start_regressions
-from tlcore.methods.psf.subsets import accuracy_curve, best_iteration, choose_subsets, weigh_subsets
+from tlcore.methods.psf.subsets import FAMILIES, accuracy_curve, best_iteration, choose_subsets, weigh_subsets
 from tlcore.methods.shared.compiled import Mapper, threaded_map
 from tlcore.methods.shared.neighbours import FAR, Graph, Smoothing
 from tlcore.methods.shared.problem import Problem, Size
 from tlcore.methods.shared.shares import (
+    CLASS_PRIOR,
     HeldShares,
     asks_for_estimate,
     estimate_shares,
@@ -25,9 +25,16 @@ from tlcore.methods.shared.shares import (
 from tlcore.methods.shared.stored import Scorer
 from tlcore.methods.steps import NOISE, TRAIN, Step, with_settings
 from tlcore.notes import Note
+from tlcore.parameters import Parameter
 from tlcore.progress import track
 
 SUBSET_UPDATES = 20  # of Eq. 19, when one subset classifies alone; two classes need only the first
+GUARDED = {
+    "row_norm": "l2",
+    "class_prior": "estimate",
+    "stopping": "leave one source out",
+    "subset_weights": "learned",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,7 +132,79 @@ class PSFMSTL(Factorisation):
     True
     """
 
-    PARAMETERS: ClassVar = PSF_PARAMETERS
+    PARAMETERS: ClassVar = {
+        "k1": Parameter(
+            "k1 · identical concepts", "Topics with the same words in source and target.", int, 0, 500
+        ),
+        "k2": Parameter(
+            "k2 · alike concepts", "Topics with the same meaning but their own words.", int, 0, 500
+        ),
+        "max_iter": Parameter("Iterations", "How many times every factor is updated.", int, 0, 10_000, 10),
+        "tol": Parameter(
+            "Tolerance",
+            "Stop once the objective changes by less than this share of itself.",
+            float,
+            0,
+            1,
+            1e-6,
+        ),
+        "n_init": Parameter(
+            "Starts",
+            "Random starts fitted side by side. The one with the lowest objective is kept.",
+            int,
+            1,
+            32,
+        ),
+        "exponent": Parameter(
+            "Update exponent",
+            "How bold each update is. The paper's square root is 0.5; 1 is faster, and more can overshoot.",
+            float,
+            0.1,
+            4,
+            0.25,
+        ),
+        "subsets": Parameter(
+            "Subsets", "Which subsets of the sources take part.", choices=FAMILIES, also=(list, tuple)
+        ),
+        "max_subset_size": Parameter(
+            "Largest subset", "Leave out subsets of more sources than this.", int, 1, 255, choices=(None,)
+        ),
+        "normalization": Parameter(
+            "Factor normalisation",
+            "Rows is the paper's algorithm (Eq. 20): each word sums to 1 over the concepts. Columns "
+            "is its constraint 6: each concept sums to 1 over the words.",
+            choices=("rows", "columns"),
+        ),
+        "row_norm": Parameter(
+            "Document scaling",
+            "L1, as published, makes a document sum to 1; L2 gives it length 1.",
+            choices=("l1", "l2"),
+        ),
+        "class_prior": CLASS_PRIOR,
+        "start": Parameter(
+            "Starting classes",
+            "The sources' regressions, as published, or their scores smoothed over the target's neighbours.",
+            choices=("regression", "neighbours"),
+        ),
+        "stopping": Parameter(
+            "Stopping",
+            "Let each source play the target of the others, and stop at the iteration that served them best.",
+            choices=(None, "leave one source out"),
+        ),
+        "subset_weights": Parameter(
+            "Subset weights",
+            "How much say each subset has. Learned weights mute a source whose labels the rest do not bear "
+            "out.",
+            choices=(None, "learned"),
+            also=(Mapping, list, tuple, np.ndarray),
+        ),
+        "shared_start": Parameter(
+            "One shared start", "Run PLSA once for all subsets, which is faster.", bool
+        ),
+        "n_jobs": Parameter(
+            "Threads", "Subsets updated side by side; -1 uses every core.", int, -1, 256, choices=(None,)
+        ),
+    }
     MEMORY_REMEDY = "Take fewer sources, concepts, words or starts, or cap the size of a subset"
     k1: int = 20
     k2: int = 20
@@ -209,12 +288,11 @@ class PSFMSTL(Factorisation):
         self, problem: Problem, starts: list[list[SubsetFactors]], last: int, mapper: Mapper
     ) -> Iterator[Step]:
         X = problem.target_X
-        codes = problem.target_codes
-        self._held = HeldShares.of(self.class_shares_, codes)
+        self._held = HeldShares.of(self.class_shares_, problem.target_codes)
         self._target_X = None if self._held is None else X
         rules = Rules(
             X,
-            codes,
+            problem,
             self._held,
             self.subset_weights_,
             self.normalization,

@@ -5,8 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
+from tlcore.methods.psf.estimator import PSFMSTL
 from tlcore.methods.psf.membership import ClassProfiles, Factorisation, Memberships, Start
-from tlcore.methods.psf.parameters import PSF_PARAMETERS
 from tlcore.methods.psf.start import plsa, start_regressions
 from tlcore.methods.shared.compiled import kernel
 from tlcore.methods.shared.problem import Matrix, Problem, Size
@@ -25,7 +25,7 @@ class NMTF(Factorisation):
 
     PARAMETERS: ClassVar = {
         "k": Parameter("k · concepts", "Topics of each domain.", int, 1, 1000),
-        "max_iter": PSF_PARAMETERS["max_iter"],
+        "max_iter": PSFMSTL.PARAMETERS["max_iter"],
     }
     k: int = 40
     max_iter: int = 100

@@ -133,7 +133,7 @@ class SelfTransferLearning(RecommenderBase):
                 "user": self.users_[pairs.users[picked]],
                 "item": self.items_[pairs.items[picked]],
                 "round": pairs.sets[picked].astype(int),
-                "score": self._training.feedback.scale.to_user(scores[picked]),
+                "score": self._feedback.scale.to_user(scores[picked]),
             }
         )
 
@@ -144,7 +144,7 @@ class SelfTransferLearning(RecommenderBase):
         known = has_user & has_item
         scores = factors.mean + has_user * factors.user_bias[users] + has_item * factors.item_bias[items]
         scores[known] = self._training.scores(users[known].astype(np.uint32), items[known].astype(np.uint32))
-        return self._training.feedback.scale.to_user(scores)
+        return self._feedback.scale.to_user(scores)
 
     def _lists(self, users: np.ndarray, n: int, skipped: sparse.csr_array) -> Lists:
         factors = self._training.factors
@@ -158,7 +158,7 @@ class SelfTransferLearning(RecommenderBase):
             return block
 
         lists = best_items(scores, n, skipped)
-        return Lists(lists.items, self._training.feedback.scale.to_user(lists.scores))
+        return Lists(lists.items, self._feedback.scale.to_user(lists.scores))
 
     def _steps(self, feedback: Feedback) -> Iterator[Step]:
         seed = self._seed()
