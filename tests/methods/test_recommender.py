@@ -173,7 +173,7 @@ def test_validation_ratings_stay_out_of_the_chain_until_the_choices_are_made(tas
     shuffled[held] = shuffled[held][::-1]
     draws = []
     for each in (given, replace(given, given=shuffled)):
-        steps = rounds.Rounds(each, held, 3.0).validate(given.rated, 2, 6, 0, 0)
+        steps = rounds.Rounds(each, held, 3.0).validate(2, 6, 0, 0)
         draws.append([metrics["objective"] for metrics in steps])
     assert draws[0] == pytest.approx(draws[1])
 
