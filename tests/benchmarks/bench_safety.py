@@ -25,6 +25,7 @@ REFITTED = {
     "one source",
     "uci-sentences, embeddings",
     "image segments",
+    "other newsgroups",
 }
 
 
