@@ -19,7 +19,7 @@ from tlcore.experiments.store import without_rows
 from tlcore.experiments.trial import Trial
 from tlcore.methods.lookup import as_method_key, find_method
 from tlcore.parameters import Parameter, check_names
-from tlcore.player.document import FOR_A_NOTEBOOK, in_a_frame, rows_in_file, run_document
+from tlcore.player.document import in_a_frame, rows_in_file, run_document
 from tlcore.player.exploration import Exploration
 from tlcore.views import frame_of, record, view_for
 from tlcore.views.base import describe_score
@@ -50,7 +50,7 @@ class LabRun:
         return f"{describe(self._run.settings, self._run.facts)}\n{describe_score(self._run)}"
 
     def _repr_html_(self) -> str:
-        return in_a_frame(run_document(self._run, size=FOR_A_NOTEBOOK))
+        return in_a_frame(run_document(self._run))
 
     def history_table(self) -> pd.DataFrame:
         """Tabulate the objective and the scores, each subset's too, with a row for each training step."""

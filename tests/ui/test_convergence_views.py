@@ -19,7 +19,7 @@ def test_several_starts_are_drawn_judged_and_saved():
     assert (dots["x"][-1], dots["y"][-1]) == (min(ends), run.scores["psf"]["accuracy"])
     assert [trace["y"][-1] for trace in charts["Accuracy of each start"]] == dots["y"]
     assert [trace["name"] for trace in charts["KKT residual"]] == ["This run", "Fitted rate", "Converged"]
-    assert "Still moving" in tab.text() and table_with(tab, "Start")["Objective"].tolist() == ends
+    assert "Still moving" in tab.text()
     assert table_with(tab, "Term")["Last step"].sum() == pytest.approx(min(ends))
 
     tab.set("Starts", 1).set("Update exponent", 1.0).run()

@@ -4,8 +4,7 @@ from urllib.parse import parse_qsl
 import pytest
 
 from tests.ui.tab import Tab
-from tlcore.course.contents import TITLES, load_chapter
-from tlcore.course.terms import definitions
+from tlcore.course.contents import TITLES, definitions, load_chapter
 
 
 def revealed(key):

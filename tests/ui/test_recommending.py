@@ -46,8 +46,7 @@ def test_every_view_of_a_model_is_in_words_and_beside_the_baselines(method, more
 
 
 def test_a_new_viewers_list_follows_their_picks():
-    tab = Tab("self_transfer", **SMALL, n_epochs=2).finish().view("New viewer")
-    tab = tab.click("Run the Recommender").finish()
+    tab = Tab("self_transfer", **SMALL, method="recommender", n_sweeps=6).finish().view("New viewer")
     before, trial = tab.tables[0], tab.stage.trial
     after = tab.set("You liked", [1, 2, 3]).tables[0]
     assert before["Item"].tolist() != after["Item"].tolist() and tab.stage.trial is trial

@@ -6,12 +6,10 @@ from functools import cache
 
 import pytest
 
-from tlcore.experiments.runner import make_trial
 from tlcore.experiments.settings import RunSettings
 from tlcore.experiments.store import export_run, import_run
 from tlcore.player.film import film_of, overlay_film
-from tlcore.progress import reporting
-from tlcore.views import classifier, frame_of, psf, record, view_for, view_of
+from tlcore.views import classifier, frame_of, psf, record, view_of
 from tlcore.views.base import SHARE_OF_START, Finding, scores_table
 
 TEXT = {"per_domain": 40}
@@ -101,18 +99,6 @@ def test_the_sources_gains_stand_beside_no_transfer():
     assert figures["contributions"].data[0].customdata == pytest.approx(
         [100 * gain for gain in run.facts.contributions.values()]
     )
-
-
-def test_the_starting_accuracy_is_known_before_the_concepts_and_is_that_of_step_0():
-    trial = make_trial(
-        replace(SETTINGS["psf"], parameters={"max_iter": 1}), recorders=view_for("psf").recorders
-    )
-    known = {}
-    with reporting(lambda phase, done: known.setdefault(phase, trial.run.facts.first_guess)):
-        trial.execute()
-    assert {guess for phase, guess in known.items() if "starting concepts" in phase} == {
-        trial.run.history[0]["accuracy"]
-    }
 
 
 def test_a_ratings_run_that_ends_at_its_first_step_has_its_baselines():

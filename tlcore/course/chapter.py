@@ -9,23 +9,9 @@ from tlcore.experiments.run import Run
 from tlcore.experiments.runner import run_trial
 from tlcore.experiments.settings import RunSettings
 from tlcore.methods.registry import BASELINE
+from tlcore.player.scenes import Slider
 from tlcore.plots.curves import Line, level, line_chart
 from tlcore.views.base import curve
-
-
-def plain(value: Any) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(value)
-
-
-@dataclass(frozen=True)
-class Slider:
-    name: str  # in the URL, and of the argument that it feeds
-    label: str
-    values: Sequence[Any]
-    start: Any  # before the question is answered; it must not give the answer away
-    reveal: Any  # where the answer shows
-    shown: Callable[[Any], str] = plain
-    plays: bool = False  # whether its values are moments in time
 
 
 @dataclass(frozen=True)
@@ -72,6 +58,7 @@ def steps(low: float, high: float, step: float) -> list[float]:
     return [round(low + step * count, 6) for count in range(round((high - low) / step) + 1)]
 
 
+TENTHS = steps(0, 1, 0.1)  # the values of most sliders
 SPORT = "sport"
 SCIENCE = "science"
 EPOCHS = 15  # a round

@@ -1,7 +1,11 @@
-"""The chapters in order, and the tracks through them. Listing them loads none, so Home can paint first."""
+"""The chapters in order, the tracks, and the glossary. Listing loads no chapter, so Home can paint first."""
 
+import re
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
+
+from tlcore.home import APP_FOLDER
 
 if TYPE_CHECKING:  # it loads the methods
     from tlcore.course.chapter import Chapter
@@ -73,3 +77,10 @@ def minutes_of(track: str) -> int:
 
 def load_chapter(key: str) -> "Chapter":
     return import_module(f"tlcore.course.chapters.{key.replace('-', '_')}").CHAPTER
+
+
+@cache
+def definitions() -> dict[str, str]:
+    """Read the glossary's terms, which docs/glossary.md holds."""
+    page = (APP_FOLDER / "docs" / "glossary.md").read_text(encoding="utf-8")
+    return dict(re.findall(r"^## (.+)\n\n((?:.+\n)+)", page, re.MULTILINE))

@@ -16,13 +16,12 @@ from markdown_it import MarkdownIt
 from plotly.offline import get_plotlyjs
 
 from tlcore.course.chapter import Chapter, Slider
-from tlcore.course.contents import TITLES, TRACKS, WHOLE, chapters_of, load_chapter
-from tlcore.course.terms import definitions
+from tlcore.course.contents import TITLES, TRACKS, WHOLE, chapters_of, definitions, load_chapter
 from tlcore.data.export import write_all
 from tlcore.errors import InputError
 from tlcore.player import SCRIPT, STYLE
 from tlcore.player.film import Film, make_film
-from tlcore.player.scenes import Axis, compute_scenes
+from tlcore.player.scenes import compute_scenes
 from tlcore.progress import track
 
 MOST_POSITIONS = 400  # of a chapter's sliders
@@ -83,16 +82,6 @@ def _remove_unused(out: Path, page: Path) -> None:
 def chapter_data(key: str, most_positions: int) -> dict[str, Any]:
     chapter = load_chapter(key)
     sliders = thinned(chapter.sliders, most_positions)
-    axes = [
-        Axis(
-            each.name,
-            each.label,
-            list(map(each.shown, each.values)),
-            each.values.index(each.start),
-            each.plays,
-        )
-        for each in sliders
-    ]
     return {
         "key": key,
         "text": as_html(f"{chapter.text}\n\n**{chapter.question}**"),
@@ -101,7 +90,7 @@ def chapter_data(key: str, most_positions: int) -> dict[str, Any]:
         "why": as_html(f"**Why.** {chapter.explanation}\n\n> **Take away.** {chapter.takeaway}"),
         "terms": chapter.terms,
         "reveal": [each.values.index(each.reveal) for each in sliders],
-        "scenes": compute_scenes(axes, partial(_film, chapter, sliders), key),
+        "scenes": compute_scenes(sliders, partial(_film, chapter), key),
     }
 
 
@@ -123,10 +112,8 @@ def _with_count(slider: Slider, count: int) -> Slider:
     )
 
 
-def _film(chapter: Chapter, sliders: list[Slider], places: tuple[int, ...]) -> Film:
-    scene = chapter.scene(
-        **{each.name: each.values[place] for each, place in zip(sliders, places, strict=True)}
-    )
+def _film(chapter: Chapter, **values: Any) -> Film:
+    scene = chapter.scene(**values)
     figures = [figure for column in scene.columns for figure in column]
     named = {str(number): figure for number, figure in enumerate(figures)}
     return make_film(

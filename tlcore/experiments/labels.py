@@ -8,10 +8,12 @@ from tlcore.experiments.run import DomainFacts, Facts
 from tlcore.experiments.runner import KINDS
 from tlcore.experiments.settings import OWN, RunSettings, data_options, method_title
 from tlcore.methods.lookup import find_method, is_method
+from tlcore.methods.shared.goals import GOAL_TITLES
 
 # The choices whose code names would say nothing to a reader.
 PLAIN_CHOICES = {
-    "normalization": {"rows": "by word (rows, Eq. 20)", "columns": "by concept (columns, constraint 6)"}
+    "normalization": {"rows": "by word (rows, Eq. 20)", "columns": "by concept (columns, constraint 6)"},
+    "goal": GOAL_TITLES,
 }
 
 

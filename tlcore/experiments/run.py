@@ -98,7 +98,7 @@ class ClassFacts(DomainFacts):
     estimate: Estimate | None = None
     classifiers: list[Voter] = field(default_factory=list)
     n_classifiers: int | None = None
-    first_guess: float | None = None  # the starting labels' accuracy, known long before the first step
+    first_guess: float | None = None  # only in earlier runs: the accuracy of step 0
     subsets: list[list[str]] = field(default_factory=list)
     alone: list[list[float]] = field(default_factory=list)  # each subset's accuracy by step, trained alone
     contributions: dict[str, float] | None = None

@@ -21,7 +21,7 @@ PAGE = """<!doctype html>
   content="default-src 'unsafe-inline' 'unsafe-eval' data: blob:">
 <title>{title}</title>
 <style>
-body {{ font: {size} system-ui, sans-serif; margin: 0.5em 1em; }}
+body {{ font: clamp(16px, 1.45vw, 34px) system-ui, sans-serif; margin: 0.5em 1em; }} /* for a projector */
 :root {{ color-scheme: light dark; background: Canvas; }}
 h1 {{ font-size: 1.3em; margin: 0 0 0.4em; }}
 {style}
@@ -38,11 +38,9 @@ new ResizeObserver(() => window.frameElement?.setAttribute("height", document.bo
 </script>
 </html>
 """
-FOR_A_PROJECTOR = "clamp(16px, 1.45vw, 34px)"
-FOR_A_NOTEBOOK = "14px"
 
 
-def run_document(run: Run, pinned: Run | None = None, size: str = FOR_A_PROJECTOR) -> str:
+def run_document(run: Run, pinned: Run | None = None) -> str:
     """Write the page that plays a run, and lists every setting that made it."""
     film = film_of(run, pinned)
     values = every_setting(run.settings)
@@ -53,14 +51,13 @@ def run_document(run: Run, pinned: Run | None = None, size: str = FOR_A_PROJECTO
     film["about"].append(
         ("", f"At their defaults: {settings or 'all'}. Made with tlcore {run.versions.get('tlcore')}.", "")
     )
-    return document(default_name(run), "Player", film, size)
+    return document(default_name(run), "Player", film)
 
 
-def document(title: str, player: str, data: Any, size: str = FOR_A_PROJECTOR) -> str:
+def document(title: str, player: str, data: Any) -> str:
     """Write a page on which the JavaScript class `player` shows `data`."""
     return PAGE.format(
         title=html.escape(title),
-        size=size,
         style=STYLE,
         plotly=get_plotlyjs(),
         script=SCRIPT,
@@ -72,6 +69,7 @@ def document(title: str, player: str, data: Any, size: str = FOR_A_PROJECTOR) ->
 def in_a_frame(page: str) -> str:
     """Wrap a page for a notebook, whose own styles and scripts then stay apart from it."""
     look = 'title="Transfer Lab" width="100%" height="700" style="border: 0"'
+    page += "<style>body { font-size: 14px; }</style>"  # not for a projector
     return f'<iframe {look} srcdoc="{html.escape(page)}"></iframe>'
 
 

@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -14,9 +15,9 @@ from tlcore.experiments.labels import Labels, shown_value
 from tlcore.experiments.runner import build_task, kind_of
 from tlcore.experiments.settings import ALONE, Budget, Data, RunSettings, Task, build_model, method_title
 from tlcore.experiments.store import without_rows
-from tlcore.player.document import FOR_A_NOTEBOOK, document, in_a_frame
+from tlcore.player.document import document, in_a_frame
 from tlcore.player.film import Film, film_of
-from tlcore.player.scenes import Axis, compute_scenes
+from tlcore.player.scenes import Slider, compute_scenes
 from tlcore.views import record
 
 MOST_POSITIONS = 100
@@ -41,16 +42,13 @@ class Exploration:
             raise InputError(
                 f"These lists give {count:,} positions, and it takes 1 to {MOST_POSITIONS}.", "grid"
             )
-        runs = {}
-        for places in product(*(range(len(values)) for values in grid.values())):
-            runs[places] = settings_at(
-                {name: grid[name][place] for name, place in zip(grid, places, strict=True)}
-            )
-            build_model(runs[places])  # a bad value is refused before any fit
+        runs = [settings_at(dict(zip(grid, values, strict=True))) for values in product(*grid.values())]
+        for settings in runs:
+            build_model(settings)  # a bad value is refused before any fit
         tasks: dict[str, Task] = {}
 
-        def film_at(places: tuple[int, ...]) -> Film:
-            settings = runs[places]
+        def film_at(**values: Any) -> Film:
+            settings = settings_at(values)
             key = replace(settings, method=kind_of(settings.method).baseline, parameters={}, against=()).key
             if key not in tasks:
                 tasks.clear()
@@ -58,20 +56,22 @@ class Exploration:
             run = record(settings, user_data, task=tasks[key], budget=budget).run
             return film_of(without_rows(run)) | {"more": {}, "panel": None}  # which are most of a film's size
 
-        labels = Labels.of(*runs.values())
-        axes = [
-            Axis(
+        labels = Labels.of(*runs)
+        sliders = [
+            Slider(
                 name,
                 labels[name],
-                [method_title(each) if name == "method" else shown_value(each, name) for each in values],
+                values,
+                values[0],
+                shown=method_title if name == "method" else partial(shown_value, name=name),
             )
             for name, values in grid.items()
         ]
-        self._scenes = compute_scenes(axes, film_at, "running each position")
-        self._title = ", ".join(dict.fromkeys(method_title(each.method) for each in runs.values()))
+        self._scenes = compute_scenes(sliders, film_at, "running each position")
+        self._title = ", ".join(dict.fromkeys(method_title(each.method) for each in runs))
 
     def _repr_html_(self) -> str:
-        return in_a_frame(document(self._title, "Scenes", self._scenes, FOR_A_NOTEBOOK))
+        return in_a_frame(self.to_html())
 
     def to_html(self) -> str:
         return document(self._title, "Scenes", self._scenes)

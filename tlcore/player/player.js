@@ -11,22 +11,27 @@ function element(kind, ...children) {
 }
 
 const elementWith = (kind, properties, ...children) => Object.assign(element(kind, ...children), properties);
-const button = (label, onclick, title = "") => elementWith("button", { onclick, title }, label);
+const button = (label, onclick) => elementWith("button", { onclick }, label);
 const sentence = ([lead, text, tone]) => element("span", element(`b.${tone}`, lead), ` ${text} `);
 
 class Player {
   constructor(root) {
     this.root = root;
     this.charts = new Map(); // by the figure's name
-    this.playButton = button("Play", () => this.play(!this.isPlaying), "Space");
-    this.scrubber = elementWith("input", { type: "range", ariaLabel: "Step in view" });
-    this.scrubber.oninput = () => this.hold(this.scrubber.valueAsNumber);
+    this.playButton = button("Play", () => this.play(!this.isPlaying));
+    this.scrubber = elementWith("input", { type: "range", ariaLabel: "Step in view", title: "Space plays, and the arrows step" });
+    this.scrubber.oninput = () => this.hold(this.scrubber.valueAsNumber); // also by the arrow keys
+    this.scrubber.onkeydown = (press) => {
+      if (press.key !== " ") return;
+      press.preventDefault(); // or the page would scroll
+      this.play(!this.isPlaying);
+    };
     const paces = Object.keys(PACES).map((name) => new Option(`${name[0].toUpperCase()}${name.slice(1)} pace`, name));
     this.pace = elementWith("select", { ariaLabel: "Pace", value: "normal" }, ...paces);
     for (const part of ["counter", "status", "headline", "verdict", "figures", "about", "more", "caption"]) {
       this[part] = element(`div.${part}`);
     }
-    const steps = [button("Back", () => this.hold(this.step - 1), "←"), button("Step", () => this.hold(this.step + 1), "→")];
+    const steps = [button("Back", () => this.hold(this.step - 1)), button("Step", () => this.hold(this.step + 1))];
     this.controls = element("div.controls", this.playButton, ...steps, this.scrubber, this.counter, this.pace);
     this.folded = element("details", element("summary", "More charts"), this.more);
     this.folded.ontoggle = () => this.draw();
@@ -34,7 +39,6 @@ class Player {
     root.classList.add("tlcore-player");
     const numbers = element("div.numbers", this.headline, element("div.words", this.status, this.verdict));
     root.append(this.controls, numbers, this.figures, this.about, this.caption, this.folded);
-    root.onkeydown = (press) => this.onKey(press);
   }
 
   // A film with the `id` of the last is the same run, further on. `status` says what its fit is doing, until it ends.
@@ -116,15 +120,6 @@ class Player {
     this.panel.open(row);
     for (const chart of this.charts.values()) chart.mark(row);
     this.render();
-  }
-
-  onKey(press) {
-    const move = { ArrowLeft: -1, ArrowRight: 1 }[press.key];
-    if (!this.controls.contains(press.target) || press.target === this.pace) return;
-    if (move) this.hold(this.step + move);
-    else if (press.key === " " && press.target === this.scrubber) this.play(!this.isPlaying);
-    else return;
-    press.preventDefault();
   }
 
   render() {

@@ -4,32 +4,49 @@ import base64
 import gzip
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 from tlcore.player.film import Film
 from tlcore.progress import track
 
 
-class Axis(NamedTuple):
-    """A slider, as the browser gets it."""
+def plain(value: Any) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
-    name: str
+
+@dataclass(frozen=True)
+class Slider:
+    name: str  # in the URL, and of the argument that it feeds
     label: str
-    shown: list[str]  # each value in words
-    start: int = 0  # a place among those
+    values: Sequence[Any]
+    start: Any  # in a chapter, it must not give the answer away
+    reveal: Any = None  # where that answer shows
+    shown: Callable[[Any], str] = plain
     plays: bool = False  # whether its values are moments in time
 
 
-def compute_scenes(
-    axes: Sequence[Axis], film_at: Callable[[tuple[int, ...]], Film], phase: str
-) -> dict[str, Any]:
-    """Make the film of every position. A position is a place on each axis."""
-    positions = list(product(*(range(len(axis.shown)) for axis in axes)))
+def compute_scenes(sliders: Sequence[Slider], film_at: Callable[..., Film], phase: str) -> dict[str, Any]:
+    """Make the film of every position of the sliders. `film_at` takes their values by name."""
+    positions = list(product(*(range(len(slider.values)) for slider in sliders)))
     # The moments of one fit come together, so that it is fitted once.
     positions.sort(
-        key=lambda places: [place for place, axis in zip(places, axes, strict=True) if not axis.plays]
+        key=lambda places: [place for place, each in zip(places, sliders, strict=True) if not each.plays]
     )
-    films = {",".join(map(str, places)): film_at(places) for places in track(positions, phase)}
+    films = {}
+    for places in track(positions, phase):
+        values = {each.name: each.values[place] for place, each in zip(places, sliders, strict=True)}
+        films[",".join(map(str, places))] = film_at(**values)
+    axes = [
+        {
+            "name": each.name,
+            "label": each.label,
+            "shown": list(map(each.shown, each.values)),
+            "start": each.values.index(each.start),
+            "plays": each.plays,
+        }
+        for each in sliders
+    ]
     packed = base64.b64encode(gzip.compress(json.dumps(films).encode(), 6, mtime=0)).decode()
-    return {"axes": [axis._asdict() for axis in axes], "films": packed}
+    return {"axes": axes, "films": packed}

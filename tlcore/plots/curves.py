@@ -10,7 +10,6 @@ from tlcore.plots.figure import BASELINE, FAINT, METHOD, Trace, axis, figure, ma
 
 LOG = {"type": "log", "exponentformat": "power", "minorloglabels": "none"}
 MOST_POINTS = 500
-MOST_NAMES = 7  # a longer legend would crowd out the chart; hovering still names each line
 
 
 @dataclass(frozen=True)
@@ -39,19 +38,14 @@ def line_chart(
     log: bool = False,
     log_x: bool = False,
     breaks: Sequence[tuple[float, str]] = (),
-    names_all: bool = False,
 ) -> go.Figure:
-    """`span` holds the x axis still while lines grow. `breaks` are named places on it.
-
-    `names_all` shows the legend however long it is.
-    """
+    """`span` holds the x axis still while lines grow. `breaks` are named places on it."""
     held = {"range": list(span)} if span and span[1] > span[0] else {}
     return figure(
         title,
         [_trace(line) for line in lines],
         axis(x_title, **({"type": "log", "dtick": 1} if log_x else held)),
         axis(y_title, tickformat=y_format, **(LOG if log else {})),
-        showlegend=names_all or 1 < len(lines) <= MOST_NAMES,
         **marks(breaks, FAINT),
     )
 

@@ -4,7 +4,6 @@ import html
 import json
 import textwrap
 from collections.abc import Collection, Iterable, Sequence
-from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -76,9 +75,7 @@ def csv_columns(columns: Any) -> Trace:
 
 def wrapped(value: Any, width: int = NAME_WIDTH, lines: int = 4) -> str:
     """A name on several lines. It is cut only if it would fill more than about `lines` of them."""
-    return "<br>".join(
-        map(partial(text, most=width), textwrap.wrap(shorten(str(value), width * lines), width))
-    )
+    return "<br>".join(map(text, textwrap.wrap(shorten(str(value), width * lines), width)))
 
 
 def upright(x: float, colour: str, **look: Any) -> dict[str, Any]:

@@ -10,7 +10,6 @@ import numpy as np
 import plotly.graph_objects as go
 
 from tlcore.plots.figure import (
-    BASELINE,
     FAINT,
     Trace,
     axis,
@@ -50,18 +49,6 @@ def point_chart(
     )
     chart = figure(title, traces, x_axis, y_axis, showlegend=len(colours) <= MOST_NAMES)
     return chart.update_legends(itemclick=False, itemdoubleclick=False)
-
-
-def rings(points: Any, colours: Sequence[str], name: str) -> Trace:
-    """Faint hollow points, to lie under a point chart."""
-    marker = {"color": list(colours), "symbol": "circle-open", "size": 6}
-    return dots(points, marker=marker, opacity=0.45, name=name, hoverinfo="name", showlegend=False)
-
-
-def diagonal(points: Any) -> Trace:
-    """Where x equals y, to lie under a point chart."""
-    ends = [float(np.min(points)), float(np.max(points))]
-    return guide(ends, ends, BASELINE, dash="dash", width=1)
 
 
 def sliding_dots(

@@ -10,10 +10,9 @@ import streamlit as st
 from tlcore.course.chapter import Chapter, Scene
 from tlcore.course.contents import PARTS, TITLES, TRACKS, WHOLE, chapters_of, load_chapter
 from tlcore.ui.charts import chart, load_chart_library
-from tlcore.ui.forms import Form, pause, play_button
+from tlcore.ui.forms import Form, button_row, pause, play_button
 from tlcore.ui.glossary import explain
-from tlcore.ui.headings import bookmark
-from tlcore.ui.navigation import PAGES, link
+from tlcore.ui.navigation import PAGES, bookmark, link
 
 PASSAGE_LINE = 26  # pixels that a line of text above the figures takes of their height
 # Large enough for the back of a lecture room.
@@ -162,7 +161,7 @@ def _draw(key: str, scene: Scene) -> None:
 
 def _footer(place: Place, chapter: Chapter, scene: Scene) -> None:
     full = scene.link
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with button_row():
         explain(chapter.terms)
         label = full.label or f"Open these settings on the {PAGES[full.page][0]} page"
         lesson = f"{place.chapter}?{urlencode(bookmark(place.chapter))}"

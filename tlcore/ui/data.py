@@ -15,10 +15,9 @@ from tlcore.experiments.settings import OWN, Data
 from tlcore.features.registry import TABLE
 from tlcore.methods.registry import DEFAULT_RECOMMENDER
 from tlcore.ui.controls.task import choose_target
-from tlcore.ui.forms import Form
-from tlcore.ui.headings import show_title
+from tlcore.ui.forms import Form, control_row
 from tlcore.ui.literal import literal, show_error, show_notes
-from tlcore.ui.navigation import go_to
+from tlcore.ui.navigation import go_to, show_title
 from tlcore.ui.uploads import domains, ratings
 from tlcore.ui.uploads.domains import choose_features
 from tlcore.ui.uploads.files import kept
@@ -65,7 +64,7 @@ def _file_ids(slots: Iterable[str]) -> set[str]:
 def _next_steps(data: Data, slots: list[str]) -> None:
     visitor = current_visitor()
     query = {"run": "1"}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with control_row():
         if isinstance(data, DomainSet):
             with st.container(width=260):
                 target = choose_target(Form("data"), data)
@@ -86,7 +85,7 @@ def _next_steps(data: Data, slots: list[str]) -> None:
         )
     if type(data) is DomainSet:
         task = visitor.remember("task", (data, target), lambda: make_task(data, target))
-        show_notes((note for note in task.data.notes if note not in data.notes), only_warnings=True)
+        show_notes(note for note in task.data.notes if note.is_warning and note not in data.notes)
         for table in visitor.reviews:
             _restore_labels(task, table)
     st.caption("This data is now also a choice on the method pages, under Shift and under Experiments.")

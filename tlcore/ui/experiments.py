@@ -34,10 +34,10 @@ from tlcore.notes import counted
 from tlcore.parameters import Parameter, decode
 from tlcore.ui.controls.data import offer_download
 from tlcore.ui.controls.task import Sidebar, TaskChoice, choose_outcome, choose_ratings, choose_task
-from tlcore.ui.forms import Form, has_control
-from tlcore.ui.headings import show_title, show_way_back
+from tlcore.ui.forms import Form, button_row, has_control, show_way_back
 from tlcore.ui.limits import is_classroom, limits
 from tlcore.ui.literal import literal
+from tlcore.ui.navigation import show_title
 from tlcore.ui.results.sweeps import offer_sliders, show_sweep
 from tlcore.ui.running.progress import follow
 from tlcore.ui.stage import CHANGED
@@ -92,9 +92,8 @@ def show() -> None:
     with sidebar.method:
         jobs = -1 if not is_classroom() and form.control("all_cores", ALL_CORES, False) else 1
 
-    row = st.container(horizontal=True, vertical_alignment="center")
-    is_run = row.button("Run", type="primary", icon=":material/play_arrow:", disabled=problem is not None)
-    if (form.take("run") or is_run) and experiment and not problem:
+    row = button_row()
+    if form.asks_to_run(row, disabled=problem is not None) and experiment and not problem:
         try:
             _start(experiment, jobs)
         except InputError as error:

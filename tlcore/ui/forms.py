@@ -9,15 +9,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import parse_qsl
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from tlcore.course.contents import TITLES
 from tlcore.errors import InputError
 from tlcore.experiments.labels import shown_value, with_labels_for_names
 from tlcore.parameters import Parameter, decode
 from tlcore.ui.literal import literal, show_error
-from tlcore.ui.navigation import encode
+from tlcore.ui.navigation import encode, link
 
 _HISTORY = f"<script>{Path(__file__).with_name('history.js').read_text('utf-8')}</script>"
 
@@ -198,6 +200,11 @@ class Form:
         }
         return {name: value for name, value in values.items() if value != defaults[name]}
 
+    def asks_to_run(self, place: Any, label: str = "Run", disabled: bool = False) -> bool:
+        """Show the button that starts a page's work. `run` in a link presses it once."""
+        is_pressed = place.button(label, type="primary", icon=":material/play_arrow:", disabled=disabled)
+        return self.take("run") is not None or is_pressed
+
     def hold(self, *names: str) -> None:
         """Keep the values of controls that cannot be drawn just now."""
         self._used.update(names)
@@ -227,6 +234,16 @@ class Form:
     def _finish(self, name: str, value: Any, default: Any) -> Any:
         self.leave_room(name)
         return self.keep(name, value, default)
+
+
+def control_row() -> Any:
+    """Make a row in which buttons line up with the boxes of labelled controls."""
+    return st.container(horizontal=True, vertical_alignment="bottom")
+
+
+def button_row() -> Any:
+    """Make a row of buttons, links and short texts."""
+    return st.container(horizontal=True, vertical_alignment="center")
 
 
 def has_control(parameter: Parameter) -> bool:
@@ -326,3 +343,19 @@ def play_button(form: Form, name: str, values: Sequence[Any], value: Any) -> Non
 
 def pause() -> None:
     st.session_state.pop(_DUE, None)
+
+
+def show_way_back(form: Form, data: str | None) -> None:
+    """Link to the chapter that led here, for as long as the page is on the data that it arrived with.
+
+    `lesson` is the chapter, and after a ? the Course page's settings, which so outlive a reload.
+    """
+    lesson = form.recall("lesson", "", str)
+    chapter, _, settings = lesson.partition("?")
+    arrived_with = st.session_state.setdefault(form.key("lesson", lesson), data)
+    if chapter in TITLES and arrived_with == data:
+        link(
+            "course", "Back to the chapter", dict(parse_qsl(settings), chapter=chapter), help=TITLES[chapter]
+        )
+    else:
+        form.take("lesson")

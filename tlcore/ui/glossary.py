@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from tlcore.course.terms import definitions
+from tlcore.course.contents import definitions
 from tlcore.ui.navigation import PAGES, link
 
 

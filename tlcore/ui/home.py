@@ -6,8 +6,7 @@ import streamlit as st
 
 from tlcore.course.contents import FOUNDATIONS, TRACKS, WHOLE, chapters_of, minutes_of
 from tlcore.ui.charts import player
-from tlcore.ui.headings import bookmark, show_title
-from tlcore.ui.navigation import PAGES, go_to
+from tlcore.ui.navigation import PAGES, bookmark, go_to, show_title
 
 RECORDING = Path(__file__).with_name("home_film.json")  # written by tests/recording.py
 RUN = {"data": "demo-text", "method": "psf"}

@@ -22,9 +22,9 @@ def show_error(error: Exception, place: Any = st) -> None:
     place.error(literal(error), icon=":material/error:")
 
 
-def show_notes(notes: Iterable[Note], only_warnings: bool = False) -> None:
+def show_notes(notes: Iterable[Note]) -> None:
     for note in notes:
         if note.is_warning:
             st.warning(literal(note.text), icon=":material/warning:")
-        elif not only_warnings:
+        else:
             st.caption(literal(note.text))

@@ -13,8 +13,7 @@ from tlcore.ui.controls.data import offer_download
 from tlcore.ui.controls.method import choose_parameters, offered_methods
 from tlcore.ui.controls.task import Sidebar, choose_ratings, choose_task
 from tlcore.ui.forms import Form, Span
-from tlcore.ui.headings import show_title
-from tlcore.ui.navigation import PAGES
+from tlcore.ui.navigation import PAGES, show_title
 from tlcore.ui.page_table import METHOD_PAGES, Page
 from tlcore.ui.results.tabs import show_tabs, tabs_of
 from tlcore.ui.stage import play

@@ -1,4 +1,7 @@
-"""The pages. Each has a script in pages/ and a URL path of one name, and a module here."""
+"""The pages, their titles and the links between them.
+
+Each has a script in pages/ and a URL path of one name, and a module here.
+"""
 
 import json
 from collections.abc import Mapping
@@ -48,6 +51,20 @@ def link(page: str, label: str, query: Mapping[str, Any] | None = None, **look: 
 
 def go_to(page: str, query: Mapping[str, Any] | None = None) -> None:
     st.switch_page(script_of(page), query_params=query_for(query or {}))
+
+
+def show_title(title: str, tagline: str) -> Any:
+    """Show a title over its tagline, and return the room beside them."""
+    row = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute")
+    with row.container(key="title", gap=None, width="content"):
+        st.title(title, anchor=False)
+        st.caption(tagline)
+    return row.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content")
+
+
+def bookmark(chapter: str) -> dict[str, Any]:
+    """The Course page's settings as the reader left them in this chapter. That page updates them."""
+    return st.session_state.setdefault(f"bookmark {chapter}", {"chapter": chapter})
 
 
 def navigate() -> None:

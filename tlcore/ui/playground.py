@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from tlcore.course.chapter import percent, steps
+from tlcore.course.chapter import TENTHS, percent, steps
 from tlcore.course.mechanisms import MECHANISMS
 from tlcore.course.plane import Added, Edit, Plane, Relabelled, make_plane
 from tlcore.data.builtin.moons import (
@@ -24,14 +24,12 @@ from tlcore.methods.registry import BASELINE
 from tlcore.parameters import Parameter, decode, defaults_of
 from tlcore.plots.plane import GRID, XS, YS, plane_chart
 from tlcore.ui.charts import chart, load_chart_library
-from tlcore.ui.forms import Form, play_button
-from tlcore.ui.headings import show_title, show_way_back
-from tlcore.ui.navigation import link
+from tlcore.ui.forms import Form, button_row, play_button, show_way_back
+from tlcore.ui.navigation import link, show_title
 
 FIRST_METHODS = (BASELINE, "dam", "transport")
 FIRST_SHIFT = defaults_of(make_moons) | {"turn": 50}
 ABREAST = 3  # methods
-PROGRESS = steps(0, 1, 0.1)
 DOMAINS = (*SOURCES, TARGET)
 TOOLS = {**{f"Add {label}": label for label in CLASSES}, "Relabel": None}
 MOST_EDITS = 60  # they live in the URL
@@ -44,8 +42,8 @@ def show() -> None:
     controls, figures = st.columns([2, 7], gap="medium")
     with controls.container(key="pinned-column"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            progress = form.slide("progress", "The methods' progress", PROGRESS, 1.0, percent)
-            play_button(form, "progress", PROGRESS, progress)
+            progress = form.slide("progress", "The methods' progress", TENTHS, 1.0, percent)
+            play_button(form, "progress", TENTHS, progress)
         shift, labels, curved = _choose_shift(form)
     with figures:
         names = {key: each.name for key, each in MECHANISMS.items()}
@@ -113,7 +111,7 @@ def _draw(figure: Any, key: str, on_click: Any = None) -> None:
 
 def _show_tools(form: Form, plane_with: Callable[..., Plane], edits: tuple[Edit, ...]) -> Callable[..., None]:
     """Show the tools for editing points, and return what a click does."""
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with button_row():
         tool = st.radio("A click will", list(TOOLS), horizontal=True, label_visibility="collapsed")
         edit = partial(_edit, form, plane_with, TOOLS[tool])
         st.button(

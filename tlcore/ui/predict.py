@@ -17,10 +17,9 @@ from tlcore.pipeline.file import to_bytes
 from tlcore.ui import layout, saved_model
 from tlcore.ui.controls.method import GOAL, choose_goal, offered_methods
 from tlcore.ui.controls.task import choose_target
-from tlcore.ui.forms import Form
-from tlcore.ui.headings import show_title
+from tlcore.ui.forms import Form, button_row, control_row
 from tlcore.ui.literal import literal, show_error
-from tlcore.ui.navigation import go_to, link
+from tlcore.ui.navigation import go_to, link, show_title
 from tlcore.ui.results.labelling import label_rows_tab
 from tlcore.ui.results.tabs import show_tabs, tabs_of
 from tlcore.ui.running.progress import follow
@@ -67,7 +66,7 @@ def show() -> None:
 def _learn(form: Form, upload: Upload) -> None:
     visitor = current_visitor()
     data = cast(DomainSet, upload.data)
-    row = st.container(horizontal=True, vertical_alignment="bottom")
+    row = control_row()
     default = DEFAULT if data.classes else DEFAULT_REGRESSOR
     offered = offered_methods(form, "method", [*CLASSIFIERS, *REGRESSORS], kind_of(default).estimator)
     with row:
@@ -75,8 +74,7 @@ def _learn(form: Form, upload: Upload) -> None:
         method = form.choice("method", "Method", offered, default, method_title, METHOD_HELP)
         goal = choose_goal(form, method, data.classes)
     settings = RunSettings(OWN, method, goal, target=target)
-    is_asked = row.button("Predict", type="primary", icon=":material/play_arrow:")
-    is_asked = form.take("run") is not None or is_asked
+    is_asked = form.asks_to_run(row, "Predict")
     form.publish()
     try:
         if is_asked:
@@ -123,7 +121,7 @@ def _show_result(form: Form, stage: Stage) -> None:
         current_visitor().answers_for(stage).leave_out_of_fits()
         form.put(run=1)
 
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with button_row():
         help = "It predicts new rows later: under Use a saved model, or with tlcore predict."
         layout.download(
             "Download the model", "model.tlcore", lambda: to_bytes(stage.model.model()), help=help

@@ -16,10 +16,10 @@ from tlcore.methods.lookup import is_method
 from tlcore.player.film import film_of, overlay_film
 from tlcore.ui import layout
 from tlcore.ui.charts import player
-from tlcore.ui.forms import Form
-from tlcore.ui.headings import show_title
+from tlcore.ui.forms import Form, control_row
 from tlcore.ui.limits import is_classroom, limits
 from tlcore.ui.literal import literal, show_error
+from tlcore.ui.navigation import show_title
 from tlcore.ui.page_table import open_settings
 from tlcore.ui.visitor import current_visitor
 from tlcore.views.base import Caption, scores_table, shown_score
@@ -62,7 +62,7 @@ def _browse(form: Form, store: RunStore) -> None:
     )
     if not chosen:
         return
-    row = st.container(horizontal=True, vertical_alignment="bottom")
+    row = control_row()
     try:
         if len(chosen) == 1:
             _reopen(row, store, chosen[0], saved["name"][ids.index(chosen[0])])

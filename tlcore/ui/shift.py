@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from tlcore.experiments.settings import RunSettings, method_title
+from tlcore.experiments.settings import method_title
 from tlcore.experiments.shift import ShiftStudy
 from tlcore.methods.shared.problem import CATEGORY
 from tlcore.pipeline.shift.columns import WORD
@@ -18,9 +18,9 @@ from tlcore.ui.charts import chart, chart_grid, load_chart_library
 from tlcore.ui.controls.data import offer_download
 from tlcore.ui.controls.task import Sidebar, choose_outcome, choose_task
 from tlcore.ui.forms import Form
-from tlcore.ui.headings import show_title
 from tlcore.ui.limits import limits
 from tlcore.ui.literal import literal, show_notes
+from tlcore.ui.navigation import show_title
 from tlcore.ui.page_table import open_settings
 from tlcore.ui.results.studies import study
 from tlcore.ui.visitor import current_visitor
@@ -65,22 +65,18 @@ def show() -> None:
         return shift
 
     if done := study(form.page, work, (task.settings, own)):
-        _show_report(done.report, done.task.data.synthetic, task.settings)
+        _show_report(done.report, done)
 
 
-def _show_report(report: ShiftReport, is_synthetic: bool, settings: RunSettings) -> None:
-    with st.container(horizontal=True):
-        st.metric("Shift", "Yes" if report.shifted else "None found")
-        st.metric("Domain classifier's AUC", f"{report.auc:.2f}", help=HELP["auc"])
-        st.metric(HEADINGS["coverage"], f"{report.coverage:.0%}", help=HELP["coverage"])
+def _show_report(report: ShiftReport, shift: ShiftStudy) -> None:
     st.markdown("\n".join(f"- {literal(paragraph)}" for paragraph in report.paragraphs))
     if report.is_quantity:
         st.caption(GIVING_VALUES)
     if st.button(
         f"Run {method_title(report.remedy)} on this task", type="primary", icon=":material/play_arrow:"
     ):
-        open_settings(replace(settings, method=report.remedy), run=1)
-    if is_synthetic:
+        open_settings(replace(shift.settings, method=report.remedy), run=1)
+    if shift.task.data.synthetic:
         st.caption("These data are synthetic.")
 
     is_word = report.columns["kind"] == WORD
@@ -107,7 +103,7 @@ def _show_columns(report: ShiftReport, columns: pd.DataFrame) -> None:
     top = by_name.head(RANKED)
     colours = [figure.METHOD if p_value < LEVEL else figure.BASELINE for p_value in top["p_value"]]
     title = "Largest effects (grey: within chance)"
-    ranking = bar_chart(title, top["effect"], "Effect: the share of rows that moved", ".0%", colours)
+    ranking = bar_chart(title, top["effect"], "Share of rows that moved", ".0%", colours)
 
     left, right = st.columns(2)
     with left:

@@ -14,8 +14,7 @@ from tlcore.experiments.runner import kind_of
 from tlcore.experiments.settings import OWN, RunSettings
 from tlcore.parameters import Parameter
 from tlcore.ui.charts import player
-from tlcore.ui.forms import Form
-from tlcore.ui.headings import show_way_back
+from tlcore.ui.forms import Form, show_way_back
 from tlcore.ui.layout import link_to_shift, offer_file
 from tlcore.ui.literal import literal
 from tlcore.ui.running.progress import doing, poll_seconds, show_time_limit
@@ -40,8 +39,7 @@ def play(form: Form, settings: RunSettings, problem: InputError | None, row: Any
     """
     visitor = current_visitor()
     page = form.page
-    is_asked = row.button("Run", type="primary", icon=":material/play_arrow:", disabled=problem is not None)
-    is_asked = form.take("run") is not None or is_asked
+    is_asked = form.asks_to_run(row, disabled=problem is not None)
     buttons = row.container(horizontal=True, gap="xsmall", width="content")
     with row:
         follows = form.control("follow", FOLLOW, _is_quick(settings, visitor.stages.get(page)))

@@ -65,10 +65,9 @@ class Frame:
         """The step in view; empty before the first."""
         return self.history[-1] if self.history else {}
 
-    @property
-    def rows(self) -> list[Row]:
-        """The steps that the player stops at, up to the one in view."""
-        return thinned(self.history)
+    def by_step(self, column: str, blank: Any = None) -> list[Any]:
+        """List a column at the steps that the player stops at, up to the one in view."""
+        return [row.get(column, blank) for row in thinned(self.history)]
 
     @property
     def is_last(self) -> bool:

@@ -1,6 +1,5 @@
 """What every classifier shows, a stranger's too: its score against the baseline, and a map of the target."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,9 +23,9 @@ from tlcore.notes import counted
 from tlcore.pipeline.reasons import BY_COLUMNS, class_effects, explain_document, named_value, top_reasons
 from tlcore.plots.bars import bar_chart
 from tlcore.plots.curves import level
-from tlcore.plots.figure import HARM, METHOD, colour, move
+from tlcore.plots.figure import HARM, METHOD, colour, dots, move
 from tlcore.plots.grids import heat_map
-from tlcore.plots.points import SYMBOLS, point_chart, rings
+from tlcore.plots.points import SYMBOLS, point_chart
 from tlcore.views import rows
 from tlcore.views.base import (
     Caption,
@@ -211,8 +210,6 @@ def accuracy_chart(frame: Frame) -> Figure:
     facts = frame.facts
     column = measure_of(frame.run)
     lines = score_lines(frame, column)
-    if not frame.history and facts.first_guess is not None:
-        lines[0] = replace(lines[0], x=[0], y=[facts.first_guess])
     if (baseline := baseline_score(frame.run, "accuracy")) is not None and facts.majority is not None:
         lines.append(level("No transfer", baseline, frame.span))
         lines.append(level("Majority", facts.majority, frame.span, dash="dot"))
@@ -226,16 +223,24 @@ def class_map(frame: Frame, adapted: bool = False) -> Figure | None:
     target, sources = (facts.adapted_maps or (None, None)) if adapted else (facts.map, facts.source_map)
     if target is None or not frame.history:
         return None
-    codes = np.array([row["shown"] for row in frame.rows])
+    codes = np.array(frame.by_step("shown"))
     truth = pd.Index(facts.classes).get_indexer(target.truth)
     wrong = (codes != truth) & pd.notna(target.truth)
     colours = class_colours(facts.classes)
     title = "Sources ○ and target ●, × wrong" if facts.has_truth else "Sources ○ and target ●"
-    under = (
-        [rings(sources.points, [colours[label] for label in sources.truth], "A source row")]
-        if sources
-        else []
-    )
+    under = []
+    if sources:
+        rings = {"color": [colours[label] for label in sources.truth], "symbol": "circle-open", "size": 6}
+        under = [
+            dots(
+                sources.points,
+                marker=rings,
+                opacity=0.45,
+                hoverinfo="name",
+                name="A source row",
+                showlegend=False,
+            )
+        ]
     title = "After adaptation" if adapted else title
     chart = point_chart(title, target.points, codes[-1], colours, under=under)
     move(chart, len(under), "marker.color", codes.tolist(), list(colours.values()))

@@ -61,9 +61,7 @@ def start_charts(
 
     def fan(lines: Sequence[Line], y_title: str, y_format: str = "") -> Figure:
         title = f"{y_title} of each start"
-        chart = line_chart(
-            title, styled(lines), x_title, y_title, span=span, y_format=y_format, names_all=True
-        )
+        chart = line_chart(title, styled(lines), x_title, y_title, span=span, y_format=y_format)
         for place, trace in enumerate(chart.data[:-1]):  # one entry of the legend stands for them all
             trace.update(name="The other starts", text=trace.name, legendgroup="others", showlegend=not place)
         return chart
@@ -127,11 +125,8 @@ def diagnosis(run: Run, pinned: Run | None = None) -> Report:
     tables = []
     if convergence.terms:
         charts["terms"] = _terms_chart(convergence)
-        tables.append(
-            {"Term": convergence.terms, "First step": points[0].terms, "Last step": points[-1].terms}
-        )
-    if len(convergence.starts) > 1:
-        tables.append(_starts_table(convergence))
+        terms = {"Term": convergence.terms, "First step": points[0].terms, "Last step": points[-1].terms}
+        tables.append(significant(pd.DataFrame(terms)))
     relative = f"Relative to what it measures. Under {TOLERANCE:.2%} counts as converged."
     change = None if verdict.rate is None else verdict.rate - 1
     slows = "To converge, if that rate lasts. It usually slows, so expect more."
@@ -148,7 +143,7 @@ def diagnosis(run: Run, pinned: Run | None = None) -> Report:
         Caption(
             f"{MEANINGS.get(convergence.measure, '')} A minimum of the objective need not be a good model."
         ),
-        *(significant(pd.DataFrame(table)) for table in tables),
+        *tables,
     ]
 
 
@@ -183,7 +178,7 @@ def residual_charts(fits: list[tuple[str, Convergence, str]], guides: list[Line]
         ]
         extent = (min(line.x[0] for line in lines), max(line.x[-1] for line in lines))
         lines += [*guides, level("Converged", TOLERANCE, extent, RIVAL, "dot")]
-        return line_chart(title, lines, x_title, "Relative size", log=True, log_x=log_x, names_all=True)
+        return line_chart(title, lines, x_title, "Relative size", log=True, log_x=log_x)
 
     return {
         measure: chart(measure, "iteration", STEPS.get(measure, "Step"), guides, measure == DUALITY_GAP),
@@ -219,17 +214,6 @@ def _terms_chart(convergence: Convergence) -> Figure:
     )
 
 
-def _starts_table(convergence: Convergence) -> Any:
-    return [
-        {
-            "Start": f"{number} (kept)" if points is convergence.kept else str(number),
-            "Objective": points[-1].objective,
-            "Verdict": convergence.judge(points).state.capitalize(),
-        }
-        for number, points in enumerate(convergence.starts, 1)
-    ]
-
-
 def race(runs: Mapping[str, Run]) -> Report:
     """Compare how fast fits of one task lower the same objective, such as with other update exponents."""
     first = next(iter(runs.values()))
@@ -260,9 +244,7 @@ def race(runs: Mapping[str, Run]) -> Report:
         {
             "race": _objective_chart("Objective by iteration", by_step, "Iteration"),
             "race_by_time": _objective_chart("Objective by time", by_time, SECONDS),
-            "race_scores": line_chart(
-                f"{name} by iteration", scores, "Iteration", name, y_format=".1~%", names_all=True
-            ),
+            "race_scores": line_chart(f"{name} by iteration", scores, "Iteration", name, y_format=".1~%"),
         },
         significant(pd.DataFrame(rows)),
         Caption("To match is to get as low as the first row ends."),
@@ -273,7 +255,7 @@ def _objective_chart(title: str, lines: list[Line], x_title: str) -> Figure:
     """Let an objective that explodes leave by the top, so that the rest stay readable."""
     first = lines[0].y[0]
     least = min(min(line.y) for line in lines)
-    chart = line_chart(title, lines, x_title, "Objective", names_all=True)
+    chart = line_chart(title, lines, x_title, "Objective")
     if least < first:
         chart.update_yaxes(range=[least - 0.05 * (first - least), first + 0.5 * (first - least)])
     return chart

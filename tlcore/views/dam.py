@@ -117,7 +117,7 @@ def ranking(trial: Any, column: int) -> Report:
     rows = np.flatnonzero(pd.isna(task.data.labels[task.target_rows]))[:MOST_POINTS]
     points = np.column_stack([dam.virtual_labels_[rows, column], dam.target_scores_[rows, column]])
     other = "Another class" if trial.run.facts.has_truth else "A target row"
-    axes = ("Virtual label: the sources' vote", "Final score")
+    axes = ("Virtual label (sources' vote)", "Final score")
     colours = {other: BASELINE, "Truly this class": METHOD}
     virtual = point_chart(
         "Virtual labels against final scores", points, is_class[rows].astype(int), colours, axes

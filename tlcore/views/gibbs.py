@@ -1,6 +1,7 @@
 """The Recommender and Bayesian sTL: the trace of their Gibbs sampler."""
 
 from dataclasses import replace
+from functools import partial
 
 from tlcore.experiments.run import Row
 from tlcore.methods.ranking.estimator import Recommender
@@ -8,7 +9,7 @@ from tlcore.methods.ranking.rounds import BURN_IN, SAMPLING, TRIAL, stage_length
 from tlcore.plots.curves import Line, level, line_chart
 from tlcore.plots.figure import BASELINE
 from tlcore.views import recommender, stl
-from tlcore.views.base import Figures, Finding, Frame, Sentences, StepAxis, curve, objective_chart, step_chart
+from tlcore.views.base import Figures, Finding, Frame, Sentences, StepAxis, curve, step_chart
 
 CAPTION = (
     "At the end it picks the items whose rating is more likely than not above r0. "
@@ -66,11 +67,6 @@ def _axis(frame: Frame) -> StepAxis:
     return StepAxis("Sweep", 2 * stage_length(n_sweeps) + n_sweeps, breaks)
 
 
-def figures(frame: Frame) -> Figures:
-    objective = objective_chart(frame, "Each draw's training error", "RMSE")
-    return recommender.figures(frame, objective)
-
-
 def more_figures(frame: Frame) -> Figures:
     more = recommender.more_figures(frame)
     if "stage" in frame.row:
@@ -96,7 +92,7 @@ VIEW = replace(
     story=lambda frame: [_story(frame)],
     axis=_axis,
     step_name="Sweep",
-    figures=figures,
+    figures=partial(recommender.figures, objective=("Each draw's training error", "RMSE")),
     more_figures=more_figures,
     caption=f"{CAPTION} {recommender.NDCG_IS}",
     origin=RECOMMENDERS,

@@ -87,12 +87,13 @@ def _curves(named: list[tuple[str, Run, str]], column: str) -> Figure | None:
         else:
             numbers = ", ".join(line.name.partition(":")[0] for line in own)
             lines.append(level(f"{numbers}: no transfer", baseline, extent, own[0].colour))
+    y_title = CURVES[column]
     if column not in MEASURES and differ_in_size(lines):
-        return line_chart(
-            CURVES[column], list(map(as_share, lines)), "Step", SHARE_OF_START, y_format=".0%", names_all=True
-        )
-    y_format = ".0%" if column == "accuracy" else ""
-    return line_chart(CURVES[column], lines, "Step", CURVES[column], y_format=y_format, names_all=True)
+        lines = list(map(as_share, lines))
+        y_title = SHARE_OF_START
+    y_format = ".0%" if column == "accuracy" or y_title == SHARE_OF_START else ""
+    chart = line_chart(CURVES[column], lines, "Step", y_title, y_format=y_format)
+    return chart.update_layout(showlegend=True)  # also a single line must say whose it is
 
 
 def _legend_name(name: str, run: Run, differing: pd.DataFrame) -> str:

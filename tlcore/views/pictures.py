@@ -1,7 +1,6 @@
 """A data set's rows as small pictures."""
 
 import base64
-from io import BytesIO
 
 import numpy as np
 from PIL import Image
@@ -26,27 +25,21 @@ def picture(data: DomainSet, row: int) -> bytes:
 
 def enlarged(data: DomainSet, pixels: np.ndarray) -> bytes:
     """Make a JPEG file of a value for each of a data set's pixels."""
-    return _jpeg(_image(data, pixels).resize((SIDE, SIDE), Image.Resampling.NEAREST), 95)
+    return as_jpeg(_image(data, pixels).resize((SIDE, SIDE), Image.Resampling.NEAREST), 95)
 
 
 def thumbnail(data: DomainSet, row: int) -> bytes:
     """Make a JPEG file of a row so small that a run can hold hundreds."""
     if data.kind != PICTURES:
-        return _jpeg(_image(data, data.X[row]), 95)
+        return as_jpeg(_image(data, data.X[row]), 95)
     small = open_picture(data.raw[row])
     small.thumbnail((SIDE, SIDE))
-    return _jpeg(small, 60)
+    return as_jpeg(small, 60)
 
 
 def _image(data: DomainSet, pixels: np.ndarray) -> Image.Image:
     pixels = np.reshape(pixels, data.features.pixel_shape or ())
     return Image.fromarray(np.uint8(255 - 255 * pixels / (pixels.max() or 1)))
-
-
-def _jpeg(image: Image.Image, quality: int) -> bytes:
-    file = BytesIO()
-    image.save(file, "JPEG", quality=quality)
-    return file.getvalue()
 
 
 def address(jpeg: bytes) -> str:

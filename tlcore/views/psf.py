@@ -19,7 +19,7 @@ from tlcore.experiments.settings import build_model
 from tlcore.experiments.trial import Recorder
 from tlcore.features.registry import PICTURES, TEXT, is_pretrained
 from tlcore.methods.contributions import estimated_worth, shapley_values
-from tlcore.methods.psf.estimator import PSFMSTL, GuessStep, PowerSetStep
+from tlcore.methods.psf.estimator import PSFMSTL, PowerSetStep
 from tlcore.methods.psf.membership import documents
 from tlcore.methods.steps import Step
 from tlcore.pipeline.estimator import TransferPipeline
@@ -50,6 +50,7 @@ from tlcore.views.rows import figures as row_figures
 
 SUBSET_ROWS = 2000  # of the target, on which each subset is scored at every step
 MOST_CURVES = 31
+MOST_NAMES = 7
 MOST_EXAMPLES = 10  # concepts that are shown by pictures or by rows
 EXAMPLE_CHARACTERS = 200
 AGREEMENT = 0.95  # of the target's rows: starts that label so many alike agree
@@ -90,8 +91,6 @@ class SubsetRecorder(Recorder):
     def observe(self, step: Step) -> Row:
         trial = self.trial
         rows = trial.unlabelled_rows
-        if isinstance(step, GuessStep) and self.facts.has_truth:
-            self.facts.first_guess = trial.match(step.guesses[rows], rows)
         if not isinstance(step, PowerSetStep):
             return {}
         if not trial.run.history:
@@ -173,7 +172,7 @@ def figures(frame: Frame) -> Figures:
 
 def _subset_chart(frame: Frame, measure: str) -> Figure:
     run = frame.run
-    joint = [row["joint"] for row in frame.rows] or [[]]
+    joint = frame.by_step("joint") or [[]]
     # The subsets are trained alone after the fit, one by one.
     alone = [
         [each[place] if place < len(each) else None for each in run.facts.alone]
@@ -188,33 +187,27 @@ def _subset_chart(frame: Frame, measure: str) -> Figure:
 def more_figures(frame: Frame) -> Figures:
     if "joint" not in frame.row:
         return {}
-    name = title_of(classifier.measure_of(frame.run))
     raw = step_chart(
         frame, "Raw objective (Eq. 5)", [curve("This run", frame.history, "objective")], "Squared error"
     )
     return {
         "map": classifier.class_map(frame),
-        "joint": step_chart(
-            frame, "Subsets within the joint model", _subset_lines(frame, "joint"), name, ".1~%"
-        ),
         "flips": step_chart(frame, "Labels flipped a step", with_pinned(frame, "flips"), "Target rows"),
-        "subset_objectives": step_chart(
-            frame, "Objective of each subset", _subset_lines(frame, "subset_objectives"), "Squared error"
-        ),
+        "subset_objectives": _subset_objectives(frame),
         "raw_objective": None if objective_of(frame.history) == "objective" else raw,
     }
 
 
-def _subset_lines(frame: Frame, column: str) -> list[Line]:
-    """Make a line for each subset. A single source has its domain's colour, and all together the method's."""
+def _subset_objectives(frame: Frame) -> Figure:
+    """Draw a line for each subset. A single source has its domain's colour, and all together the method's."""
     sources = frame.facts.sources
     colours = {(name,): tint for name, tint in classifier.domain_colours(frame.run).items()}
     colours[tuple(sources)] = METHOD
-    return [
+    lines = [
         Line(
             initials(subset, sources),
             [row["iteration"] for row in frame.history],
-            [row[column][index] for row in frame.history],
+            [row["subset_objectives"][index] for row in frame.history],
             colours.get(tuple(subset), colour(index + 1)),
             "solid" if tuple(subset) in colours else "dot",
             1.8,
@@ -222,6 +215,8 @@ def _subset_lines(frame: Frame, column: str) -> list[Line]:
         )
         for index, subset in enumerate(frame.facts.subsets[:MOST_CURVES])
     ]
+    chart = step_chart(frame, "Objective of each subset", lines, "Squared error")
+    return chart.update_layout(showlegend=len(lines) <= MOST_NAMES)  # hovering still names each line
 
 
 def _starts(frame: Frame) -> tuple[list[Line], list[Line]]:

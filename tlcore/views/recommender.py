@@ -32,6 +32,7 @@ from tlcore.views.base import (
     Sentences,
     View,
     in_words,
+    objective_chart,
     own_curves,
     score_bars,
     score_lines,
@@ -151,36 +152,31 @@ def verdict(frame: Frame) -> Sentences:
     return [Finding("Its lists lose to", rest, "bad") if ratio < 0.95 else Finding("Its lists match", rest)]
 
 
-def figures(frame: Frame, objective: Figure | None = None) -> Figures:
-    """Draw a viewer's items, the objective and the error."""
+def figures(frame: Frame, objective: tuple[str, str] | None = None) -> Figures:
+    """Draw a viewer's items, the objective and the error. `objective` has a known one's title and unit."""
     picks = _viewer_chart(frame)
     if frame.is_single or not _predicts_ratings(frame):
         errors = score_bars(frame, "rmse", "Test RMSE", "RMSE; lower is better", ".4f")
         return {"likely_positive": picks, "rmse": errors, "lists": _list_bars(frame)}
-    curves = own_curves(frame) if objective is None else {}
-    return {
-        "likely_positive": picks,
-        "objective": objective,
-        "rmse": _error_chart(frame, "rmse"),
-        **curves,
-    }
+    curves = {"objective": objective_chart(frame, *objective)} if objective else own_curves(frame)
+    return {"likely_positive": picks, **curves, "rmse": _error_chart(frame)}
 
 
 def more_figures(frame: Frame) -> Figures:
     facts = frame.facts
-    counts = [row["histogram"] for row in frame.rows if "histogram" in row]
+    counts = list(filter(None, frame.by_step("histogram")))
     more = {"histogram": preference_histogram(facts.edges, counts, facts.r0) if counts else None}
     if frame.is_single or not _predicts_ratings(frame):
         return more
-    return more | {"lists": _list_bars(frame), "mae": _error_chart(frame, "mae")}
+    return more | {"lists": _list_bars(frame)}
 
 
 def _viewer_chart(frame: Frame) -> Figure | None:
     shown = frame.facts.shown
     if not shown or "shown" not in frame.row:
         return None
-    scores = [row["shown"] for row in frame.rows]
-    picked = [row.get("picked", [0] * len(shown.titles)) for row in frame.rows]
+    scores = frame.by_step("shown")
+    picked = frame.by_step("picked", [0] * len(shown.titles))
     title = f"Unrated items of {shown.viewer or 'many viewers'}"
     return crossing_chart(title, shown.titles, shown.ratings, scores, picked, frame.facts.r0)
 
@@ -201,15 +197,15 @@ def _list_bars(frame: Frame) -> Figure | None:
     return score_bars(frame, "ndcg", title, "NDCG; higher is better", ".3f")
 
 
-def _error_chart(frame: Frame, measure: str) -> Figure | None:
+def _error_chart(frame: Frame) -> Figure | None:
     run = frame.run
     if run.facts.test == 0:
         return None
-    lines = score_lines(frame, measure, method_title(run.settings.method))
+    lines = score_lines(frame, "rmse", method_title(run.settings.method))
     for method, tint in zip(rating_rivals(run), (BASELINE, RIVAL), strict=False):
-        if measure in run.scores.get(method, {}) and method not in run.rivals:
-            lines.append(level(method_title(method), run.scores[method][measure], frame.span, tint))
-    return step_chart(frame, f"Test {measure.upper()}", lines, measure.upper())
+        if (rmse := run.scores.get(method, {}).get("rmse")) and method not in run.rivals:
+            lines.append(level(method_title(method), rmse, frame.span, tint))
+    return step_chart(frame, "Test RMSE", lines, "RMSE")
 
 
 VIEW = View(

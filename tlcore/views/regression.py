@@ -14,8 +14,8 @@ from tlcore.methods.regression.base import DomainRegressor
 from tlcore.methods.steps import Step
 from tlcore.plots.bars import bar_chart
 from tlcore.plots.curves import level
-from tlcore.plots.figure import BASELINE, HARM, METHOD, move
-from tlcore.plots.points import diagonal, point_chart
+from tlcore.plots.figure import BASELINE, HARM, METHOD, guide, move
+from tlcore.plots.points import point_chart
 from tlcore.views.base import (
     Caption,
     Figures,
@@ -116,7 +116,7 @@ def _predicted_chart(frame: Frame) -> Figure:
     """Draw the predictions against the true values, or without them against ridge's predictions."""
     facts = frame.facts
     x = np.array(facts.true_values if facts.has_truth else facts.baseline_values, float)
-    y = np.array([row["shown"] for row in frame.rows], float)
+    y = np.array(frame.by_step("shown"), float)
     if facts.has_truth:
         title = "Predicted against true"
         x_title = f"True {facts.outcome}"
@@ -130,7 +130,9 @@ def _predicted_chart(frame: Frame) -> Figure:
         colours = {"A target row": METHOD}
     points = np.column_stack([x, y[-1]])
     axes = (x_title, f"Predicted {facts.outcome}")
-    chart = point_chart(title, points, codes[-1], colours, axes, [diagonal(points)])
+    ends = [points.min(), points.max()]
+    diagonal = guide(ends, ends, BASELINE, dash="dash", width=1)
+    chart = point_chart(title, points, codes[-1], colours, axes, [diagonal])
     return move(move(chart, 1, "y", plain(y)), 1, "marker.color", codes.tolist(), list(colours.values()))
 
 

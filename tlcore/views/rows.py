@@ -190,9 +190,9 @@ class _Paths:
     """The followed rows' classes and sureness, as steps x rows."""
 
     def __init__(self, frame: Frame) -> None:
-        self.steps = [row["iteration"] for row in frame.rows]
-        self.codes = np.array([row["shown"] for row in frame.rows])
-        sureness = np.array([row["sure"] for row in frame.rows])
+        self.steps = frame.by_step("iteration")
+        self.codes = np.array(frame.by_step("shown"))
+        sureness = np.array(frame.by_step("sure"))
         self.sureness = sureness / max(sureness.max(), 1)  # some methods' scores never come near certainty
         self.truth = np.array(frame.facts.followed.truth)
         self.baseline = np.array(frame.facts.followed.baseline)

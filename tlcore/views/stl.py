@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
@@ -19,7 +20,6 @@ from tlcore.views.base import (
     Sentences,
     StepAxis,
     curve,
-    objective_chart,
 )
 
 STEPS = "Epoch, over all rounds"
@@ -99,11 +99,6 @@ def _axis(frame: Frame) -> StepAxis:
     return StepAxis(STEPS, epochs * rounds, breaks)
 
 
-def figures(frame: Frame) -> Figures:
-    objective = objective_chart(frame, "Objective (Eq. 2)", "Error and penalty")
-    return recommender.figures(frame, objective)
-
-
 VIEW = replace(
     recommender.VIEW,
     estimator=SelfTransferLearning,
@@ -111,7 +106,7 @@ VIEW = replace(
     story=story,
     axis=_axis,
     step_name="Epoch",
-    figures=figures,
+    figures=partial(recommender.figures, objective=("Objective (Eq. 2)", "Error and penalty")),
     caption="An item that is above r0 when a round ends is picked for all later rounds. Each trains "
     "afresh, so the dots and the curves jump. " + recommender.NDCG_IS,
     equations=SELF_TRANSFER,

@@ -1,4 +1,4 @@
-from tlcore.course.chapter import Chapter, Scene, Slider, percent, steps
+from tlcore.course.chapter import TENTHS, Chapter, Scene, Slider, percent
 from tlcore.course.mechanisms import MECHANISMS, Stage, playground_link
 from tlcore.course.plane import make_plane
 
@@ -37,7 +37,7 @@ CHAPTER = Chapter(
     "match is the true one.",
     terms=("Alignment", "CORAL", "Subspace alignment", "Optimal transport"),
     sliders=(
-        Slider("progress", "The sources' move", steps(0, 1, 0.1), 1.0, 1.0, percent, plays=True),
+        Slider("progress", "The sources' move", TENTHS, 1.0, 1.0, percent, plays=True),
         Slider("method", "Method", METHODS, "transport", "transport", lambda key: MECHANISMS[key].name),
         Slider("turn", "Turn the target", range(0, 181, 15), 0, 180, "{}°".format),
     ),

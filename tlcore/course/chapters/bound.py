@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tlcore.course.chapter import Chapter, Scene, Slider, percent, steps
+from tlcore.course.chapter import TENTHS, Chapter, Scene, Slider, percent
 from tlcore.course.mechanisms import playground_link
 from tlcore.course.plane import KINDS, Boundary, line_under, shift_of
 from tlcore.plots import figure
@@ -87,7 +87,7 @@ CHAPTER = Chapter(
     terms=("Ben-David's bound", "Joint error", "Proxy A-distance", "Concept shift"),
     sliders=(
         Slider("kind", "Kind of shift", KINDS, "concept", "concept"),
-        Slider("amount", "Amount", steps(0, 1, 0.1), 0.0, 0.8, percent),
+        Slider("amount", "Amount", TENTHS, 0.0, 0.8, percent),
     ),
     scene=scene,
 )

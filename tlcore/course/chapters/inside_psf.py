@@ -1,3 +1,4 @@
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -153,12 +154,10 @@ def measure(seed: int = SEED) -> list[State]:
 def state_after(updates: int) -> State:
     """Give the factors partway through an iteration. The blocks that are done come from its end."""
     iteration, done = divmod(updates, len(UPDATES))
-    state = State(**{name: factor.copy() for name, factor in vars(measure()[iteration]).items()})
+    state = deepcopy(measure()[iteration])
     for update in UPDATES[:done]:
-        columns = update.block[1]
-        getattr(state, update.factor)[..., columns] = getattr(measure()[iteration + 1], update.factor)[
-            ..., columns
-        ]
+        block = np.s_[..., update.block[1]]
+        getattr(state, update.factor)[block] = getattr(measure()[iteration + 1], update.factor)[block]
     return state
 
 

@@ -1,4 +1,4 @@
-from tlcore.course.chapter import Chapter, Scene, Slider, percent, steps
+from tlcore.course.chapter import TENTHS, Chapter, Scene, Slider, percent, steps
 from tlcore.course.mechanisms import playground_link, shares_stage
 from tlcore.course.plane import Boundary, fit_plane, make_plane
 
@@ -39,7 +39,7 @@ CHAPTER = Chapter(
     sliders=(
         Slider("step", "Step of EM", range(LAST_STEP + 1), 0, LAST_STEP, plays=True),
         Slider("skew", "Share of blue", steps(0.1, 0.9, 0.1), 0.9, 0.9, percent),
-        Slider("lift", "Lift the target", steps(0, 1, 0.1), 0.0, 0.0),
+        Slider("lift", "Lift the target", TENTHS, 0.0, 0.0),
     ),
     scene=scene,
 )

@@ -5,13 +5,13 @@ import numpy as np
 from tlcore.course.chapter import (
     SCIENCE,
     SPORT,
+    TENTHS,
     Chapter,
     Scene,
     Slider,
     classify,
     link_to,
     percent,
-    steps,
 )
 from tlcore.data.builtin.synthetic_text import make_text, planted_concept
 from tlcore.experiments.settings import RunSettings
@@ -98,6 +98,6 @@ CHAPTER = Chapter(
     takeaway="A test score speaks only for the domain that it was measured on. **Transfer learning** tries "
     "to close the gap, with few target labels or none.",
     terms=("Transfer learning", "Domain", "Source", "Target", "No transfer"),
-    sliders=(Slider("shift", "Topic words that belong to one domain", steps(0, 1, 0.1), 0.2, 0.9, percent),),
+    sliders=(Slider("shift", "Topic words that belong to one domain", TENTHS, 0.2, 0.9, percent),),
     scene=scene,
 )

@@ -1,4 +1,4 @@
-from tlcore.course.chapter import Chapter, Scene, Slider, percent, steps
+from tlcore.course.chapter import TENTHS, Chapter, Scene, Slider, percent
 from tlcore.course.mechanisms import MECHANISMS, Stage, playground_link
 from tlcore.course.plane import make_plane
 
@@ -41,8 +41,8 @@ CHAPTER = Chapter(
     "sources have no points.",
     terms=("Importance weighting", "Covariate shift", "Domain classifier", "Effective sample size"),
     sliders=(
-        Slider("power", "Strength of the weights", steps(0, 1, 0.1), 0.0, 1.0, percent, plays=True),
-        Slider("crowd", "How much the target gathers", steps(0, 1, 0.1), 0.6, 0.6, percent),
+        Slider("power", "Strength of the weights", TENTHS, 0.0, 1.0, percent, plays=True),
+        Slider("crowd", "How much the target gathers", TENTHS, 0.6, 0.6, percent),
     ),
     scene=scene,
 )

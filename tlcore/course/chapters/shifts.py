@@ -1,6 +1,6 @@
 import numpy as np
 
-from tlcore.course.chapter import Chapter, Scene, Slider, percent, steps
+from tlcore.course.chapter import TENTHS, Chapter, Scene, Slider, percent
 from tlcore.course.mechanisms import playground_link
 from tlcore.course.plane import line_under, shift_of
 from tlcore.data.builtin.moons import CLASSES
@@ -48,7 +48,7 @@ CHAPTER = Chapter(
     terms=("Moved target", "Covariate shift", "Label shift", "Concept shift"),
     sliders=(
         Slider("kind", "Kind of shift", list(KINDS), "moved", "concept"),
-        Slider("amount", "Amount", steps(0, 1, 0.1), 0.0, 0.6, percent),
+        Slider("amount", "Amount", TENTHS, 0.0, 0.6, percent),
     ),
     scene=scene,
 )

@@ -43,11 +43,6 @@ class PowerSetStep(Step):
     update: MembershipUpdate  # that led to this step's `scores`
 
 
-@dataclass(frozen=True, kw_only=True)
-class GuessStep(Step):
-    guesses: np.ndarray  # the starting regressions' label for each target row
-
-
 @with_settings
 class PSFMSTL(Factorisation):
     """Multi-source transfer learning over the power set of the sources.
@@ -260,8 +255,7 @@ class PSFMSTL(Factorisation):
         last = self.max_iter if self.stopping_curve_ is None else best_iteration(self.stopping_curve_)
 
         self._start = Start(start_regressions(problem, self.subsets_), self.subset_weights_)
-        guesses = self._decide(self._start.memberships(problem.target_X))
-        yield GuessStep(phase="guessing the target's labels", guesses=guesses)
+        yield Step(phase="guessing the target's labels")
         with threaded_map(self.n_jobs) as mapper:
             # More starts leave the earlier ones as they were, so they never end on a higher objective.
             seeds = [seed, *np.random.default_rng(seed).integers(2**31 - 1, size=self.n_init - 1).tolist()]

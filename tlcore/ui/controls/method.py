@@ -8,7 +8,7 @@ import streamlit as st
 
 from tlcore.experiments.labels import shown_value
 from tlcore.methods.lookup import find_method, is_method
-from tlcore.methods.shared.goals import ACCURACY, F1, GOAL_TITLES
+from tlcore.methods.shared.goals import ACCURACY, F1
 from tlcore.parameters import Parameter, decode
 from tlcore.ui.controls.task import Sidebar
 from tlcore.ui.forms import Form
@@ -65,8 +65,7 @@ def choose_goal(form: Form, key: str, classes: Sequence[str]) -> dict[str, Any]:
     described = find_method(key).estimator.PARAMETERS
     if "goal" not in described:
         return {}
-    titles = {name: title[0].upper() + title[1:] for name, title in GOAL_TITLES.items()}
-    goal = form.choice("goal", "Goal", list(titles), ACCURACY, titles.__getitem__, described["goal"].help)
+    goal = form.control("goal", described["goal"], ACCURACY)
     if goal != F1:
         return {} if goal == ACCURACY else {"goal": goal}
     positive = form.choice("positive", "Class to find", [RAREST, *classes], RAREST)

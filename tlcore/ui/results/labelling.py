@@ -136,13 +136,10 @@ def _show_row(task: DomainTask, place: int) -> None:
             st.image(picture(data, row), width=150)
         elif data.text_column:
             st.text(data.rows[data.text_column].iloc[row])
+        elif isinstance(data.raw, pd.DataFrame):
+            show(data.raw.iloc[[row]])
         else:
-            is_table = isinstance(data.raw, pd.DataFrame)
-            show(
-                data.raw.iloc[[row]]
-                if is_table
-                else pd.DataFrame(data.raw[[row]], columns=data.feature_names)
-            )
+            show(pd.DataFrame(data.raw[[row]], columns=data.feature_names))
 
 
 def name_row(task: DomainTask, place: int) -> None:

@@ -9,13 +9,12 @@ import streamlit as st
 from tlcore.errors import InputError
 from tlcore.experiments.results import lists
 from tlcore.methods.ranking.estimator import Recommender
-from tlcore.methods.registry import DEFAULT_RECOMMENDER
 from tlcore.notes import counted
 from tlcore.pipeline.file import to_bytes
 from tlcore.pipeline.recommender import saved
+from tlcore.ui.forms import control_row
 from tlcore.ui.layout import download, show, tell_of_the_rest
 from tlcore.ui.literal import show_error
-from tlcore.ui.navigation import go_to
 from tlcore.ui.visitor import Stage, current_visitor
 from tlcore.views.recommender import item_name, items_table, pick_scores
 
@@ -47,7 +46,7 @@ def recommendations(stage: Stage) -> None:
     model = stage.model
     task = stage.task
     names = model.users_.astype(str)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with control_row():
         name = st.selectbox("User", names[:MOST_USERS], accept_new_options=len(names) > MOST_USERS, width=420)
         help = "Items that a user rated are always left out, also when the rating was hidden or held out."
         skips = st.toggle("Leave out clicked items", True, help=help, disabled=task.data.unlabeled is None)
@@ -85,11 +84,6 @@ def recommendations(stage: Stage) -> None:
 def new_viewer(stage: Stage) -> None:
     model = stage.model
     task = stage.task
-    if not isinstance(model, Recommender):
-        st.info("This method must be fitted again for each new viewer. The Recommender answers at once.")
-        if st.button("Run the Recommender", type="primary"):
-            go_to(stage.page, {**st.query_params, "method": DEFAULT_RECOMMENDER, "run": 1})
-        return
     popular = current_visitor().remember(
         "popular items",
         stage.trial,

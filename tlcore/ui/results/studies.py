@@ -13,6 +13,7 @@ from tlcore.experiments.settings import SEED, RunSettings
 from tlcore.methods.psf.estimator import PSFMSTL
 from tlcore.methods.stl.estimator import SelfTransferLearning
 from tlcore.pipeline.reasons import class_effects, columns_to_explain
+from tlcore.ui.forms import control_row
 from tlcore.ui.layout import download, show
 from tlcore.ui.literal import show_error
 from tlcore.ui.results.labelling import name_row
@@ -77,7 +78,7 @@ def _exponents(stage: Stage) -> None:
         "Each update multiplies a factor by a ratio, raised to an exponent. The paper's is 0.5, a square "
         "root. A higher one falls faster, until it overshoots. Each fit here takes this run's first start."
     )
-    row = st.container(horizontal=True, vertical_alignment="bottom")
+    row = control_row()
     chosen = row.multiselect("Update exponents", EXPONENTS, (0.5, 1.0, 1.5), "{:g}".format, width=560)
     variants = {
         f"Exponent {each:g}": varied(stage.run.settings, exponent=each, n_init=1) for each in sorted(chosen)

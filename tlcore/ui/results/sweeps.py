@@ -30,6 +30,7 @@ from tlcore.plots.bars import dot_chart
 from tlcore.plots.curves import Line, line_chart
 from tlcore.plots.grids import heat_map
 from tlcore.ui.charts import chart, chart_grid
+from tlcore.ui.forms import button_row, control_row
 from tlcore.ui.layout import download
 from tlcore.ui.limits import limits
 from tlcore.ui.literal import literal
@@ -77,7 +78,7 @@ def offer_sliders(sweep: Sweep, own: Data | None) -> None:
     elif grid:
         first = settings_at(sweep, {})
         task = {"data": first.data, "target": first.target, "seed": first.seed}
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with button_row():
             is_asked = SLIDERS_JOB in current_visitor().jobs or st.button("Make a file with sliders")
             explore = partial(Exploration, grid, partial(settings_at, sweep), own, limits().budget)
             if is_asked and (made := study(SLIDERS_JOB, explore)):
@@ -100,7 +101,7 @@ def _show_reports(experiment: Experiment, is_done: bool, work: SweepWork, measur
         _show_table(table)
     if not (is_done and reports):
         return
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with control_row():
         st.subheader("For a paper", anchor=False, width="content")
         for suffix, (label, write) in FORMATS.items():
             download(label, f"summary{suffix}", partial(write, experiment.title, reports))

@@ -10,6 +10,7 @@ from tlcore.experiments.results.reproduce import python_for
 from tlcore.methods.auto import AutoTransfer
 from tlcore.methods.dam.estimator import DomainAdaptationMachine
 from tlcore.methods.psf.estimator import PSFMSTL
+from tlcore.methods.ranking.estimator import Recommender
 from tlcore.methods.regression.learners import BlendedRegressor
 from tlcore.methods.stl.estimator import SelfTransferLearning
 from tlcore.pipeline.labelling import takes_one_text
@@ -33,11 +34,7 @@ def tabs_of(stage: Stage) -> dict[str, Tab]:
     if isinstance(stage.trial, Recommendation):
         if recommender.picks_items(method):
             tabs["Likely positive"] = ratings.picks
-        tabs |= {
-            "Recommendations": ratings.recommendations,
-            "New viewer": ratings.new_viewer,
-            "Scores": scores,
-        }
+        tabs |= {"Recommendations": ratings.recommendations, "Scores": scores}
     elif stage.upload:
         tabs |= {"Predictions": predictions, "Scores": scores}
     else:
@@ -52,6 +49,8 @@ def tabs_of(stage: Stage) -> dict[str, Tab]:
                 tabs["Gallery"] = classes.gallery
         case SelfTransferLearning() if stage.run.facts.n_rounds:
             tabs["Threshold"] = studies.thresholds
+        case Recommender():
+            tabs["New viewer"] = ratings.new_viewer
         case AutoTransfer():
             tabs["The choice"] = lambda stage: show(*classifier.choice(stage.trial.model))
         case BlendedRegressor():

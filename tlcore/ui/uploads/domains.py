@@ -19,7 +19,7 @@ from tlcore.features.pretrained.hub import is_at_hand
 from tlcore.features.registry import FEATURES, encoders_for, feature_parameters
 from tlcore.features.words import TEXT_PARAMETERS, TextSettings
 from tlcore.ui.controls.data import choose_encoder
-from tlcore.ui.forms import Form
+from tlcore.ui.forms import Form, control_row
 from tlcore.ui.running.progress import progress_bar
 from tlcore.ui.uploads.files import kept, members_of, show_tables, take_files
 from tlcore.ui.uploads.roles import choose_columns, forget_choices
@@ -100,7 +100,7 @@ def _cuts(offer: Cuts | None, columns: DomainColumns, is_quantity: bool) -> Cuts
 
 
 def _text_settings() -> TextSettings:
-    with st.expander("Vocabulary"), st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.expander("Vocabulary"), control_row():
         return TextSettings(**Form("vocabulary").controls(TEXT_PARAMETERS, vars(TextSettings())))
 
 
