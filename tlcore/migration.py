@@ -4,10 +4,7 @@ In format 1, PSF-MSTL and the rivals that share its factorisation kept the paper
 otherwise, and the keys `psf-printed*` ran Eq. 20. A run's notes were strings, and its warnings stood apart.
 """
 
-from dataclasses import asdict
 from typing import Any
-
-from tlcore.notes import Note
 
 _FACTORISATIONS = (
     "psf",
@@ -37,7 +34,14 @@ def upgrade_run(run: dict[str, Any]) -> None:
     """Bring a run's JSON from format 1 to format 2, in place."""
     facts = run["facts"]
     texts = [*facts.get("notes", []), *(_WARNING + text for text in facts.pop("warnings", []))]
-    facts["notes"] = [asdict(_note(text)) for text in texts]
+    facts["notes"] = [
+        {
+            "level": "warning" if text.startswith(_WARNING) else "remark",
+            "code": "",
+            "text": text.removeprefix(_WARNING),
+        }
+        for text in texts
+    ]
     settings = run["settings"]
     main = settings["method"]
     parameters = settings["parameters"]
@@ -59,7 +63,3 @@ def upgrade_run(run: dict[str, Any]) -> None:
     settings["against"] = [upgraded(key) for key in settings.get("against", [])]
     for part in ("scores", "rivals"):
         run[part] = {upgraded(key): value for key, value in run[part].items()}
-
-
-def _note(text: str) -> Note:
-    return Note("warning" if text.startswith(_WARNING) else "remark", "", text.removeprefix(_WARNING))

@@ -9,10 +9,11 @@ from sklearn.base import clone
 
 from tests.outside_package import SoftMeans
 from tests.samples import count_domains
+from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.lookup import known_methods
 from tlcore.methods.registry import Method
 
-CANDIDATES = {**known_methods(), "soft-means": Method("Soft means", SoftMeans)}
+CANDIDATES = {**known_methods(DomainClassifier), "soft-means": Method("Soft means", SoftMeans)}
 
 
 @pytest.fixture(params=CANDIDATES)

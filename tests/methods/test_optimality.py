@@ -16,7 +16,6 @@ from tlcore.methods.psf.descent import Descent, Rules
 from tlcore.methods.psf.factors import Statistics, SubsetFactors
 from tlcore.methods.psf.membership import ClassProfiles, documents
 from tlcore.methods.shared.problem import Problem
-from tlcore.methods.stl.optimality import gradient
 
 
 def differences(objective, values, step=1e-3):
@@ -156,7 +155,7 @@ def test_the_gradient_of_stl_matches_finite_differences():
         oracle.user_bias, oracle.item_bias = factors.user_bias.astype(float), factors.item_bias.astype(float)
         values = oracle.mean, oracle.user_bias, oracle.item_bias, oracle.U, oracle.V, oracle.W
         expected = [differences(oracle.objective, each)[0] for each in values]
-        for ours, theirs in zip(gradient(model._training, model.reg)[0], expected, strict=True):
+        for ours, theirs in zip(model._training.gradient(model.reg)[0], expected, strict=True):
             np.testing.assert_allclose(ours[..., :2] if ours.ndim > 1 else ours, theirs, atol=2e-5)
         [reading] = step.inspect()
         assert reading.residual == pytest.approx(

@@ -75,7 +75,8 @@ def test_the_benchmarks_lean_transcription_does_the_same_work():
     np.testing.assert_allclose(lean.objectives(), literal.objectives())
 
 
-def test_plsa_matches_textbook_em():
+def test_plsa_matches_textbook_em(monkeypatch):
+    monkeypatch.setattr("tlcore.methods.psf.start.EM_STEPS", 5)
     X = count_domains().X
     given = sparse.csr_array(X), np.arange(len(X)), 5, 0
     random = np.random.default_rng(0)
@@ -83,7 +84,7 @@ def test_plsa_matches_textbook_em():
     words /= words.sum(axis=0)
     for _ in range(5):
         mixtures, words = plsa_step(X, mixtures, words)
-    np.testing.assert_allclose(plsa(*given, steps=5).T, words, rtol=1e-4, atol=1e-9)
+    np.testing.assert_allclose(plsa(*given).T, words, rtol=1e-4, atol=1e-9)
 
 
 @pytest.mark.slow

@@ -229,7 +229,7 @@ def test_an_installed_package_adds_a_method_to_the_pages(own_module, tmp_path, r
     lookup._installed.cache_clear()
     request.addfinalizer(lookup._installed.cache_clear)
     with pytest.warns(UserWarning, match="'broken' is left out"):
-        lookup.known_methods()
+        lookup.known_methods(object)
     tab = Tab("experiments", data="toy", methods=["my-method"], seeds=1, in_turn=False, run=1).finish()
     assert tab.visitor.jobs["experiments"].work.table()["accuracy"].item() > 0.5
 

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from tlcore.methods.estimator import DomainEstimator, LabelledScoreMixin
 from tlcore.methods.shared.goals import HIGHEST_WINS, Goal
-from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, make_problem
+from tlcore.methods.shared.problem import Matrix, Problem, make_problem
 from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.methods.steps import TRAIN, Step
 from tlcore.notes import Note
@@ -53,9 +53,8 @@ class Estimate:
         misses: float = sampled - right
         if self.accuracy is not None:
             prior = self.accuracy * (1 - self.accuracy) * (2 * norm.ppf(0.9) / (self.high - self.low)) ** 2
-            if not self.low <= right / sampled <= self.high:
-                nearest = np.clip(right / sampled, self.low, self.high)
-                prior *= binomtest(right, sampled, nearest).pvalue
+            nearest = np.clip(right / sampled, self.low, self.high)
+            prior *= binomtest(right, sampled, nearest).pvalue  # which is 1 within the range
             hits += prior * self.accuracy
             misses += prior * (1 - self.accuracy)
         low, high = beta.interval(0.8, hits + 0.5, misses + 0.5)
@@ -76,10 +75,6 @@ class DomainClassifier(LabelledScoreMixin, ClassifierMixin, DomainEstimator):
     NEEDS_TARGET_LABELS: ClassVar[bool] = False
     _stored: Any = None
 
-    def _steps(self, problem: Problem) -> Iterator[Step]:
-        """Train. Each "train" step leaves `_scores` working, and may carry the target's `scores`."""
-        raise NotImplementedError
-
     def _scores(self, X: Matrix) -> np.ndarray:
         """Rows x classes for validated rows of the target domain; the highest wins."""
         return self._scorer().scores(X)
@@ -95,7 +90,7 @@ class DomainClassifier(LabelledScoreMixin, ClassifierMixin, DomainEstimator):
     def notes(self) -> list[Note]:
         problem = self._problem
         untaught = np.setdiff1d(problem.y[problem.given_rows], problem.y[problem.source_rows])
-        predicted = set(self._outcomes[problem.open_rows].tolist())
+        predicted = set(self._outcomes[problem.open_rows])
         missed = [label for label in self.classes_[untaught].tolist() if label not in predicted]
         if not (problem.sources and predicted and missed):
             return super().notes()
@@ -136,8 +131,7 @@ class DomainClassifier(LabelledScoreMixin, ClassifierMixin, DomainEstimator):
         """Positions in X of the unlabelled target rows that are most worth a label, the least sure first."""
         check_is_fitted(self)
         REVIEW_COUNT.check("n", n)
-        is_open = self._problem.target_codes == UNLABELLED
-        order = np.argsort(self.target_scores_[is_open].max(axis=1), kind="stable")
+        order = np.argsort(self.target_scores_[self._problem.is_open].max(axis=1), kind="stable")
         return self._problem.open_rows[order[:n]]
 
     def _class_scores(self, X: Any) -> np.ndarray:

@@ -13,7 +13,7 @@ from tlcore.methods.psf.subsets import Subset
 from tlcore.methods.remedies.self_training import NeighbourSmoothing
 from tlcore.methods.screening import doubtful_sources
 from tlcore.methods.shared.neighbours import MIDDLE
-from tlcore.methods.shared.problem import UNLABELLED, make_problem
+from tlcore.methods.shared.problem import make_problem
 
 
 def shapley_values(
@@ -49,8 +49,7 @@ def estimated_worth(
     problem = make_problem(check_array(X, accept_sparse="csr"), y, domains, target)
     reference = NeighbourSmoothing(reach=MIDDLE)
     *_, last = reference.iter_fit_problem(problem.without(doubtful_sources(problem, seed=0)))
-    is_unlabelled = problem.target_codes == UNLABELLED
-    rows = is_unlabelled if is_unlabelled.any() else slice(None)
+    rows = problem.is_open if problem.is_open.any() else slice(None)
     return {
         subset: float(np.mean((np.asarray(labels) == last.predictions)[rows]))
         for subset, labels in predictions.items()

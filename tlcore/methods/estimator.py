@@ -69,8 +69,15 @@ class DomainEstimator(SteppedEstimator):
     def _make_problem(self, X: Matrix, y: Any, domains: Any) -> Problem:
         raise NotImplementedError
 
+    def _steps(self, problem: Problem) -> Iterator[Step]:
+        """Train. Each "train" step leaves the model usable, and may carry what it gives for the target.
+
+        That is `scores` for a classifier, and `predictions` for a regressor.
+        """
+        raise NotImplementedError
+
     def _predicting_steps(self, problem: Problem) -> Iterator[Step]:
-        """Train. Each "train" step carries the target's `predictions`."""
+        """Go through `_steps`, and give each "train" step the target's `predictions`."""
         raise NotImplementedError
 
     def _predict(self, X: Matrix) -> np.ndarray:
@@ -83,7 +90,7 @@ class DomainEstimator(SteppedEstimator):
         self._stray_rows = np.setdiff1d(np.flatnonzero(~problem.is_known), problem.target_rows)
         self._stray_X = problem.X[self._stray_rows]
         self._outcomes = problem.classes[problem.y] if problem.n_classes else problem.y.copy()
-        is_open = ~problem.is_known[problem.target_rows]
+        is_open = problem.is_open
         open_rows = problem.open_rows
         for step in self._recorded(self._predicting_steps(problem)):
             if step.predictions is not None:

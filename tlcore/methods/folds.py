@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from tlcore.methods.classifier import DomainClassifier
-from tlcore.methods.shared.problem import NUMBER, UNLABELLED, Matrix, Problem
+from tlcore.methods.shared.problem import NUMBER, Matrix, Problem
 from tlcore.methods.shared.scaling import DOMAIN_ROWS, LEAST_ROWS, dense, sample_rows
 
 CLASS_ROWS = 15
@@ -82,7 +82,7 @@ class Fold:
     @property
     def is_usable(self) -> bool:
         """Whether it trains on two classes or more, of which its target has one."""
-        return len(self.classes) > 1 and bool(self.shares[self.classes].any())
+        return len(self.classes) > 1 and any(self.shares[self.classes])
 
     def scores(self, model: DomainClassifier) -> Iterator[np.ndarray]:
         """Fit a copy of the model. Each step gives the target's rows x the real problem's classes.
@@ -105,9 +105,9 @@ def source_folds(problem: Problem, seed: int) -> list[Fold]:
     random = np.random.default_rng(seed)
     groups = list(sample_sources(problem, random).values())
     if sum(len(rows) >= LEAST_ROWS for rows in groups) == 1:
-        lone = groups.pop(int(np.argmax([len(rows) for rows in groups])))
+        lone = groups.pop(np.argmax([len(rows) for rows in groups]))
         groups += _halves(lone, problem.codes[lone] + random.random(len(lone)))
-    shown = min(float(np.mean(problem.target_codes != UNLABELLED)), 0.5)
+    shown = min((~problem.is_open).mean(), 0.5)
     folds = []
     for sources, rows in FoldBuilder(groups).splits():
         if len(rows) >= LEAST_ROWS and sources:

@@ -16,16 +16,8 @@ from typing import Any, Self
 from sklearn.base import is_regressor
 
 from tlcore.errors import InputError
-from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.outside import OutsideClassifier, OutsideRegressor
-from tlcore.methods.registry import (
-    AS_REGRESSORS,
-    METHODS,
-    READINGS,
-    RECOMMENDERS,
-    REGRESSORS,
-    Method,
-)
+from tlcore.methods.registry import AS_REGRESSORS, METHODS, READINGS, RECOMMENDERS, REGRESSORS, Method
 from tlcore.methods.steps import SteppedEstimator
 
 ENTRY_POINTS = "tlcore.methods"
@@ -47,7 +39,7 @@ class MethodKey(str):
         return self
 
 
-def known_methods(base: type = DomainClassifier) -> dict[str, Method]:
+def known_methods(base: type) -> dict[str, Method]:
     """List the methods of that base class: ours, a script's, and those of installed packages."""
     return {key: method for key, method in _registered().items() if issubclass(method.estimator, base)}
 

@@ -101,8 +101,9 @@ class WrapsEstimator(DomainEstimator):
             or type(self.estimator).__module__.startswith("lightgbm")
         )
         has_them = CATEGORY in kinds and TEXT not in kinds
-        return CategoryCodes.of(problem.X.shape[1], problem.blocks) if takes_them and has_them else None
+        return CategoryCodes.of(problem) if takes_them and has_them else None
 
+    @property
     def _name(self) -> str:
         return type(_last(self.estimator)).__name__
 
@@ -111,8 +112,7 @@ class WrapsEstimator(DomainEstimator):
         try:
             yield
         except (ValueError, TypeError) as error:
-            message = f"{self._name()} cannot be fitted to these features: {error}"
-            raise InputError(message, "method") from error
+            raise InputError(f"{self._name} cannot be fitted to these features: {error}", "method") from error
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -120,7 +120,6 @@ class WrapsEstimator(DomainEstimator):
         return tags
 
 
-@with_settings
 class OutsideClassifier(DomainClassifier, WrapsEstimator):
     """It learns from the labelled rows. If it takes domains or is semi-supervised, also the target's."""
 
@@ -132,6 +131,7 @@ class OutsideClassifier(DomainClassifier, WrapsEstimator):
         estimator = self._seeded()
         rows = problem.known_rows
         y = problem.codes
+        numbers = problem.source_numbers
         labels: np.ndarray | None = problem.classes
         given: dict[str, np.ndarray] = {}
         if has_fit_parameter(estimator, "domains"):
@@ -141,17 +141,16 @@ class OutsideClassifier(DomainClassifier, WrapsEstimator):
                 estimator.set_params(target=target)
             blank: Any = np.nan if problem.classes.dtype.kind in "iuf" else None
             y = np.where(y == UNLABELLED, blank, problem.classes[y])
-            given["domains"] = _domains(problem, list(problem.sources), target)
+            given["domains"] = np.array([target, *problem.sources], dtype=object)[numbers]
         elif _takes_domains(estimator):
-            numbers = list(range(1, len(problem.sources) + 1))
-            given["sample_domain"] = _domains(problem, numbers, TARGET_DOMAIN).astype(int)
+            given["sample_domain"] = np.where(numbers, numbers, TARGET_DOMAIN)
         if given or type(_last(estimator)).__module__.startswith("sklearn.semi_supervised"):
             rows = np.union1d(rows, problem.target_rows)
         if "domains" not in given:
             labels, y = _labels_for(estimator, problem, rows)
         given = {name: values[rows] for name, values in given.items()}
         codes = self._category_codes(problem)
-        yield Step(phase=f"fitting {self._name()}")
+        yield Step(phase=f"fitting {self._name}")
         with self._naming_failures():
             with config_context(enable_metadata_routing="sample_domain" in given):
                 estimator.fit(in_its_form(estimator, problem.X[rows], codes), y[rows], **given)
@@ -193,13 +192,6 @@ def _labels_for(estimator: Any, problem: Problem, rows: np.ndarray) -> tuple[np.
     return classes, np.append(classes.astype(object if is_text else int), UNLABELLED)[problem.codes]
 
 
-def _domains(problem: Problem, sources: list[Any], target: Any) -> np.ndarray:
-    domains = np.full(len(problem.codes), target, dtype=object)
-    for name, rows in zip(sources, problem.sources.values(), strict=True):
-        domains[rows] = name
-    return domains
-
-
 def _last(estimator: Any) -> Any:
     return estimator[-1] if isinstance(estimator, Pipeline) else estimator
 
@@ -216,7 +208,7 @@ def _takes_sparse(estimator: Any) -> bool:
     return not _takes_domains(estimator) and _input_tag(estimator, "sparse")
 
 
-def in_its_form(estimator: Any, X: Matrix, codes: CategoryCodes | None = None) -> Matrix:
+def in_its_form(estimator: Any, X: Matrix, codes: CategoryCodes | None) -> Matrix:
     if codes:
         return codes.frame(X)
     if not sparse.issparse(X):
@@ -236,7 +228,6 @@ class OutsideValues:
         return np.ravel(self.estimator.predict(in_its_form(self.estimator, X, self.codes))).astype(float)
 
 
-@with_settings
 class OutsideRegressor(DomainRegressor, WrapsEstimator):
     """It learns from all rows that have a value, whatever their domain."""
 
@@ -244,7 +235,7 @@ class OutsideRegressor(DomainRegressor, WrapsEstimator):
         estimator = self._seeded()
         rows = problem.known_rows
         codes = self._category_codes(problem)
-        yield Step(phase=f"fitting {self._name()}")
+        yield Step(phase=f"fitting {self._name}")
         with self._naming_failures():
             self.estimator_ = estimator.fit(
                 in_its_form(estimator, problem.X[rows], codes), problem.values[rows]

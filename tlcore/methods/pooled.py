@@ -94,6 +94,6 @@ class BoostedTrees(ProbabilisticClassifier, Boosting):
                 phase=TRAIN,
                 iteration=rounds,
                 progress=rounds / self.rounds,
-                objective=-float(logarithms(scores[rows, problem.codes[rows]]).mean()),
+                objective=-logarithms(scores[rows, problem.codes[rows]]).mean(),
                 scores=scores[problem.target_rows],
             )

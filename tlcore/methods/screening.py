@@ -20,13 +20,7 @@ def ranking_skill(scores: np.ndarray, codes: np.ndarray) -> float:
     """2·AUC - 1, one class against the rest, averaged over the rows: 0 is chance and 1 is perfect."""
     ranks = rankdata(scores, axis=0)[np.arange(len(codes)), codes]
     others = len(codes) - np.bincount(codes)[codes]
-    return float(np.mean((2 * ranks - len(codes) - 1) / others)) if others.all() else 0.0
-
-
-def chance_error(codes: np.ndarray) -> float:
-    """About the standard error of the skill of random scores. `codes` hold at least two classes."""
-    largest = np.bincount(codes).max()
-    return float(np.sqrt((1 / largest + 1 / (len(codes) - largest)) / 3))
+    return np.mean((2 * ranks - len(codes) - 1) / others) if others.all() else 0.0
 
 
 def doubtful_sources(problem: Problem, seed: int) -> dict[Any, str]:
@@ -39,7 +33,9 @@ def doubtful_sources(problem: Problem, seed: int) -> dict[Any, str]:
     directions = Directions.of(problem.X[np.concatenate(list(samples.values()))], are_histograms(problem.X))
     codes = [problem.codes[rows] for rows in samples.values()]
     skills = _skills([directions(problem.X[rows]) for rows in samples.values()], codes, problem.n_classes)
-    errors = np.array([chance_error(each) for each in codes])
+    largest = np.array([np.bincount(each).max() for each in codes])
+    others = [len(each) for each in codes] - largest
+    errors = np.sqrt((1 / largest + 1 / others) / 3)  # about the standard error of random scores' skill
 
     own = np.diag(skills)
     best = own.argmax()

@@ -79,7 +79,7 @@ class SteppedEstimator(BaseEstimator):
         self._notes: list[Note] = []
 
     def _seed(self) -> int:
-        return int(check_random_state(self.random_state).randint(2**31 - 1))
+        return check_random_state(self.random_state).randint(2**31 - 1)
 
     def _recorded(self, steps: Iterator[Step]) -> Iterator[Step]:
         for step in steps:

@@ -13,12 +13,7 @@ from tlcore.methods.auto.blend import Blend, LogOdds
 from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.dam.estimator import DomainAdaptationMachine
 from tlcore.methods.outside import OutsideCandidate
-from tlcore.methods.pooled import (
-    PenalisedRegression,
-    PooledLogisticRegression,
-    TreeScorer,
-    fit_pooled,
-)
+from tlcore.methods.pooled import PenalisedRegression, PooledLogisticRegression, TreeScorer, fit_pooled
 from tlcore.methods.psf.estimator import PSFMSTL
 from tlcore.methods.remedies.self_training import CLOSE_FIT, NeighbourSmoothing, SelfTraining
 from tlcore.methods.shared.neighbours import MIDDLE, NEAR
@@ -126,11 +121,10 @@ def build_candidates(
     """
     (_, first), *others = views.items()
     X = problem.X
-    has_trees = is_table(problem.X, problem.blocks)
+    has_trees = is_table(X, problem.blocks)
     are_measurements = not are_directions(X)
     teaches = "learns further from the target rows that it is surest of"
     blends = "is an even blend of a logistic regression and boosted trees"
-    psf = PSFMSTL(subsets="merged", row_norm="l2", start="neighbours", max_iter=PSF_ITERATIONS)
     table = [
         Candidate(
             BASELINE,
@@ -159,7 +153,13 @@ def build_candidates(
         ),
         Candidate(
             PSF,
-            psf.set_params(class_prior=shares or "estimate"),
+            PSFMSTL(
+                subsets="merged",
+                row_norm="l2",
+                start="neighbours",
+                max_iter=PSF_ITERATIONS,
+                class_prior=shares or "estimate",
+            ),
             "finds the target's own topics, and ties them to the classes",
             are_word_counts(X) and problem.n_classes < MANY_CLASSES and not has_trees,
         ),

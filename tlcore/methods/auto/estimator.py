@@ -6,9 +6,16 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from tlcore.methods.auto.blend import Blend, LogOdds, log_scores
+from tlcore.methods.auto.blend import (
+    AccuracyEstimator,
+    Blend,
+    HeldOut,
+    LogOdds,
+    Mixer,
+    clearly_differ,
+    log_scores,
+)
 from tlcore.methods.auto.candidates import Candidate, build_candidates, view_columns, view_of
-from tlcore.methods.auto.estimate import AccuracyEstimator, HeldOut, Mixer, clearly_differ
 from tlcore.methods.auto.explanation import Explanation, score_sources
 from tlcore.methods.auto.validation import PLAIN, Validation, choose, validate, with_validated_reach
 from tlcore.methods.classifier import Estimate, ProbabilisticClassifier
@@ -138,7 +145,7 @@ class AutoTransfer(ProbabilisticClassifier):
         if self._shares is not None:
             return super().notes() + missed_shares(self._shares, self.classes_, labels)
         advice = " To find a rare class, make F1 the goal." if self.goal == ACCURACY else ""
-        lopsided = one_class(labels[self._is_unlabelled])
+        lopsided = one_class(labels[self._problem.is_open])
         return [replace(note, text=note.text + advice) for note in lopsided] + super().notes()
 
     @property
@@ -161,8 +168,7 @@ class AutoTransfer(ProbabilisticClassifier):
         goal = Goal.of(self.goal, self.positive, problem.classes, problem.codes[problem.is_known])
         self._shares = shares = stated_shares(self.class_prior, problem)
         first = view_of(problem, next(iter(views.values())))
-        self._is_unlabelled = problem.target_codes == UNLABELLED
-        has_target = self._is_unlabelled.sum() >= LEAST_ROWS
+        has_target = problem.is_open.sum() >= LEAST_ROWS
 
         yield Step(phase="checking the sources' labels")
         doubtful = doubtful_sources(first, seed)
@@ -237,7 +243,7 @@ class AutoTransfer(ProbabilisticClassifier):
         held = HeldShares.of(self._shares, problem.target_codes)
         steps: Iterable[Step] = list(self._baseline.fit(problem.without([])))
         baseline = _log_odds(self._baseline).scores(target)
-        mixer = Mixer(baseline, self._is_unlabelled, change_cap, held, goal, accuracy)
+        mixer = Mixer(baseline, problem.is_open, change_cap, held, goal, accuracy)
         if self._chosen is not self._baseline:
             steps = self._chosen.fit(problem.without(self.left_out_))
         for step in steps:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tlcore.methods.auto.blend import Mixed
 from tlcore.methods.auto.candidates import BLEND, MANY_CLASSES, PSF, Candidates
-from tlcore.methods.auto.estimate import Mixed
 from tlcore.methods.folds import sample_sources
 from tlcore.methods.remedies.self_training import CLOSE_FIT
 from tlcore.methods.shared.goals import ACCURACY, F1, GOAL_TITLES, Goal

@@ -1,6 +1,6 @@
 """The folds on which AutoTransfer scores its candidates, and the rule that picks the winner."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.special import softmax
 from sklearn.base import clone
 
-from tlcore.methods.auto.blend import inverse_temperature_for, log_scores
+from tlcore.methods.auto.blend import for_goal, inverse_temperature_for, log_scores
 from tlcore.methods.auto.candidates import (
     BLEND,
     MANY_CLASSES,
@@ -23,7 +23,7 @@ from tlcore.methods.auto.candidates import (
     view_of,
 )
 from tlcore.methods.folds import Fold, FoldBuilder
-from tlcore.methods.shared.goals import ACCURACY, F1, Goal
+from tlcore.methods.shared.goals import F1, Goal
 from tlcore.methods.shared.problem import UNLABELLED, Problem
 from tlcore.methods.shared.scaling import LEAST_ROWS, are_word_counts, sample_rows
 from tlcore.methods.shared.shares import HeldShares, share_offsets
@@ -69,15 +69,6 @@ class ValidationFold:
         return scores + share_offsets(self.held, scores)
 
 
-def for_goal(goal: Goal, scores: np.ndarray, calibrate: Callable[[], float]) -> np.ndarray:
-    """Log-odds moved so that the highest is the goal's label. `calibrate` gives the inverse temperature."""
-    if goal.name == ACCURACY:
-        return scores
-    inverse_temperature = calibrate()
-    weights = goal.tuned(softmax(inverse_temperature * scores, axis=1)).weights
-    return scores if weights is None else scores + np.log(weights) / inverse_temperature
-
-
 class Validation:
     """A problem's folds. Doubtful sources never play the target. `shares` are the target's, if stated."""
 
@@ -98,7 +89,7 @@ class Validation:
         problem = self._problem
         codes = problem.codes
         draw = self._random.random
-        first_seen = list(dict.fromkeys(codes[problem.source_rows].tolist()))
+        first_seen = pd.unique(codes[problem.source_rows])
         for turn, (sources, rows) in enumerate(self.builder.splits()):
             targets = {PLAIN: rows}
             if self._shares is not None:
@@ -115,11 +106,10 @@ class Validation:
 
     def target_folds(self) -> Iterator[ValidationFold]:
         """Give the real target twice, each time with half of its given labels hidden."""
-        target = self._problem.target_rows
-        is_given = self._problem.target_codes != UNLABELLED
-        if is_given.sum() >= LEAST_ROWS:
-            given = self._random.permutation(target[is_given])[: ROWS // 2]
-            rows = np.union1d(given, sample_rows(target[~is_given], ROWS - len(given), self._random))
+        problem = self._problem
+        if len(problem.given_rows) >= LEAST_ROWS:
+            given = self._random.permutation(problem.given_rows)[: ROWS // 2]
+            rows = np.union1d(given, sample_rows(problem.open_rows, ROWS - len(given), self._random))
             for half in (given[::2], given[1::2]):
                 if fold := self._fold(TARGET_LABELS, self.builder.groups, rows, half):
                     yield fold
@@ -142,7 +132,7 @@ class Validation:
 def _without_rare_words(fold: Fold, problem: Problem) -> Fold:
     """Take from the fold's sources the words that the real target uses far less, and so would not need."""
     X = sparse.coo_array(fold.problem.X, copy=True)
-    is_rare = np.asarray(problem.target_X.mean(axis=0)).ravel() < X.mean(axis=0) / 2
+    is_rare = np.ravel(problem.target_X.mean(axis=0)) < X.mean(axis=0) / 2
     X.data[is_rare[X.col] & ~np.isin(X.row, fold.problem.target_rows)] = 0
     X.eliminate_zeros()
     return replace(fold, problem=replace(fold.problem, X=X.tocsr()))
@@ -178,7 +168,7 @@ def choose(scores: FoldScores, goal: Goal) -> tuple[str, float, pd.DataFrame]:
     validated = (evidence["gain"] - evidence["error"]).clip(lower=0)
     # On tables, adaptations whose gain is within its margin lose more often than they win.
     rivals = [each for each in scores if each == learner or validated[each] or learner != BLEND]
-    name = str(evidence["gain"][rivals].round(9).idxmax())
+    name = evidence["gain"][rivals].round(9).idxmax()
     # Where validation cannot separate the top candidates, PSF-MSTL gains the most on a harder target.
     if validated.get(PSF, 0) > max(validated[name] - BASE_CHANGE_SHARE, 0):
         name = PSF
@@ -213,11 +203,7 @@ def _weight_of_target_labels(by_fold: ByFold) -> float:
     return min(2 * _mean(ranks), 1) if ranks else 0.0
 
 
-def _evidence(
-    row_scores: ByFold,
-    baseline: ByFold,
-    weight: float,
-) -> dict[str, float]:
+def _evidence(row_scores: ByFold, baseline: ByFold, weight: float) -> dict[str, float]:
     def differences(kind: str) -> list[np.ndarray]:
         return [row_scores[each] - baseline[each] for each in row_scores if each.kind == kind]
 
@@ -232,7 +218,7 @@ def _evidence(
         # The two kinds differ by design and not by chance, so the scatter is taken within each.
         variance = sum(len(kind) * np.var(kind, ddof=1) for kind in (plain, uneven) if len(kind) > 1)
         scatter = np.sqrt(variance) / len(plain + uneven) if len(plain) > 1 else abs(gain)
-        error = float(np.hypot(scatter, sampling_margin(differences(PLAIN))))
+        error = np.hypot(scatter, sampling_margin(differences(PLAIN)))
     if on_target := differences(TARGET_LABELS):
         # They are few, so they only overrule what they clearly refute.
         seen = np.concatenate(on_target).mean()
@@ -252,7 +238,7 @@ def _evidence(
 def sampling_margin(differences: list[np.ndarray]) -> float:
     """How far the mean of these paired differences may be off, as if one more row had differed."""
     rows = np.concatenate(differences)
-    return STANDARD_ERRORS * float(np.sqrt(np.square(rows).sum() + 1) / len(rows))
+    return STANDARD_ERRORS * np.sqrt(np.square(rows).sum() + 1) / len(rows)
 
 
 def _mean(values: list[float]) -> float:

@@ -1,4 +1,4 @@
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -11,12 +11,7 @@ from tlcore.methods.dam.base import (
     WEIGHT_PARAMETERS,
     KernelClassifier,
 )
-from tlcore.methods.dam.kernels import (
-    Expansion,
-    Machine,
-    class_scores,
-    class_signs,
-)
+from tlcore.methods.dam.kernels import Expansion, Machine, class_scores, class_signs
 from tlcore.methods.dam.solvers import KernelRegression
 from tlcore.methods.dam.sources import (
     MAX_SOLVER_STEPS,
@@ -195,8 +190,29 @@ class DomainAdaptationMachine(KernelClassifier):
 
         yield self._step(phase="measuring the sources' distances")
         self._weigh(problem)
-        virtual, variance = yield from self._vote(problem, list(sources.values()))
+
+        X = problem.target_X
+        weights = column_weights(self.source_weights_, sources.values())
+        # Of each source's classifiers: sources x rows x columns.
+        means, mean_squares = np.zeros((2, len(sources), X.shape[0], weights.shape[1]))
+        for index, (name, source) in enumerate(sources.items()):
+            count = len(source.classifier_names)
+            for block, values in source.votes(X):
+                means[index, block] += values.sum(axis=0) / count
+                mean_squares[index, block] += np.square(values).sum(axis=0) / count
+            distance = self.source_distances_[index]
+            weight = self.source_weights_[index] / count
+            self._classifiers += tuple(
+                SourceClassifier(name, each, distance, weight) for each in source.classifier_names
+            )
+            yield self._step(phase="training the source classifiers")
+
+        parts = weights[:, None] * means
+        squares = weights[:, None] * mean_squares
+        self.source_votes_ = list(map(class_scores, parts))
+        virtual = np.column_stack(list(map(self.combine_votes, means.T, weights.T)))
         self.virtual_labels_ = class_scores(virtual)
+        variance = np.maximum(squares.sum(axis=0) - parts.sum(axis=0) ** 2, 0)
         yield from self._train(problem, virtual, variance)
 
     def _sources(self, problem: Problem) -> Mapping[Any, SVMSource | FittedSource]:
@@ -219,31 +235,6 @@ class DomainAdaptationMachine(KernelClassifier):
         if self.source_weights is not None:
             weights = checked_weights(self.source_weights, names, "source_weights")
             self.source_weights_ = weights / weights.sum()
-
-    def _vote(
-        self, problem: Problem, sources: Sequence[SVMSource | FittedSource]
-    ) -> Generator[Step, None, tuple[np.ndarray, np.ndarray]]:
-        X = problem.target_X
-        weights = column_weights(self.source_weights_, sources)
-        # Of each source's classifiers: sources x rows x columns.
-        means, mean_squares = np.zeros((2, len(sources), X.shape[0], weights.shape[1]))
-        for index, source in enumerate(sources):
-            count = len(source.classifier_names)
-            for block, values in source.votes(X):
-                means[index, block] += values.sum(axis=0) / count
-                mean_squares[index, block] += np.square(values).sum(axis=0) / count
-            distance = float(self.source_distances_[index])
-            weight = float(self.source_weights_[index]) / count
-            self._classifiers += tuple(
-                SourceClassifier(self.source_names_[index], name, distance, weight)
-                for name in source.classifier_names
-            )
-            yield self._step(phase="training the source classifiers")
-        parts = weights[:, None] * means
-        squares = weights[:, None] * mean_squares
-        self.source_votes_ = list(map(class_scores, parts))
-        virtual = np.column_stack(list(map(self.combine_votes, means.T, weights.T)))
-        return virtual, np.maximum(squares.sum(axis=0) - parts.sum(axis=0) ** 2, 0)
 
     def _train(self, problem: Problem, virtual: np.ndarray, variance: np.ndarray) -> Iterator[Step]:
         given = problem.known_rows if self._is_all_target else problem.given_rows
@@ -273,7 +264,7 @@ class DomainAdaptationMachine(KernelClassifier):
                 iteration=point.solver_steps,
                 objective=point.primal,
                 progress=1.0 if point.is_last else 1 - remaining,
-                metrics={"dual": point.dual, "support_vectors": float(self.n_support_.mean())},
+                metrics={"dual": point.dual, "support_vectors": self.n_support_.mean()},
                 scores=class_scores(values[problem.target_rows]),
                 inspect=point.readings,
             )

@@ -96,7 +96,7 @@ class Expansion:
     @classmethod
     def of(cls, X: Matrix, kernels: Sequence[Kernel], solutions: Sequence[tuple]) -> Self:
         """Join each kernel's coefficients and intercepts, and keep only the support vectors."""
-        coefficients, intercepts = (np.array(values) for values in zip(*solutions, strict=True))
+        coefficients, intercepts = map(np.array, zip(*solutions, strict=True))
         used = np.count_nonzero(coefficients, axis=(0, 2)) > 0
         used[0] |= not used.any()  # a constant classifier keeps one row, so that no matrix is empty
         return cls(X[used], tuple(kernels), coefficients[:, used], intercepts)

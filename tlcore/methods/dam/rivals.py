@@ -18,11 +18,7 @@ from tlcore.methods.dam.base import (
     WEIGHT_PARAMETERS,
     KernelClassifier,
 )
-from tlcore.methods.dam.kernels import (
-    Expansion,
-    Machine,
-    class_signs,
-)
+from tlcore.methods.dam.kernels import Expansion, Machine, class_signs
 from tlcore.methods.dam.sources import (
     PART_ROWS,
     Solution,
@@ -39,7 +35,7 @@ from tlcore.methods.steps import TRAIN, Step, with_settings
 from tlcore.parameters import Parameter
 from tlcore.progress import checkpoint, track
 
-TARGET = 0  # among the numbers of the domains
+TARGET = 0  # beside the sources' numbers
 
 UNLABELLED_COSTS = np.geomspace(1e-3, 1, 7)  # as shares of C
 MAX_ROUNDS = 10  # of label swaps at each of those costs
@@ -61,17 +57,14 @@ class SVMBaseline(KernelClassifier):
             )
         yield Step(phase="training the SVMs")
         self._stored = Machine(tuple(self._train(problem)))
-        yield Step(phase=TRAIN, progress=1.0, metrics={"support_vectors": float(self.n_support_.mean())})
+        yield Step(phase=TRAIN, progress=1.0, metrics={"support_vectors": self.n_support_.mean()})
 
 
 def fuse(sources: Sequence[SVMSource], weights: np.ndarray | None = None) -> list[Expansion]:
     """Train each source. The result adds up to their mean, by `weights` or equal."""
     weights = np.ones(len(sources)) if weights is None else weights
-    by_column = column_weights(weights, sources)
-    expansions = []
-    for index, source in enumerate(track(sources, "training the SVMs")):
-        expansions += source.train(by_column[index])
-    return expansions
+    pairs = zip(track(sources, "training the SVMs"), column_weights(weights, sources), strict=True)
+    return [expansion for source, weight in pairs for expansion in source.train(weight)]
 
 
 class TargetSVM(SVMBaseline):
@@ -126,9 +119,10 @@ class AdaptiveSVM(SourceSVM):
         signs = class_signs(problem.codes[rows], problem.n_classes)
         votes = Machine(tuple(expansions)).values(X)
         gram = self.kernel_.matrix(X, X)
-        coefficients = np.zeros(signs.shape)
-        for column in track(range(signs.shape[1]), "fitting the corrections"):
-            coefficients[:, column] = _correction(gram, signs[:, column], votes[:, column], self.C)
+        columns = track(range(signs.shape[1]), "fitting the corrections")
+        coefficients = np.column_stack(
+            [_correction(gram, signs[:, at], votes[:, at], self.C) for at in columns]
+        )
         return [*expansions, Expansion.of(X, [self.kernel_], [(coefficients, np.zeros(signs.shape[1]))])]
 
 
@@ -148,9 +142,7 @@ class PooledSVM(SVMBaseline):
     """One SVM on the sources and on any labelled target rows."""
 
     def _train(self, problem: Problem) -> list[Expansion]:
-        domains = np.zeros(len(problem.codes), dtype=int)
-        for number, rows in enumerate(problem.sources.values(), start=TARGET + 1):
-            domains[rows] = number
+        domains = problem.source_numbers
         target = self._labelled_rows(problem)
         domains[target] = TARGET
         # Many source rows are trained in parts, which each get the target's few rows.
@@ -294,4 +286,4 @@ def _swap(guesses: np.ndarray, values: np.ndarray) -> bool:
     swapped = (low < 1) & (high > -1) & (high - low > 1e-3)
     guesses[positives[swapped]] = -1.0
     guesses[negatives[swapped]] = 1.0
-    return bool(swapped.any())
+    return swapped.any()

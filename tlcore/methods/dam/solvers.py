@@ -43,63 +43,63 @@ class _CappedSVR(SVR):
         pass
 
 
+@dataclass
 class KernelRegression:
-    """`disagreement` is ½ Σ γ_s ‖ỹ_u - f_u^s‖², the part of Eq. 3 that no target classifier can remove."""
+    gram: np.ndarray
+    labels: np.ndarray
+    disagreement: float  # ½ Σ γ_s ‖ỹ_u - f_u^s‖², the part of Eq. 3 that no target classifier can remove
+    theta: float
 
-    def __init__(self, gram: np.ndarray, labels: np.ndarray, disagreement: float, theta: float) -> None:
-        gram[np.diag_indices_from(gram)] += 1 / theta  # Eq. 14, in place
-        self._gram = gram
-        self._labels = labels
-        self._disagreement = disagreement
-        self._theta = theta
+    def __post_init__(self) -> None:
+        self.gram[np.diag_indices_from(self.gram)] += 1 / self.theta  # Eq. 14, in place
         self._finished: dict[int, SVR] = {}
 
     def dense(self) -> Point:
         """Eq. 5. With weights that sum to 1 it is kernel ridge regression."""
         try:
-            a = linalg.cho_solve(linalg.cho_factor(self._gram.T), self._labels)
+            a = linalg.cho_solve(linalg.cho_factor(self.gram.T), self.labels)
         except linalg.LinAlgError as error:
             message = "The dense form has no stable solution at this θ. Lower θ, or scale the features down."
             raise InputError(message, "theta") from error
-        values = self._gram @ a - a / self._theta
+        values = self.gram @ a - a / self.theta
         terms = {
-            SIZE: (a * values).sum() / (2 * self._theta),
-            MISFIT: np.square(values - self._labels).sum() / 2,
-            DISAGREEMENT: self._disagreement,
+            SIZE: (a * values).sum() / (2 * self.theta),
+            MISFIT: np.square(values - self.labels).sum() / 2,
+            DISAGREEMENT: self.disagreement,
         }
-        dual = self._smooth_dual(a, values) / self._theta + self._disagreement
+        dual = self._smooth_dual(a, values) / self.theta + self.disagreement
         return Point((a, np.zeros(a.shape[1])), values, terms, dual, 1, is_last=True)
 
     def sparse(self, C: float, epsilon: float, cap: int) -> Point:
         """Eq. 13 after at most `cap` steps of LIBSVM for each column."""
-        n_columns = self._labels.shape[1]
+        n_columns = self.labels.shape[1]
         is_capped = cap < MAX_SOLVER_STEPS
-        a = np.zeros(self._labels.shape)
+        a = np.zeros(self.labels.shape)
         intercepts = np.zeros(n_columns)
         steps = 0
         for column in track(range(n_columns), "solving for the target"):
             if (model := self._finished.get(column)) is None:
                 model = (_CappedSVR if is_capped else SVR)(
                     kernel="precomputed", C=C, epsilon=epsilon, tol=TOLERANCE, max_iter=cap
-                ).fit(self._gram, self._labels[:, column])
+                ).fit(self.gram, self.labels[:, column])
                 if model.fit_status_ == 0 or not is_capped:
                     self._finished[column] = model
             a[model.support_, column] = model.dual_coef_[0]
             intercepts[column] = model.intercept_[0]
             steps = max(steps, int(model.n_iter_))
 
-        unbiased = self._gram @ a - a / self._theta
-        f = self._labels - a / self._theta  # Eq. 12
+        unbiased = self.gram @ a - a / self.theta
+        f = self.labels - a / self.theta  # Eq. 12
         loss = np.maximum(np.abs(unbiased + intercepts - f) - epsilon, 0).sum()
         terms = {  # Eq. 8
             SIZE: (a * unbiased).sum() / 2,
             "Errors beyond ε": C * loss,
-            MISFIT: self._theta * np.square(f - self._labels).sum() / 2,
-            DISAGREEMENT: self._theta * self._disagreement,
+            MISFIT: self.theta * np.square(f - self.labels).sum() / 2,
+            DISAGREEMENT: self.theta * self.disagreement,
         }
-        dual = self._smooth_dual(a, unbiased) - epsilon * np.abs(a).sum() + self._theta * self._disagreement
+        dual = self._smooth_dual(a, unbiased) - epsilon * np.abs(a).sum() + self.theta * self.disagreement
         is_last = len(self._finished) == n_columns
         return Point((a, intercepts), unbiased + intercepts, terms, dual, steps, is_last)
 
     def _smooth_dual(self, a: np.ndarray, unbiased: np.ndarray) -> float:
-        return float((a * (self._labels - (unbiased + a / self._theta) / 2)).sum())
+        return float((a * (self.labels - (unbiased + a / self.theta) / 2)).sum())

@@ -30,9 +30,7 @@ Solver = Callable[..., tuple[np.ndarray, float]]  # such as `solve_svm`
 def deal(rows: np.ndarray, codes: np.ndarray, random: np.random.RandomState) -> list[np.ndarray]:
     """Deal `rows` into parts of at most PART_ROWS, each with its share of every class."""
     count = math.ceil(len(rows) / PART_ROWS)
-    if count <= 1:
-        return [rows]
-    return shuffled_parts(rows, codes, count, random)
+    return shuffled_parts(rows, codes, count, random) if count > 1 else [rows]
 
 
 def sample(rows: np.ndarray, limit: int, random: np.random.RandomState) -> np.ndarray:
@@ -43,12 +41,12 @@ def solve_svm(gram: np.ndarray, signs: np.ndarray, costs: np.ndarray | float) ->
     """`costs` is C, for all rows or for each. Rows of one sign give that sign everywhere."""
     coefficients = np.zeros(len(signs))
     if (signs == signs[0]).all():
-        return coefficients, float(signs[0])
+        return coefficients, signs[0]
     # A fixed seed keeps scikit-learn off NumPy's global generator; the solver does not use it.
     model = SVC(kernel="precomputed", max_iter=MAX_SOLVER_STEPS, random_state=0)
-    model.fit(gram, signs, sample_weight=np.full(len(signs), costs, dtype=float))
+    model.fit(gram, signs, sample_weight=np.full(len(signs), costs))
     coefficients[model.support_] = model.dual_coef_[0]
-    return coefficients, float(model.intercept_[0])
+    return coefficients, model.intercept_[0]
 
 
 def solve_svms(
@@ -90,7 +88,7 @@ class SVMSource:
 
     def _signs(self, rows: np.ndarray) -> np.ndarray:
         codes = self.problem.codes[rows]
-        return class_signs(codes[codes != UNLABELLED], len(self.problem.classes))
+        return class_signs(codes[codes != UNLABELLED], self.problem.n_classes)
 
     def _fit(self, part: np.ndarray) -> Expansion:
         X = self.problem.X[part]

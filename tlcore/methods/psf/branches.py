@@ -74,7 +74,7 @@ class BranchedFactorisation(Factorisation):
         opinions = [regression.scores(normalize(X)) for regression in start.regressions]
         self.branches_ = list(map(Branch, subsets, factors, opinions))
         membership = start.memberships(X)
-        fused = ClassProfiles.fuse([each.factors.target_profile for each in self.branches_], weights)
+        fused = ClassProfiles.fuse([each.target_profile for each in factors], weights)
         for iteration in range(self.max_iter + 1):
             self.n_iter_ = iteration
             self._stored = Memberships(self.row_norm, start, fused, iteration)

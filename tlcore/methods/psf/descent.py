@@ -9,7 +9,7 @@ import numpy as np
 from tlcore.methods.psf.factors import MOST_RISE, Statistics, SubsetFactors
 from tlcore.methods.psf.membership import ClassProfiles, MembershipUpdate
 from tlcore.methods.shared.compiled import Mapper
-from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem
+from tlcore.methods.shared.problem import Matrix, Problem
 from tlcore.methods.shared.shares import HeldShares
 from tlcore.methods.steps import FIXED_POINT_RESIDUAL, KKT_RESIDUAL, Reading
 
@@ -72,13 +72,15 @@ class Descent:
         X = self._rules.X
         weights = self._rules.weights
         # Labelled and empty rows keep their memberships, so those are no variables.
-        is_free = (self._rules.problem.target_codes == UNLABELLED) & (np.diff(X.indptr) > 0)
+        is_free = self._rules.problem.is_open & (np.diff(X.indptr) > 0)
         profiles = ClassProfiles.fuse([each.target_profile for each in self.factors], weights)
-        residual = weights @ [each.residual(self._target) for each in self.factors]
-        residual += membership_residual(
-            self.membership[is_free], (X @ profiles.total)[is_free], profiles.gram
-        )
-        return float(residual)
+        of_factors = weights @ [each.residual(self._target) for each in self.factors]
+        membership = self.membership[is_free]
+        slopes = membership @ profiles.gram - (X @ profiles.total)[is_free]
+        slopes -= (membership * slopes).sum(axis=1, keepdims=True)
+        curvatures = profiles.gram.diagonal()
+        moves = np.clip(slopes / curvatures, -MOST_RISE, membership)
+        return float(of_factors + (curvatures * moves**2).sum())
 
     def _arrive(self, membership: np.ndarray) -> None:
         rules = self._rules
@@ -96,11 +98,3 @@ class Descent:
 def relative_move(before: np.ndarray, after: np.ndarray) -> float:
     """Measure a move as a share of the larger length, so that a move from nothing is 1."""
     return float(np.linalg.norm(after - before) / max(np.linalg.norm(before), np.linalg.norm(after)))
-
-
-def membership_residual(membership: np.ndarray, evidence: np.ndarray, gram: np.ndarray) -> float:
-    """Measure the memberships' part of the KKT residual. `evidence` and `gram` are those of Eq. 19."""
-    slopes = membership @ gram - evidence
-    curvatures = gram.diagonal()
-    slopes -= (membership * slopes).sum(axis=1, keepdims=True)
-    return float((curvatures * np.clip(slopes / curvatures, -MOST_RISE, membership) ** 2).sum())

@@ -232,8 +232,7 @@ class PSFMSTL(Factorisation):
 
     @property
     def restarts_(self) -> pd.DataFrame:
-        table = pd.DataFrame(self._restarts, columns=["objective", "iterations", "kept"])
-        return table.set_axis(table.index + 1).reset_index(names="start")
+        return pd.DataFrame(self._restarts, columns=["start", "objective", "iterations", "kept"])
 
     @property
     def restart_labels_(self) -> np.ndarray:
@@ -265,18 +264,16 @@ class PSFMSTL(Factorisation):
             ]
             if self.start == "neighbours" or asks_for_estimate(self.class_prior):
                 yield Step(phase="linking the target's neighbours")
-                self._consult_neighbours(problem, seed)
+                X = problem.target_X
+                codes = problem.target_codes
+                graph = Graph.of(X, codes, problem.n_classes, seed)
+                probabilities = self._start.memberships(X)
+                if asks_for_estimate(self.class_prior):
+                    self.class_shares_ = estimate_shares(graph, probabilities, codes)
+                if self.start == "neighbours":
+                    smoothing = Smoothing.of(graph, probabilities, codes, FAR)
+                    self._start = replace(self._start, smoothing=smoothing)
             yield from self._iterate(problem, starts, last, mapper)
-
-    def _consult_neighbours(self, problem: Problem, seed: int) -> None:
-        X = problem.target_X
-        codes = problem.target_codes
-        graph = Graph.of(X, codes, problem.n_classes, seed)
-        probabilities = self._start.memberships(X)
-        if asks_for_estimate(self.class_prior):
-            self.class_shares_ = estimate_shares(graph, probabilities, codes)
-        if self.start == "neighbours":
-            self._start = replace(self._start, smoothing=Smoothing.of(graph, probabilities, codes, FAR))
 
     def _iterate(
         self, problem: Problem, starts: list[list[SubsetFactors]], last: int, mapper: Mapper
@@ -303,7 +300,10 @@ class PSFMSTL(Factorisation):
             self.factors_ = best.factors
             self._update = best.update
             self.n_iter_ = best.n_iter
-            self._restarts = [(each.objective, each.n_iter, each is best) for each in descents]
+            self._restarts = [
+                (number, each.objective, each.n_iter, each is best)
+                for number, each in enumerate(descents, start=1)
+            ]
             self._memberships = [each.membership for each in descents]
             moving = [each for each in descents if not each.is_settled] if iteration < last else []
             yield PowerSetStep(

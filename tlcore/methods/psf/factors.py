@@ -38,18 +38,6 @@ def bounded(factor: np.ndarray) -> np.ndarray:
     return np.clip(factor, kernels.FLOOR, kernels.CEILING)
 
 
-@kernel
-def sum_from_tiles(first: np.ndarray, second: np.ndarray, n_words: int) -> np.ndarray:
-    """`from_tiles` of their sum, in one pass."""
-    count, n_rows, width = first.shape
-    rows = np.empty((n_rows, n_words), np.float32)
-    for tile, row in np.ndindex(count, n_rows):
-        words = rows[row, tile * width : (tile + 1) * width]
-        for w in range(len(words)):
-            words[w] = first[tile, row, w] + second[tile, row, w]
-    return rows
-
-
 @dataclass(frozen=True)
 class Statistics:
     """All that the updates need of some documents. Those of a union are the sum of its parts'."""
@@ -61,7 +49,7 @@ class Statistics:
     @classmethod
     def of(cls, X: Matrix, membership: np.ndarray) -> "Statistics":
         totals = to_tiles((X.T @ membership).T)
-        return cls(totals, (membership.T @ membership).astype(np.float32), float(np.square(X.data).sum()))
+        return cls(totals, (membership.T @ membership).astype(np.float32), np.square(X.data).sum())
 
     def __add__(self, other: "Statistics") -> "Statistics":
         return Statistics(
@@ -99,7 +87,7 @@ class SubsetFactors:
     @property
     def target_profile(self) -> np.ndarray:
         """Classes x words: what this subset expects of a target document of each class."""
-        return sum_from_tiles(self._profiles[0], self._profiles[2], self._n_words)
+        return from_tiles(self._profiles[0] + self._profiles[2], self._n_words)
 
     def word_distributions(self) -> list[np.ndarray]:
         """The three blocks as bags of words: each concept sums to 1.
@@ -112,7 +100,7 @@ class SubsetFactors:
         in_sources, in_target = (from_tiles(side, self._n_words).sum(axis=0) for side in self._totals)
         frequencies = in_sources + in_target, in_sources, in_target
         joint = [block * each for block, each in zip(blocks, frequencies, strict=True)]
-        return [each / (each.sum(axis=1, keepdims=True) + kernels.TINY) for each in joint]
+        return [each / (each.sum(axis=1, keepdims=True) + TINY) for each in joint]
 
     def update(self, target: Statistics, normalization: str, exponent: float = 0.5) -> np.ndarray:
         """Eqs. 14-18, then normalise. Returns the target's profile from before that, which Eq. 19 takes."""
@@ -170,41 +158,31 @@ class SubsetFactors:
         identical, alike_source, alike_target = self._profiles
         of_sources = self.sources.gram @ (identical + alike_source) - self.sources.totals
         of_target = target.gram @ (identical + alike_target) - target.totals
-        H = self.associations
         alike = slice(self._k1, None)
+        # For each block: its rows of H; and over the documents that it explains, ((F·H·Gᵀ - X)·G)ᵀ and GᵀG.
         parts = (
             (slice(self._k1), of_sources + of_target, self.sources.gram + target.gram),
             (alike, of_sources, self.sources.gram),
             (alike, of_target, target.gram),
         )
-        total = 0.0
-        of_H = np.zeros((2, *H.shape))
+        of_F = 0.0
+        slopes, curvatures = np.zeros((2, *self.associations.shape))  # along H
         for F, scales, (rows, misfit, gram) in zip(self._blocks, self._scales, parts, strict=True):
-            own, slopes, curvatures = block_residual(F, scales, H[rows], misfit, gram, self._n_words)
-            total += own
-            of_H[:, rows] += slopes, curvatures
-        slopes, curvatures = of_H
-        return total + float((curvatures * np.minimum(H, slopes / (curvatures + TINY)) ** 2).sum())
+            H = self.associations[rows]
+            own_slopes = scales[:, None] * (F @ misfit.swapaxes(1, 2)).sum(axis=0, dtype=np.float64)
+            multipliers = (H * own_slopes).sum(axis=1).astype(np.float32)
+            along_F = ((H @ gram) * H).sum(axis=1)  # each concept's curvature
+            moves, norms = _squares(F, scales, H, misfit, multipliers, along_F, self._n_words)
+            of_F += along_F @ moves
+            slopes[rows] += own_slopes
+            curvatures[rows] += np.outer(norms, gram.diagonal())
+        return of_F + (curvatures * np.minimum(self.associations, slopes / (curvatures + TINY)) ** 2).sum()
 
     def _concepts(self, block: int) -> np.ndarray:
         return from_tiles(self._blocks[block], self._n_words) * self._scales[block][:, None]
 
     def _set_profiles(self) -> None:
         kernels.set_profiles(self._blocks, self._scales, self.associations, self._profiles)
-
-
-def block_residual(
-    F: np.ndarray, scales: np.ndarray, H: np.ndarray, misfit: np.ndarray, gram: np.ndarray, n_words: int
-) -> tuple[float, np.ndarray, np.ndarray]:
-    """Give one block's part of the KKT residual, and of the slopes and curvatures of its rows of H.
-
-    `misfit` is ((F·H·Gᵀ - X)·G)ᵀ over the documents that the block explains. It and F are in tiles.
-    """
-    of_H = scales[:, None] * (F @ misfit.swapaxes(1, 2)).sum(axis=0, dtype=np.float64)
-    multipliers = (H * of_H).sum(axis=1)
-    curvatures = ((H @ gram) * H).sum(axis=1)
-    moves, norms = _squares(F, scales, H, misfit, multipliers.astype(np.float32), curvatures, n_words)
-    return float(curvatures @ moves), of_H, np.outer(norms, gram.diagonal())
 
 
 @kernel

@@ -1,6 +1,6 @@
 """Eq. 19: how strongly each document belongs to each class, in the target and for new rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,10 +16,8 @@ from tlcore.methods.shared.compiled import kernel
 from tlcore.methods.shared.linear import Logistic
 from tlcore.methods.shared.neighbours import Smoothing
 from tlcore.methods.shared.problem import Matrix
-from tlcore.methods.shared.shares import logarithms
+from tlcore.methods.shared.shares import FLOOR, logarithms
 from tlcore.methods.shared.stored import stored
-
-FLOOR = 1e-100  # a membership of exactly 0 could never grow again
 
 
 def documents(X: Matrix, row_norm: str) -> Matrix:
@@ -62,12 +60,12 @@ class ClassProfiles:
     gram: np.ndarray  # Σ Hᵀ·Fᵀ·F·H
 
     @classmethod
-    def fuse(cls, profiles: Sequence[np.ndarray], weights: np.ndarray | None = None) -> "ClassProfiles":
+    def fuse(cls, profiles: Sequence[np.ndarray], weights: Iterable[float] = (1.0,)) -> "ClassProfiles":
+        """Add up the profiles, each times its weight. A lone one needs none."""
         total = np.zeros(profiles[0].shape)
         gram = np.zeros((len(profiles[0]),) * 2)
-        weights = np.ones(len(profiles)) if weights is None else weights
         for profile, weight in zip(profiles, weights, strict=True):
-            _add_profile(total, gram, np.ascontiguousarray(profile), float(weight))
+            _add_profile(total, gram, np.ascontiguousarray(profile), weight)
         return cls(np.ascontiguousarray(total.T), gram)
 
     def update(

@@ -57,7 +57,7 @@ class NMTF(Factorisation):
             yield Step(
                 phase=TRAIN,
                 iteration=iteration,
-                objective=float(squared_norm + (profiles * (profiles @ grams - 2 * totals)).sum()),
+                objective=squared_norm + (profiles * (profiles @ grams - 2 * totals)).sum(),
                 progress=(iteration + 1) / (self.max_iter + 1),
                 scores=membership,
             )

@@ -81,7 +81,7 @@ class RCDPLSA(Factorisation):
             yield Step(
                 phase=TRAIN,
                 iteration=iteration,
-                objective=-float(sources_fit + X.data @ np.log(expected)),
+                objective=-(sources_fit + X.data @ np.log(expected)),
                 progress=(iteration + 1) / (last + 1),
                 scores=membership,
             )

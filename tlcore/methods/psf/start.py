@@ -20,7 +20,7 @@ EM_STEPS = 20
 FLOOR = np.float32(1e-15)  # the product of two floored values is still a normal float32
 
 
-def plsa(X: Matrix, rows: np.ndarray, n_topics: int, seed: int, steps: int = EM_STEPS) -> np.ndarray:
+def plsa(X: Matrix, rows: np.ndarray, n_topics: int, seed: int) -> np.ndarray:
     """Probabilistic latent semantic analysis of some rows of X, by EM. Each topic is a row that sums to 1."""
     random = np.random.default_rng(seed)
     starts = X.indptr.astype(np.int64)
@@ -29,7 +29,7 @@ def plsa(X: Matrix, rows: np.ndarray, n_topics: int, seed: int, steps: int = EM_
     words = random.random((X.shape[1], n_topics), dtype=np.float32) + FLOOR
     words /= words.sum(axis=0)
     mixtures = random.random((len(rows), n_topics), dtype=np.float32) + FLOOR
-    for _ in track(range(steps), FINDING):
+    for _ in track(range(EM_STEPS), FINDING):
         _em_step(starts[rows], starts[rows + 1], indices, X.data, mixtures, words)
     topics = np.ascontiguousarray(words.T)
     return topics / topics.sum(axis=1, keepdims=True)

@@ -10,7 +10,7 @@ from scipy import sparse
 from tlcore.methods.ranking.feedback import Feedback, ones
 from tlcore.methods.ranking.liking import Liking
 from tlcore.methods.ranking.lists import Lists, list_quality
-from tlcore.methods.ranking.take_up import SHORTLIST, Ease, Ranker, fit_neighbours, fit_popularity, reordered
+from tlcore.methods.ranking.take_up import SHORTLIST, Ease, Popularity, Ranker, fit_neighbours, reordered
 from tlcore.progress import track
 
 HELD_SHARE = 0.1
@@ -38,7 +38,7 @@ def candidates(kind: str, reg: float | None) -> list[Candidate]:
 def rankers(seen: sparse.csr_array, options: Iterable[Candidate]) -> Iterator[Ranker]:
     """Fit each candidate. Those of EASE share their costly matrix."""
     ease = cache(partial(Ease, seen))
-    popularity = fit_popularity(seen)
+    popularity = Popularity((seen.sum(axis=0) / seen.shape[0]).astype(np.float32))
     for kind, reg in options:
         if kind == "ease":
             yield Ranker(popularity, ease().fit(reg))

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from tlcore.errors import InputError
-from tlcore.notes import Note, counted
+from tlcore.notes import Note, Notes, counted
 
 # Training happens on this scale, so that one step size suits every rating scale.
 LOW = 0.5
@@ -105,15 +105,15 @@ def make_feedback(ratings: Any, unlabeled: Any) -> Feedback:
 
     user_ids, users, pair_users = _encode(ratings["user"], unlabeled["user"])
     item_ids, items, pair_items = _encode(ratings["item"], unlabeled["item"])
-    notes = []
+    notes = Notes()
     if len(pair_users) and len(users) and pair_users.min() > users.max():
         message = "No user of the unlabelled pairs has a rating. Check that both tables spell ids alike."
-        notes.append(Note.warning("no-shared-user", message))
+        notes.warning("no-shared-user", message)
     kept = _last_of_each(users, items)
     kept_pairs = _last_of_each(pair_users, pair_items)
     if repeats := len(values) - len(kept):
         message = f"{counted(repeats, 'rating is', 'ratings are')} followed by another of the same pair."
-        notes.append(Note.warning("repeated-ratings", f"{message} The last one counts."))
+        notes.warning("repeated-ratings", f"{message} The last one counts.")
     users = users[kept]
     values = values[kept]
     scale = Scale(float(values.min()), float(values.max())) if len(values) else Scale(LOW, HIGH)

@@ -123,9 +123,9 @@ class Chain:
         rates = USER_NOISE_PRIOR + common * squares
         self.user_factors = self.random.gamma((USER_NOISE_PRIOR + counts) / 2, 2 / rates)
         self.precisions = (common * self.user_factors).astype(np.float32)
-        self.users.draw(self._by_user, self.items.profiles, self.precisions)
+        self.users.draw(rows, self.items.profiles, self.precisions)
         self.items.draw(self._by_item, self.users.profiles, self.precisions)
-        return float(np.sqrt(squares.sum() / len(errors)))
+        return np.sqrt(squares.sum() / len(errors))
 
 
 @kernel

@@ -35,7 +35,7 @@ class Average:
 
     def sweep(self, *, afresh: bool) -> float:
         chain = self.chain
-        error = self.chain.sweep()
+        error = chain.sweep()
         own, sets = chain.users.groups[:2]
         prior = np.array([own.means, own.precisions])
         draw = [chain.users.profiles, chain.precisions, chain.items.profiles, sets.weights.T, prior]

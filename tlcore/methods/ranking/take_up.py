@@ -85,10 +85,6 @@ class EaseByUsers(TakeUp):
         scores += (fitted.T - columns.T * self.leverages) / (1 - self.leverages)
 
 
-def fit_popularity(seen: sparse.csr_array) -> Popularity:
-    return Popularity((seen.sum(axis=0) / seen.shape[0]).astype(np.float32))
-
-
 def fit_neighbours(seen: sparse.csr_array) -> Neighbours:
     """Cosine similarity, in which a user counts for less the more they have taken up."""
     n_items = seen.shape[1]

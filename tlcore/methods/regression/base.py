@@ -10,11 +10,7 @@ from sklearn.base import RegressorMixin, clone
 from tlcore.methods.estimator import DomainEstimator, LabelledScoreMixin
 from tlcore.methods.folds import Fold, value_folds
 from tlcore.methods.regression.intervals import LEVEL, Intervals
-from tlcore.methods.shared.problem import (
-    Matrix,
-    Problem,
-    make_value_problem,
-)
+from tlcore.methods.shared.problem import Matrix, Problem, make_value_problem
 from tlcore.methods.shared.scaling import tamed, usual_range, wild_notes
 from tlcore.methods.shared.stored import stored
 from tlcore.methods.steps import TRAIN, Step
@@ -42,10 +38,6 @@ class DomainRegressor(LabelledScoreMixin, RegressorMixin, DomainEstimator):
     """
 
     _stored: Any = None  # the model as it stands, made of stored parts
-
-    def _steps(self, problem: Problem) -> Iterator[Step]:
-        """Train. Each "train" step leaves `_values` working, and may carry the target's `predictions`."""
-        raise NotImplementedError
 
     def _values(self, X: Matrix) -> np.ndarray:
         """Predict a value for each validated row of the target domain."""
@@ -75,17 +67,16 @@ class DomainRegressor(LabelledScoreMixin, RegressorMixin, DomainEstimator):
         folds = value_folds(problem, np.random.default_rng(self._seed()))
         errors = self._left_out_errors(folds)
         self.intervals_ = Intervals.of(problem, folds, errors)
-        self.left_out_rmse_ = float(sum(f.weight * rmse(e) for f, e in zip(folds, errors, strict=True)))
+        self.left_out_rmse_ = sum(f.weight * rmse(e) for f, e in zip(folds, errors, strict=True))
         if len(problem.open_rows):
             self._notes += self.intervals_.notes(problem.X[problem.open_rows])
         X = problem.target_X
-        is_given = problem.is_known[problem.target_rows]
         for step in self._steps(problem):
             if step.phase == TRAIN:
                 values = self.intervals_.floored(
                     self._values(X) if step.predictions is None else step.predictions
                 )
-                self.target_margins_ = np.where(is_given, 0, self.intervals_.margins(X, values))
+                self.target_margins_ = np.where(problem.is_open, self.intervals_.margins(X, values), 0)
                 step = replace(step, predictions=values)
             yield step
 

@@ -47,8 +47,8 @@ class Remoteness:
     def of(cls, problem: Problem) -> "Remoteness":
         units = feature_units(problem)
         X = problem.X[problem.known_rows]
-        centre = np.asarray(X.mean(axis=0)).ravel() / units
-        return cls(units, centre, float(np.sqrt(np.mean(cls(units, centre)._distances(X) ** 2))) or 1.0)
+        centre = np.ravel(X.mean(axis=0)) / units
+        return cls(units, centre, np.sqrt(np.mean(cls(units, centre)._distances(X) ** 2)) or 1.0)
 
     def __call__(self, X: Matrix) -> np.ndarray:
         return np.maximum(self._distances(X) / self.radius, 1)

@@ -51,7 +51,7 @@ def fit_ridge(problem: Problem, penalty: float = 1.0, row_weights: np.ndarray | 
     ridge = Ridge(penalty, tol=1e-6).fit(
         scale(problem.X[rows], units), problem.values[rows] / spread, row_weights
     )
-    return Linear(ridge.coef_ * spread / units, float(ridge.intercept_ * spread))
+    return Linear(ridge.coef_ * spread / units, ridge.intercept_ * spread)
 
 
 @with_settings
@@ -82,7 +82,8 @@ class WeightedRidge(PooledRidge):
         X = scale(problem.X, feature_units(problem))
         random = check_random_state(self.random_state)
         ratios = density_ratios(X[problem.source_rows], X[problem.target_rows], self.curved_weights, random)
-        self.source_weights_ = ratios**self.weight_power / np.mean(ratios**self.weight_power)
+        ratios = ratios**self.weight_power
+        self.source_weights_ = ratios / ratios.mean()
         weights = np.ones(X.shape[0])
         weights[problem.source_rows] = self.source_weights_
         self._stored = fit_ridge(problem, self.penalty, weights[problem.known_rows])

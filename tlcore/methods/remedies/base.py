@@ -14,14 +14,7 @@ from sklearn.utils.extmath import randomized_svd
 from tlcore.methods.classifier import ProbabilisticClassifier
 from tlcore.methods.shared.linear import Nystroem, fit_logistic
 from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem, Size
-from tlcore.methods.shared.scaling import (
-    MOST_DENSE_FEATURES,
-    Scaled,
-    dense,
-    scale,
-    stack,
-    units_of,
-)
+from tlcore.methods.shared.scaling import MOST_DENSE_FEATURES, Scaled, dense, scale, stack, units_of
 from tlcore.methods.shared.stored import Scorer, stored
 from tlcore.methods.steps import TRAIN, Step
 from tlcore.parameters import Parameter
@@ -56,14 +49,6 @@ def apply_maps(maps: Sequence[RowMap], X: Matrix) -> Matrix:
     for row_map in maps:
         X = row_map(X)
     return X
-
-
-def reduction(X: Matrix, random: np.random.RandomState) -> tuple[Affine, ...]:
-    """No map if the rows are narrow enough to be made dense; else one onto their main directions."""
-    if X.shape[1] <= MOST_DENSE_FEATURES:
-        return ()
-    _, _, directions = randomized_svd(X, min(REDUCED_FEATURES, X.shape[0]), n_iter=2, random_state=random)
-    return (Affine(directions.T),)
 
 
 def fit_classifier(
@@ -165,8 +150,12 @@ class Remedy(ProbabilisticClassifier):
         X = sparse.csr_array(problem.X) if sparse.issparse(problem.X) else problem.X
         self.feature_scale_ = units_of(X, problem.is_known)
         X = scale(X, self.feature_scale_)
-        self._reduction: tuple[RowMap, ...] = reduction(X, random) if self.MAPS_ROWS else ()
+        self._reduction: tuple[RowMap, ...] = ()
         if self.MAPS_ROWS:
+            if X.shape[1] > MOST_DENSE_FEATURES:
+                count = min(REDUCED_FEATURES, X.shape[0])
+                _, _, directions = randomized_svd(X, count, n_iter=2, random_state=random)
+                self._reduction = (Affine(directions.T),)
             X = dense(apply_maps(self._reduction, X))
         self.source_rows_ = problem.source_rows
         self._unmapped_sources = X[self.source_rows_]

@@ -59,9 +59,9 @@ def density_ratios(
 ) -> np.ndarray:
     """Estimate p_target / p_source for each of the sources' rows, up to a common factor."""
     X = stack([sources, target])
-    in_target = (np.arange(X.shape[0]) >= sources.shape[0]).astype(int)
+    in_target = np.repeat([0, 1], [sources.shape[0], target.shape[0]])
     landmarks = Nystroem.of(X, random) if curved else None
-    chances = fit_classifier(X, in_target, 2, landmarks=landmarks).scores(sources).clip(1e-12)
+    chances = fit_classifier(X, in_target, 2, landmarks=landmarks).scores(sources).clip(FLOOR)
     return chances[:, 1] / chances[:, 0]
 
 
@@ -115,7 +115,7 @@ def _calibration(probabilities: np.ndarray, codes: np.ndarray) -> tuple[float, n
         return change @ change / 2 - (truth * fitted).sum(), gradient + change
 
     values = minimize(loss, unchanged, jac=True, bounds=[(0, None)] + [(None, None)] * n_classes).x
-    return float(values[0]), values[1:]
+    return values[0], values[1:]
 
 
 def em_shares(probabilities: np.ndarray, source_shares: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:
@@ -127,7 +127,7 @@ def em_shares(probabilities: np.ndarray, source_shares: np.ndarray) -> Iterator[
     shares = source_shares
     for _ in range(MOST_EM_STEPS):
         evidence = likelihoods @ shares
-        yield shares, float(-np.log(evidence).mean())
+        yield shares, -np.log(evidence).mean()
         before = shares
         shares = shares * (likelihoods / evidence[:, None]).mean(axis=0)
         if np.abs(shares - before).max() < TOLERANCE:

@@ -11,13 +11,7 @@ from tlcore.methods.pooled import fit_pooled
 from tlcore.methods.shared.linear import fit_logistic
 from tlcore.methods.shared.neighbours import FAR, Graph, Smoothing
 from tlcore.methods.shared.problem import UNLABELLED, Matrix, Problem
-from tlcore.methods.shared.scaling import (
-    Directions,
-    Scaled,
-    are_histograms,
-    scale_to_fit,
-    units_of,
-)
+from tlcore.methods.shared.scaling import Directions, Scaled, are_histograms, scale_to_fit, units_of
 from tlcore.methods.shared.shares import (
     HeldShares,
     asks_for_estimate,
@@ -65,7 +59,7 @@ class SelfTraining(ProbabilisticClassifier):
         units = units_of(problem.X, labelled)
         X = scale_to_fit(problem.X, units)
         C = self.C or (CLOSE_FIT if are_histograms(problem.X) else 1)
-        is_open = ~labelled[target]
+        is_open = problem.is_open
         codes = problem.codes
         weights = np.ones(len(labelled))
         for iteration in range(self.rounds + 1):
@@ -73,7 +67,7 @@ class SelfTraining(ProbabilisticClassifier):
             self._stored = Scaled(
                 units, fit_logistic(X[rows], codes[rows], problem.n_classes, C, weights[rows])
             )
-            scores = self._scores(problem.X[target])
+            scores = self._scores(problem.target_X)
             is_last = iteration == self.rounds or not is_open.any()
             yield Step(
                 phase=TRAIN,
@@ -85,7 +79,9 @@ class SelfTraining(ProbabilisticClassifier):
             if is_last:
                 return
             codes = problem.codes.copy()
-            codes[target[is_open]] = _surest(scores[is_open], self.last_share * (iteration + 1) / self.rounds)
+            codes[problem.open_rows] = _surest(
+                scores[is_open], self.last_share * (iteration + 1) / self.rounds
+            )
             weights[target] = max(1, len(problem.source_rows) / len(target))
 
 

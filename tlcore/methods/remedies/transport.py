@@ -50,13 +50,13 @@ class Sinkhorn:
 
     @property
     def misplaced_mass(self) -> float:
-        return float(np.abs(self.received - 1 / len(self.target)).sum() / 2)
+        return np.abs(self.received - 1 / len(self.target)).sum() / 2
 
     @property
     def dual(self) -> float:
         """The dual objective. Each iteration raises it, up to the plan's cost and its entropy penalty."""
         logs = np.log(self.row_scales).mean() + np.log(self.column_scales).mean() + np.log(self.kernel.size)
-        return float(self.least_cost + self.blur * logs)
+        return self.least_cost + self.blur * logs
 
     @property
     def plan(self) -> np.ndarray:

@@ -151,8 +151,8 @@ def unlike_sources(sources: Matrix, target: Matrix) -> list[Note]:
 def coverage(sources: Matrix, target: Matrix) -> float:
     """The share of the target's words that the sources use; or of its rows that lie near a source row."""
     if are_word_counts(sources):
-        weights = np.asarray(abs(target).sum(axis=0)).ravel()
-        return float(weights[np.asarray(sources.sum(axis=0)).ravel() > 0].sum() / max(weights.sum(), 1e-12))
+        weights = np.ravel(abs(target).sum(axis=0))
+        return float(weights[np.ravel(sources.sum(axis=0)) > 0].sum() / max(weights.sum(), 1e-12))
     units = units_of(sources)
     known, new = (
         scale(sample_rows(X, rows, np.random.default_rng(0)), units)

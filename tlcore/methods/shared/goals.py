@@ -40,7 +40,10 @@ class Goal:
         if self.name == BALANCED_ACCURACY:
             return replace(self, weights=1 / np.maximum(probabilities.mean(axis=0), TINY))
         # The best F1 flags the rows whose probability is over half of it (Lipton and others, 2014).
-        threshold = max(_best_expected_f1(probabilities[:, self.positive]) / 2, TINY)
+        found = np.sort(probabilities[:, self.positive])[::-1].cumsum()  # by flagging the 1, 2, 3... surest
+        flagged = np.arange(1, len(found) + 1)
+        expected_f1 = 2 * found / (flagged + found[-1])
+        threshold = max(expected_f1.max() / 2, TINY)
         is_positive = np.arange(probabilities.shape[1]) == self.positive
         return replace(self, weights=np.where(is_positive, ((1 - threshold) / threshold) ** self.reach, 1.0))
 
@@ -65,10 +68,3 @@ class Goal:
 
 
 HIGHEST_WINS = Goal()
-
-
-def _best_expected_f1(probabilities: np.ndarray) -> float:
-    """Find the highest F1 to expect of flagging the 1, 2, 3... rows that most probably have a class."""
-    found = np.sort(probabilities)[::-1].cumsum()
-    flagged = np.arange(1, len(found) + 1)
-    return np.max(2 * found / (flagged + found[-1]))

@@ -72,7 +72,7 @@ class Graph:
             return 1.0
         between = members.T @ (self.links @ members)
         staying = np.diag(between) / np.maximum(between.sum(axis=1), 1e-12)
-        return float((1 - staying).sum() / (len(staying) - 1))
+        return (1 - staying).sum() / (len(staying) - 1)
 
 
 @stored("smoothing")
@@ -99,7 +99,7 @@ class Smoothing:
 
     def memberships(self, X: Matrix, probabilities: np.ndarray) -> np.ndarray:
         """Smoothing draws the scores together, so they are stretched to a spread of 1."""
-        spread = max(float(self.values.std(axis=0).mean()), 0.01)
+        spread = max(self.values.std(axis=0).mean(), 0.01)
         return softmax(self.scores(X, probabilities) / spread, axis=1)
 
 

@@ -69,14 +69,19 @@ class Problem:
         return np.flatnonzero(self.is_known)
 
     @property
+    def is_open(self) -> np.ndarray:
+        """Which of the target's rows have no outcome, and so are to be predicted."""
+        return ~self.is_known[self.target_rows]
+
+    @property
     def given_rows(self) -> np.ndarray:
         """The target's rows that have an outcome."""
-        return self.target_rows[self.is_known[self.target_rows]]
+        return self.target_rows[~self.is_open]
 
     @property
     def open_rows(self) -> np.ndarray:
         """The target's rows that have no outcome."""
-        return self.target_rows[~self.is_known[self.target_rows]]
+        return self.target_rows[self.is_open]
 
     @property
     def target_codes(self) -> np.ndarray:
@@ -91,6 +96,14 @@ class Problem:
         return np.concatenate([np.empty(0, dtype=np.intp), *self.sources.values()])
 
     @property
+    def source_numbers(self) -> np.ndarray:
+        """For each row the number of its source, from 1, or 0 if it is in none."""
+        numbers = np.zeros(len(self.y), dtype=int)
+        for number, rows in enumerate(self.sources.values(), start=1):
+            numbers[rows] = number
+        return numbers
+
+    @property
     def size(self) -> "Size":
         sources = {name: len(rows) for name, rows in self.sources.items()}
         target = len(self.target_rows), len(self.given_rows)
@@ -102,7 +115,7 @@ class Problem:
 
     def with_given_labels(self, membership: np.ndarray) -> np.ndarray:
         """Copy the target's rows x classes, with each labelled row wholly in its class."""
-        return np.where(self.is_known[self.target_rows, None], self.one_hot(self.target_rows), membership)
+        return np.where(self.is_open[:, None], membership, self.one_hot(self.target_rows))
 
     def part(self, sources: Mapping[Any, np.ndarray], target: np.ndarray, hidden: Any = ()) -> "Problem":
         """Recast some rows, in their order, as a problem of their own, without the outcomes of `hidden`.
@@ -184,7 +197,7 @@ def make_problem(X: Matrix, y: Any, domains: Any, target: Any, known_classes: Se
 def make_value_problem(X: Matrix, y: Any, domains: Any, target: Any) -> Problem:
     values = as_values(y, X.shape[0])
     problem = Problem(X, np.empty(0), values, *split_domains(~np.isnan(values), domains, target))
-    known = values[problem.known_rows]
+    known = values[problem.is_known]
     if len(problem.source_rows) < 2:
         raise InputError("The sources have only 1 sample with a value, and need at least two.", "sources")
     if known.min() == known.max():
@@ -221,8 +234,13 @@ def split_domains(
     if target is None:
         in_target = np.ones(n_rows, dtype=bool) if labelled.all() else ~labelled
         in_source = labelled
+    elif domains is None:
+        raise InputError(
+            f"The target is {target!r}, so fit needs `domains`: a name for each row. {CROSS_VALIDATING}",
+            "target",
+        )
     else:
-        in_target = _named_target(names, target, has_domains=domains is not None)
+        in_target = _named_target(names, target)
         in_source = labelled & ~in_target
     if needs_sources and not in_source.any():
         raise InputError("There is no source: no row outside the target has a label.", "sources")
@@ -263,12 +281,7 @@ def checked_weights(given: Any, names: Sequence[Any], setting: str) -> np.ndarra
     return weights.astype(float)
 
 
-def _named_target(names: np.ndarray, target: Any, has_domains: bool) -> np.ndarray:
-    if not has_domains:
-        raise InputError(
-            f"The target is {target!r}, so fit needs `domains`: a name for each row. {CROSS_VALIDATING}",
-            "target",
-        )
+def _named_target(names: np.ndarray, target: Any) -> np.ndarray:
     in_target = names.astype(object) == target
     if not in_target.any():
         known = ", ".join(repr(name) for name in pd.unique(names)[:20].tolist())

@@ -30,7 +30,7 @@ def are_histograms(X: Matrix) -> bool:
     """True of word counts and pixels. False of signed features, a few columns, or columns in mixed units."""
     if X.min() < 0 or (X.shape[1] < FEWEST_BINS and not _is_mostly_zero(X)):
         return False
-    return bool(np.square(np.asarray(normalize(X).mean(axis=0))).sum() < PARALLEL)
+    return bool(np.square(normalize(X).mean(axis=0)).sum() < PARALLEL)
 
 
 def are_word_counts(X: Matrix) -> bool:

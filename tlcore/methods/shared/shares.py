@@ -13,7 +13,7 @@ from tlcore.methods.shared.problem import UNLABELLED, Problem, checked_weights
 from tlcore.notes import Note
 from tlcore.parameters import Parameter
 
-FLOOR = 1e-100
+FLOOR = 1e-100  # of a probability: 0 has no logarithm, and no multiplication could make it grow again
 ROUNDS = 20
 SLACK = 0.002  # of the rows, by which a class may miss its share
 CLASS_PRIOR = Parameter(
@@ -50,7 +50,8 @@ class HeldShares:
 
     def hold(self, membership: np.ndarray) -> np.ndarray:
         """Scale each class so that it wins its share of the target, and each row to sum to 1."""
-        return softmax(logarithms(membership) + self.offsets(logarithms(membership)), axis=1)
+        logs = logarithms(membership)
+        return softmax(logs + self.offsets(logs), axis=1)
 
     def offsets(self, scores: np.ndarray) -> np.ndarray:
         """Find what to add to each class's scores on the target so that it wins its share.
@@ -108,7 +109,7 @@ def fit_mixture(scores: np.ndarray) -> tuple[np.ndarray, float]:
         if np.abs(membership - previous).max() < TOLERANCE:
             break
     spread = np.trace(precision - identity) + np.linalg.slogdet(covariance)[1]
-    return logs.argmax(axis=1), float(logsumexp(logs, axis=1).mean() - spread / 2)
+    return logs.argmax(axis=1), logsumexp(logs, axis=1).mean() - spread / 2
 
 
 def counted_shares(codes: np.ndarray, n_classes: int) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Gradient-boosted trees for classes or numbers. scikit-learn fits them, and they are kept as arrays."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -13,7 +13,7 @@ from sklearn.feature_selection import f_classif, f_regression
 from threadpoolctl import ThreadpoolController
 
 from tlcore.methods.shared.compiled import kernel
-from tlcore.methods.shared.problem import CATEGORY, Block, Matrix, Problem
+from tlcore.methods.shared.problem import CATEGORY, Matrix, Problem
 from tlcore.methods.shared.scaling import dense
 from tlcore.methods.shared.stored import stored
 
@@ -36,10 +36,12 @@ class CategoryCodes:
     numbers: np.ndarray  # columns of X
 
     @classmethod
-    def of(cls, n_features: int, blocks: Sequence[Block]) -> "CategoryCodes":
-        categories = tuple(b.features for b in blocks if b.kind == CATEGORY and len(b.features) <= MOST_CODES)
+    def of(cls, problem: Problem) -> "CategoryCodes":
+        categories = tuple(
+            b.features for b in problem.blocks if b.kind == CATEGORY and len(b.features) <= MOST_CODES
+        )
         return cls(
-            categories, np.setdiff1d(np.arange(n_features), [at for each in categories for at in each])
+            categories, np.setdiff1d(range(problem.X.shape[1]), [at for each in categories for at in each])
         )
 
     def __call__(self, X: Matrix) -> np.ndarray:
@@ -127,13 +129,13 @@ def fit_trees(
     """Fit trees to the rows that have an outcome."""
     X = problem.X[problem.known_rows]
     y = problem.y[problem.known_rows]
-    codes = CategoryCodes.of(X.shape[1], problem.blocks)
+    codes = CategoryCodes.of(problem)
     booster_class = HistGradientBoostingClassifier if problem.n_classes else HistGradientBoostingRegressor
     booster = booster_class(
         max_iter=rounds,
         learning_rate=learning_rate,
         max_leaf_nodes=leaves,
-        min_samples_leaf=int(np.clip(len(y) // 25, 2, 20)),
+        min_samples_leaf=np.clip(len(y) // 25, 2, 20),
         l2_regularization=1.0,
         max_features=0.5,
         early_stopping=False,

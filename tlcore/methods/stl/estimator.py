@@ -11,7 +11,7 @@ from tlcore.methods.ranking.base import THRESHOLD, FeedbackSize, RecommenderBase
 from tlcore.methods.ranking.feedback import UNKNOWN, Feedback, out_of_reach
 from tlcore.methods.ranking.lists import Lists, best_items
 from tlcore.methods.steps import TRAIN, Step, with_settings
-from tlcore.methods.stl import optimality, tuning
+from tlcore.methods.stl import tuning
 from tlcore.methods.stl.kernels import Factors
 from tlcore.methods.stl.training import Schedule, Training, likely_positive
 from tlcore.parameters import Parameter
@@ -117,8 +117,9 @@ class SelfTransferLearning(RecommenderBase):
     def factors_(self) -> Factors:
         check_is_fitted(self)
         mean, user_bias, item_bias, *padded = self._training.factors
-        U, V, W = (rows[..., : self._training.n_factors] for rows in padded)
-        return Factors(mean, user_bias, item_bias, U, V, W)
+        return Factors(
+            mean, user_bias, item_bias, *(rows[..., : self._training.n_factors] for rows in padded)
+        )
 
     @property
     def likely_positive_(self) -> pd.DataFrame:
@@ -178,7 +179,7 @@ class SelfTransferLearning(RecommenderBase):
                 iteration=iteration,
                 objective=objective,
                 progress=iteration / total,
-                inspect=partial(optimality.readings, self._training, schedule.reg, round_),
+                inspect=partial(self._training.readings, schedule.reg, round_),
                 metrics={
                     "round": round_,
                     "epoch": epoch,
