@@ -14,7 +14,7 @@ FOLDER = Path(__file__).parents[2] / "docs" / "homework"
 PAPERS = {  # the lab's key and class, and a chart that only that paper has
     "psf-mstl": ("psf", tlcore.PlainPSFMSTL, "subsets"),
     "dam": ("dam", tlcore.DomainAdaptationMachine, "weights"),
-    "stl": ("stl", tlcore.SelfTransferLearning, "picks"),
+    "stl": ("stl", tlcore.SelfTransferLearning, "likely_positive"),
 }
 
 

@@ -57,7 +57,7 @@ def test_a_rerun_that_fails_is_not_tried_again_and_again():
 
 
 def test_five_charts_come_first_and_the_rest_is_one_click_away():
-    for page, query, count in [("power_set", TEXT, 9), ("adaptation_machine", {"data": "toy"}, 8)]:
+    for page, query, count in [("power_set", TEXT, 10), ("adaptation_machine", {"data": "toy"}, 8)]:
         tab = Tab(page, **query, view="Reproduce").finish()
         assert len(tab.charts) == 5
         assert len(tab.charts | tab.more_charts) == count

@@ -187,18 +187,22 @@ def _subset_chart(frame: Frame, measure: str) -> Figure:
 def more_figures(frame: Frame) -> Figures:
     if "joint" not in frame.row:
         return {}
+    score = title_of(classifier.measure_of(frame.run))
     raw = step_chart(
         frame, "Raw objective (Eq. 5)", [curve("This run", frame.history, "objective")], "Squared error"
     )
     return {
         "map": classifier.class_map(frame),
+        "joint": _by_subset(frame, "joint", "Subsets within the joint model", score, ".1~%"),
         "flips": step_chart(frame, "Labels flipped a step", with_pinned(frame, "flips"), "Target rows"),
-        "subset_objectives": _subset_objectives(frame),
+        "subset_objectives": _by_subset(
+            frame, "subset_objectives", "Objective of each subset", "Squared error"
+        ),
         "raw_objective": None if objective_of(frame.history) == "objective" else raw,
     }
 
 
-def _subset_objectives(frame: Frame) -> Figure:
+def _by_subset(frame: Frame, column: str, title: str, y_title: str, y_format: str = "") -> Figure:
     """Draw a line for each subset. A single source has its domain's colour, and all together the method's."""
     sources = frame.facts.sources
     colours = {(name,): tint for name, tint in classifier.domain_colours(frame.run).items()}
@@ -207,7 +211,7 @@ def _subset_objectives(frame: Frame) -> Figure:
         Line(
             initials(subset, sources),
             [row["iteration"] for row in frame.history],
-            [row["subset_objectives"][index] for row in frame.history],
+            [row[column][index] for row in frame.history],
             colours.get(tuple(subset), colour(index + 1)),
             "solid" if tuple(subset) in colours else "dot",
             1.8,
@@ -215,7 +219,7 @@ def _subset_objectives(frame: Frame) -> Figure:
         )
         for index, subset in enumerate(frame.facts.subsets[:MOST_CURVES])
     ]
-    chart = step_chart(frame, "Objective of each subset", lines, "Squared error")
+    chart = step_chart(frame, title, lines, y_title, y_format=y_format)
     return chart.update_layout(showlegend=len(lines) <= MOST_NAMES)  # hovering still names each line
 
 
