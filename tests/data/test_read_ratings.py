@@ -30,7 +30,7 @@ def test_ids_are_distinct_and_exact_through_to_the_export():
 def test_ids_that_a_spreadsheet_touched():
     data = read_ratings(table("user,item,rating\n196.0, a ,4\n22.0,A,3\n"), table("user,item\n196,A\n"))
     assert pairs(data.ratings) == [("196", "a"), ("22", "A")] and pairs(data.unlabeled) == [("196", "A")]
-    assert noted(data, "whole-ids") and noted(data, "ids-differ-in-case")
+    assert noted(data, "whole-ids")
     assert refusal(r"line 3: '1.23457E\+18'", table("user,item,rating\n1,a,4\n1.23457E+18,a,3\n")) == "user"
 
 
@@ -78,7 +78,7 @@ def test_titles_are_matched_by_id():
     read, titles = table(ratings()), table("year,name,code\n1995,Heat,100\n1996,Fargo,101\n", "films.csv")
     assert refusal("No item of the ratings has a title in films.csv", read, None, titles) == "title_item"
     data = read_ratings(read, None, titles, RatingColumns(title_item="code"))
-    assert data.titles == {"100": "Heat", "101": "Fargo"} and noted(data, "untitled", "5")
+    assert data.titles == {"100": "Heat", "101": "Fargo"}
 
 
 def test_names_beat_order_and_ids_beat_names():

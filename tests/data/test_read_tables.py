@@ -1,6 +1,7 @@
 import io
 import pickle
 import zipfile
+from unittest.mock import Mock
 
 import pandas as pd
 import pyarrow as pa
@@ -8,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.data.saving import noted, ratings, reviews, rows_of, table, workbook
-from tlcore.data.readers import TableOptions, formats, read_table
+from tlcore.data.readers import TableOptions, files, read_table
 from tlcore.data.readers import table as limits
 from tlcore.errors import InputError
 from tlcore.features.cells import read_numbers
@@ -177,6 +178,15 @@ def test_a_sheet_can_be_chosen():
     assert refusal("sheets are: 'first', 'second'", content, sheet="third") == "sheet"
 
 
+def test_all_sheets_of_a_workbook_come_from_one_parse(monkeypatch):
+    content = workbook(first=rows_of(ratings()), blank=[], second=[["label"], ["'=a"]])
+    monkeypatch.setattr(pd, "read_excel", parse := Mock(wraps=pd.read_excel))
+    first, second = files.read_sheets(content, "data.xlsx")
+    assert first.columns == list(ratings()) and second.frame["label"].tolist() == ["=a"]
+    assert second.where(0) == "data.xlsx, sheet 'second', row 2" and not first.notes + second.notes
+    assert parse.call_count == 1
+
+
 def test_json_lines_keep_long_ids_and_mixed_types():
     read = table('{"id": 12345678901234567890123, "x": null}\n\n{"id": "007", "y": true}\n', "data.jsonl")
     assert rows_of(read.frame) == [["id", "x", "y"], ["12345678901234567890123", "", ""], ["007", "", "true"]]
@@ -224,7 +234,7 @@ def test_limits_on_size_columns_and_cells(monkeypatch):
 
 
 def test_a_workbook_is_measured_before_it_is_unpacked(monkeypatch):
-    monkeypatch.setattr(formats, "MAX_WORKBOOK_BYTES", limits.MEGABYTE)
+    monkeypatch.setattr(files, "MAX_WORKBOOK_BYTES", limits.MEGABYTE)
     content = io.BytesIO(workbook(data=rows_of(ratings())))
     with zipfile.ZipFile(content, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/large.xml", " " * limits.MEGABYTE)
@@ -232,7 +242,7 @@ def test_a_workbook_is_measured_before_it_is_unpacked(monkeypatch):
 
 
 def test_parquet_counts_each_copy_of_a_repeated_text(monkeypatch):
-    monkeypatch.setattr(formats, "MAX_PARQUET_BYTES", limits.MEGABYTE)
+    monkeypatch.setattr(files, "MAX_PARQUET_BYTES", limits.MEGABYTE)
     content = io.BytesIO()
     pq.write_table(pa.table({"text": ["word " * 400] * 1000}), content)
     assert len(content.getvalue()) < 20_000

@@ -35,7 +35,11 @@ class _Commands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f"tlcore.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+        return _command(cmd_name) if cmd_name in COMMANDS else None
+
+
+def _command(name: str) -> click.Command:
+    return getattr(import_module(f"tlcore.cli.{name}"), name)
 
 
 @click.group(
@@ -60,6 +64,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 def _hint(name: str, setting: str | None) -> str:
-    command = _tlcore.get_command(click.Context(_tlcore), name)
-    options = [each for each in command.params if isinstance(each, click.Option)] if command else []
+    options = [each for each in _command(name).params if isinstance(each, click.Option)]
     return next((f" (See {option.opts[0]}.)" for option in options if option.name == setting), "")

@@ -121,11 +121,9 @@ def _holds_labels(path: Path, column: str, is_reviewed: bool = False) -> InputEr
 
 
 def _is_model(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return TREE in archive.namelist()
-    except (OSError, zipfile.BadZipFile):
-        return False
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return TREE in archive.namelist()
+    return False
 
 
 def _is_predictions(path: Path) -> bool:
@@ -136,9 +134,8 @@ def _is_predictions(path: Path) -> bool:
 def _header(path: Path) -> list[str]:
     """Read a CSV file's header, without the cost of reading the rest."""
     try:
-        with path.open("rb") as file:
-            return read_sheets(file.readline() + b"-", path.name)[0].columns
-    except (OSError, InputError, IndexError):
+        return read_sheets(_first_line(path) + b"-", path.name)[0].columns
+    except (InputError, IndexError):
         return []
 
 
@@ -146,15 +143,16 @@ def _tables(path: Path) -> list[Table]:
     try:
         return read_sheets(file_content(path), path.name)
     except (OSError, InputError) as error:
-        if _mentions_labels(path) and not _is_predictions(path):  # a slip in one line must not cost the rest
+        header = _first_line(path).replace(b"\0", b"").lower()  # UTF-16 too
+        if b"label" in header and not _is_predictions(path):  # a slip in one line must not cost the rest
             raise InputError(f"{path} may hold labels, which would be lost. Name another file.") from error
         return []
 
 
-def _mentions_labels(path: Path) -> bool:
+def _first_line(path: Path) -> bytes:
     with suppress(OSError), path.open("rb") as file:
-        return b"label" in file.readline().replace(b"\0", b"").lower()  # UTF-16 too
-    return False
+        return file.readline()
+    return b""
 
 
 def _filled(rows: pd.DataFrame, column: str) -> pd.Series:

@@ -32,7 +32,7 @@ from tlcore.progress import report
 
 AUTO = "auto"  # the command's name for the default recommender
 RECOMMENDERS = known_methods(RecommenderBase)
-PARAMETERS = {n: p for each in reversed(RECOMMENDERS.values()) for n, p in each.estimator.PARAMETERS.items()}
+PARAMETERS = options.method_parameters(RecommenderBase)
 SPLIT = {name: each for name, each in RATING_SPLIT.items() if name != "top"}
 ROLES = [role.name for role in fields(RatingColumns) if role.name != "read_as"]
 TOP = 10

@@ -55,10 +55,8 @@ def _print(report: ShiftReport) -> None:
     click.echo("\n\n".join(textwrap.fill(paragraph, 100) for paragraph in report.paragraphs))
     tables = [report.sources, report.shifted_columns.head(PRINTED_COLUMNS)]
     if report.shares:
-        shares = pd.DataFrame(
-            {"In the sources": report.shares.sources, "Estimated in the target": report.shares.target}
-        )
-        tables.append(shares.rename_axis("Class").reset_index())
+        shares = {"In the sources": report.shares.sources, "Estimated in the target": report.shares.target}
+        tables.append(pd.DataFrame(shares).reset_index(names="Class"))
     for table in tables:
         if not table.empty:
             text = table.rename(columns=HEADINGS).to_string(

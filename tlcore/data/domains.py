@@ -72,6 +72,7 @@ class DomainSet:
         return np.zeros(len(self.labels), dtype=bool) if self.neutral is None else self.neutral
 
     def take(self, rows: np.ndarray) -> Self:
+        """Copy it with only the rows that are listed, or marked."""
         return replace(
             self,
             raw=self.raw.iloc[rows] if isinstance(self.raw, pd.DataFrame) else self.raw[rows],
@@ -153,8 +154,9 @@ def make_task(
     if first_class_share is not None:
         target_rows = target_rows[~data.is_neutral[target_rows]]
         target_rows = target_rows[_skewed(data.labels[target_rows], first_class_share, random)]
-    source_rows = np.flatnonzero(pd.Index(data.domains).isin(sources) & ~data.is_neutral)
-    data = data.take(np.union1d(source_rows, target_rows))
+    is_kept = pd.Index(data.domains).isin(sources) & ~data.is_neutral
+    is_kept[target_rows] = True
+    data = data.take(is_kept)
 
     notes = Notes(data.notes)
     in_target = data.domains == target
@@ -189,10 +191,10 @@ def _is_complete(outcomes: np.ndarray, noun: str, notes: Notes) -> bool:
 def default_target(data: DomainSet) -> str:
     """Pick the least labelled domain; among equals, the last."""
     labels = pd.Series(data.labels, dtype="str")
-    is_blank = labels.isna() | labels.isin(list(filter(is_marker, labels.dropna().unique())))
+    is_blank = labels.isna() | labels.isin(filter(is_marker, labels.dropna().unique()))
     only_markers = is_blank.groupby(data.domains, sort=False).all()
     unlabelled = (labels.isna() & ~data.is_neutral).groupby(data.domains, sort=False).mean()
-    return str(unlabelled.mask(only_markers, 1.0)[::-1].idxmax())
+    return unlabelled.mask(only_markers, 1.0)[::-1].idxmax()
 
 
 def labelled_domains(data: DomainSet) -> list[str]:
@@ -258,7 +260,7 @@ def _skewed(labels: np.ndarray, share: float, random: np.random.Generator) -> np
     rest = random.permutation(np.flatnonzero(~is_first))
     total = min(len(first) / share, len(rest) / (1 - share))
     kept = [first[: max(1, round(total * share))], rest[: max(1, round(total * (1 - share)))]]
-    return np.sort(np.concatenate(kept))
+    return np.concatenate(kept)
 
 
 def _few_of_each_class(labels: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
@@ -308,16 +310,16 @@ def make_value_task(
 ) -> DomainTask:
     """Make a task. A target with all its values has them held out, but for `target_values`."""
     target, sources = _chosen_domains(data, target, sources)
-    data = data.take(np.flatnonzero(pd.Index(data.domains).isin([*sources, target])))
+    data = data.take(pd.Index(data.domains).isin([*sources, target]))
     rows = np.flatnonzero(data.domains == target)
     values = data.labels.copy()
-    truth = np.full(len(rows), np.nan)
+    truth = np.full(len(values), np.nan)
     notes = Notes(data.notes)
     if _is_complete(values[rows], "value", notes):
         if target_values >= len(rows):
             message = f"{target_values} values leave no target row to score. Give fewer."
             raise InputError(message, "target_values")
-        hidden = np.random.default_rng(seed).permutation(len(rows))[target_values:]
-        truth[hidden] = values[rows[hidden]]
-        values[rows[hidden]] = np.nan
-    return DomainTask(replace(data, labels=values, notes=tuple(notes)), sources, target, truth)
+        hidden = np.random.default_rng(seed).permutation(rows)[target_values:]
+        truth[hidden] = values[hidden]
+        values[hidden] = np.nan
+    return DomainTask(replace(data, labels=values, notes=tuple(notes)), sources, target, truth[rows])

@@ -52,11 +52,11 @@ def _escaped(cells: pa.Array) -> pa.Array:
 
 
 def unescaped(cells: pd.Series) -> pd.Series:
-    """Take off the apostrophes that `to_csv` added."""
+    """Take off the apostrophes that `to_csv` added, also after a spreadsheet has saved them."""
     if not cells.str.startswith("'").any():
         return cells
     rest = cells.str[1:]
-    return cells.mask(cells.str.startswith("'") & _is_formula(pa.array(rest.fillna(""))), rest)
+    return cells.mask(cells.str.startswith("'") & _is_formula(pa.array(rest)), rest)
 
 
 def _is_formula(cells: pa.Array) -> np.ndarray:

@@ -11,12 +11,7 @@ from cachetools import LRUCache, cached
 from PIL import Image
 
 from tlcore.data.domains import DomainSet
-from tlcore.data.readers.archives import (
-    File,
-    Source,
-    is_picture_file,
-    open_files,
-)
+from tlcore.data.readers.archives import File, Source, is_picture_file, open_files
 from tlcore.data.readers.labels import merge_spellings
 from tlcore.data.readers.table import MAX_CLASSES, MAX_DOMAINS, MEGABYTE
 from tlcore.errors import InputError
@@ -160,7 +155,7 @@ def _check_amounts(
     unit: int,
     unit_name: str,
 ) -> None:
-    amounts = np.array([amount_of(file) for file in files])
+    amounts = np.array(list(map(amount_of, files)))
     if amounts.max() > each:
         raise InputError(
             f"{files[int(amounts.argmax())].name!r} is over the limit of {each // unit:,} {unit_name} a "

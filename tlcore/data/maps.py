@@ -6,13 +6,13 @@ from sklearn.decomposition import KernelPCA
 from sklearn.preprocessing import normalize
 
 from tlcore.methods.shared.problem import Matrix
-from tlcore.methods.shared.scaling import are_histograms, standard_deviations
+from tlcore.methods.shared.scaling import are_histograms, dense, standard_deviations
 
 
 def map_rows(X: Matrix) -> np.ndarray:
     """Project a thousand rows or so on their two main directions. Two features are their own map."""
     if X.shape[1] == 2:
-        return X.toarray() if sparse.issparse(X) else np.asarray(X)
+        return dense(X)
     if X.shape[0] < 2:
         return np.zeros((X.shape[0], 2))
     # Histograms are compared by direction, and measurements in standard deviations.

@@ -27,20 +27,21 @@ def load_surf(*, seed: int = 0) -> DomainSet:
     """Load the square roots of the counts, in rows of length 1. The seed changes nothing."""
     folder = SURF_FILE.path()
     counts = []
-    labels = []
-    for name in _SURF_NAMES.values():
+    labels = {}
+    for domain, name in _SURF_NAMES.items():
         with reading(path := folder / f"{name}_SURF_L10.mat"):
             content = loadmat(path)
             counts.append(content["fts"].astype(float))
-            labels.append(np.array(OFFICE_CLASSES, dtype=object)[content["labels"].ravel().astype(int) - 1])
+            labels[domain] = pd.Series(np.take(OFFICE_CLASSES, content["labels"].ravel().astype(int) - 1))
     with reading(folder):
         X = normalize(np.sqrt(np.vstack(counts)))
+    rows = pd.concat(labels, names=["domain", "image"]).reset_index(name="label")
     return DomainSet(
         "Office-Caltech10, SURF",
         X,
-        np.concatenate(labels),
-        np.repeat(list(_SURF_NAMES), [len(each) for each in labels]).astype(object),
-        pd.DataFrame({"image": np.concatenate([np.arange(len(each)) for each in labels])}),
+        rows.pop("label").to_numpy(object),
+        rows.pop("domain").to_numpy(object),
+        rows,
         AsGiven(names=[f"visual word {number + 1}" for number in range(X.shape[1])]),
     )
 

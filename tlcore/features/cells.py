@@ -44,7 +44,7 @@ def as_table(X: Any) -> pd.DataFrame:
         X = X.to_frame("text" if X.name is None else X.name)
     elif not isinstance(X, pd.DataFrame):
         X = pd.DataFrame({"text": list(X)}) if is_texts(X) else pd.DataFrame(X).infer_objects()
-    table = X.set_axis([str(name) for name in X.columns], axis=1).reset_index(drop=True)
+    table = X.set_axis(X.columns.map(str), axis=1).reset_index(drop=True)
     if table.columns.has_duplicates:
         raise InputError(f"Two columns are called {table.columns[table.columns.duplicated()][0]!r}.")
     if table.empty:
@@ -61,10 +61,9 @@ def stacked(table: pd.DataFrame) -> pa.ChunkedArray:
     """Chain all columns as text, since pandas is slow to handle thousands of them in turn."""
     chunks: list[pa.Array] = []
     for _, cells in table.items():
-        texts = pa.array((cells if isinstance(cells.dtype, pd.StringDtype) else cells.astype("str")).array)
-        chunks += texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]
-    text = pa.large_string()
-    return pa.chunked_array([chunk if chunk.type == text else chunk.cast(text) for chunk in chunks], text)
+        texts = cells if isinstance(cells.dtype, pd.StringDtype) else cells.astype("str")
+        chunks += pa.chunked_array(pa.array(texts.array, pa.large_string())).chunks
+    return pa.chunked_array(chunks, pa.large_string())
 
 
 def sampled(count: int) -> np.ndarray:
@@ -116,7 +115,7 @@ def _readings(cells: pd.Series) -> tuple[np.ndarray, np.ndarray]:
 
 def _hours(cells: pd.Series) -> np.ndarray:
     """Read times of day and durations, such as 9:41 pm and 1:05:30. NaN for any other cell."""
-    is_time = cells.str.fullmatch(_TIME).to_numpy(bool)
+    is_time = cells.str.fullmatch(_TIME)
     parts = cells[is_time].str.lower().str.extract(_TIME)
     hour, minute, second = parts[[0, 1, 2]].astype(float).fillna(0).to_numpy().T
     hours = np.full(len(cells), np.nan)
@@ -130,7 +129,7 @@ def _matching(texts: pa.Array, pattern: str) -> pa.Array:
 
 
 def _floats(texts: pa.Array) -> np.ndarray:
-    return np.array(texts.cast(pa.float64()).to_numpy(zero_copy_only=False))
+    return np.array(texts.cast(pa.float64()))
 
 
 def plain_numbers(cells: pd.Series) -> np.ndarray | None:
@@ -189,7 +188,7 @@ def read_numbers(cells: pd.Series, origin: Origin, setting: str, advice: str) ->
     if (faults := ~(np.abs(values) <= LARGEST) & texts.notna().to_numpy()).any():
         place = origin.first_of(cells, faults[codes])
         raise InputError(f"{place} is not a finite number, or is too large. {advice}", setting)
-    unclear = np.isfinite(point) & np.isfinite(comma) & (point != comma)
+    unclear = np.abs(point - comma) > 0  # which NaN is not
     if origin.has_decimal_point:
         unclear &= texts.str.contains(",").to_numpy()
     if origin.decimal is None and unclear.any():
@@ -215,16 +214,14 @@ _DATE = rf"(?i)(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_WORDED_DAY}(?:\d{{4}}|\d\d)){_CLO
 
 def guess_day_first(texts: pd.Series) -> bool | None:
     """Tell whether the day comes before the month, if some date shows it."""
-    places = _places(texts)
-    days_first = (places[0] > 12).sum()
-    days_second = (places[1] > 12).sum()
-    return None if days_first == days_second else bool(days_first > days_second)
+    days_first, days_second = (_places(texts) > 12).sum()
+    return None if days_first == days_second else days_first > days_second
 
 
 def _places(texts: pd.Series) -> pd.DataFrame:
-    """Give the three numbers of each distinct day that is written with its year last."""
-    days = texts[texts.str.match(_YEAR_LAST)].str.replace(f"^{_YEAR_LAST}.*", r"\1 \2 \3", regex=True)
-    return days.drop_duplicates().str.extract(r"(\d+) (\d+) (\d+)").astype(float)
+    """Give the day and the month, as ordered, of each distinct date that is written with its year last."""
+    days = texts[texts.str.match(_YEAR_LAST)].str.replace(f"^{_YEAR_LAST}.*", r"\1 \2", regex=True)
+    return days.drop_duplicates().str.extract(r"(\d+) (\d+)").astype(float)
 
 
 def loose_dates(texts: pd.Series, day_first: bool | None, *, local: bool = True) -> pd.Series:
@@ -256,9 +253,9 @@ def date_order(cells: pd.Series, origin: Origin, known: bool | None = None) -> b
     if origin.day_first is not None:
         return origin.day_first
     codes, texts = distinct_texts(cells)
-    places = _places(texts.dropna())
-    if (places[[0, 1]] > 12).any(axis=None):
-        own = guess_day_first(texts.dropna())
+    places = _places(texts)
+    if (places > 12).any(axis=None):
+        own = guess_day_first(texts)
         return known if own is None else own
     if known is None and len(unclear := places.index[places[0] != places[1]]):
         raise InputError(
@@ -306,7 +303,7 @@ def date_parts(dates: pd.Series) -> dict[str, pd.Series]:
     """Split dates into the time in days, which is a number, and three categories."""
 
     def named(numbers: pd.Series, names: list[str]) -> pd.Series:
-        return pd.Series(pd.Categorical.from_codes(numbers.fillna(-1).to_numpy(int), names), dates.index)
+        return numbers.map(dict(enumerate(names))).astype(pd.CategoricalDtype(names))
 
     return {
         TIME: in_days(dates),

@@ -46,7 +46,7 @@ class Seen:
         return cls(
             shares(_blanks(table, schema)),
             {name: (~table[name].duplicated(keep=False)).mean() for name in schema.features(CATEGORY)},
-            {str(name): usual_range(cells.to_numpy()) for name, cells in ordered.items()},
+            {name: usual_range(cells.to_numpy()) for name, cells in ordered.items()},
             dict(zip(usual, zip(usual.min(), usual.max(), strict=True), strict=True)),
         )
 
@@ -114,10 +114,7 @@ class Seen:
 
 
 def _blanks(table: pd.DataFrame, schema: Schema) -> pd.DataFrame:
-    empty = {
-        name: table[name].isna() | (table[name].astype("str").str.strip() == "")
-        for name in schema.features(TEXT)
-    }
+    empty = {name: table[name].astype("str").fillna("").str.strip() == "" for name in schema.features(TEXT)}
     return table[schema.features()].isna().assign(**empty)
 
 
@@ -169,7 +166,7 @@ class Categories:
     @classmethod
     def of(cls, table: pd.DataFrame) -> "Categories":
         texts = table.astype("str").fillna(BLANK)
-        return cls({str(name): tuple(sorted(cells.unique())) for name, cells in texts.items()})
+        return cls({name: tuple(sorted(cells.unique())) for name, cells in texts.items()})
 
     def transform(self, table: pd.DataFrame) -> Matrix:
         blocks = []
@@ -240,18 +237,16 @@ class Columns(Encoding):
     def blocks(self) -> tuple[Block, ...]:
         """Tell which features come from which column."""
         of_dates = {part_name(n, part): (n, part) for n in self.schema.features(DATE) for part in PARTS}
-        owners = pd.Series(
-            [
-                *np.repeat(list(self.texts), self.text_widths),
-                *self.numeric * (2 if self.texts else 1),  # beside a text, the high parts and then the low
-                *(name for name, values in self.known.items() for _ in values),
-            ]
-        )
-        features = owners.groupby(owners).indices
+        owners = [
+            *np.repeat(list(self.texts), self.text_widths),
+            *self.numeric * (2 if self.texts else 1),  # beside a text, the high parts and then the low
+            *(name for name, values in self.known.items() for _ in values),
+        ]
+        features = pd.RangeIndex(len(owners)).groupby(np.array(owners))
         blocks = []
         for name, kind in self._kinds.items():
             column, part = of_dates.get(name, (name, ""))
-            blocks.append(Block(column, kind, tuple(features[name].tolist()), self.known.get(name, ()), part))
+            blocks.append(Block(column, kind, tuple(features[name]), self.known.get(name, ()), part))
         return tuple(blocks)
 
     def join(self, table: pd.DataFrame, texts: list[Matrix]) -> Matrix:

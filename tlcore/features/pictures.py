@@ -98,9 +98,8 @@ def _colour_moments(lab: np.ndarray) -> np.ndarray:
     cells = lab.reshape(GRID, CELL, GRID, CELL, 3).transpose(0, 2, 4, 1, 3).reshape(-1, CELL * CELL)
     means = cells.mean(axis=1)
     centred = cells - means[:, None]
-    squares = centred * centred
-    moments = [means, np.sqrt(squares.mean(axis=1)), np.cbrt((squares * centred).mean(axis=1))]
-    return np.column_stack(moments).ravel()
+    skews = np.cbrt((centred**2 * centred).mean(axis=1))  # a third power would be far slower
+    return np.column_stack([means, cells.std(axis=1), skews]).ravel()
 
 
 def _gabor_texture(grey: np.ndarray) -> np.ndarray:

@@ -65,7 +65,7 @@ def encoders_for(kind: str) -> list[str]:
     return list(TEXT_ENCODERS if kind == TEXT else PICTURE_ENCODERS)
 
 
-def named_features(current: Any, kind: str, features: str | None = None, model: str | None = None) -> Any:
+def named_features(current: Any, kind: str, features: str | None, model: str | None = None) -> Any:
     """Copy `current` with that kind of feature for its texts or pictures. `model` names an encoder."""
     inner = inner_features(current)
     if model is not None and features is None:
@@ -87,13 +87,15 @@ def named_features(current: Any, kind: str, features: str | None = None, model: 
     return clone(current).set_params(text=inner) if isinstance(current, TableFeatures) else inner
 
 
-def features_for(X: Any, features: Any, kinds: Mapping[str, str] | None = None) -> Any:
+def features_for(X: Any, features: Any, kinds: Mapping[str, str] | None) -> Any:
     """Choose the transformer for X, given "auto", a name or a transformer. One for texts suits a table."""
     kinds = {str(name): kind for name, kind in (kinds or {}).items()}
     chosen = _chosen(X, features, kinds)
-    if kinds and (not isinstance(chosen, TableFeatures) or chosen.schema):
+    if not kinds:
+        return chosen
+    if not isinstance(chosen, TableFeatures) or chosen.schema:
         raise InputError("`kinds` is for a table whose features are left to the pipeline.", "kinds")
-    return clone(chosen).set_params(kinds=kinds) if kinds else chosen
+    return clone(chosen).set_params(kinds=kinds)
 
 
 def _chosen(X: Any, features: Any, kinds: Mapping[str, str]) -> Any:

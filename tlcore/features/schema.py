@@ -99,7 +99,7 @@ class Schema:
         return np.array([read_numbers(table[name], origin, "features", _ADVICE) for name in table]).T
 
     def _parsed(self, cells: pd.Series, origin: Origin) -> Any:
-        column = self.columns[str(cells.name)]
+        column = self.columns[cells.name]
         if column.kind == DATE:
             return read_dates(cells, origin, column.day_first)
         if column.kind == TEXT:
@@ -107,7 +107,7 @@ class Schema:
         values = read_categories(cells)
         if column.yes_no and _yes_no(values):
             spellings = {word: column.yes_no[pair.index(word)] for pair in YES_NO for word in pair}
-            return pd.Categorical(values.map(spellings, na_action="ignore"))
+            return pd.Categorical(values.map(spellings))
         return values
 
 
@@ -134,12 +134,12 @@ def infer_schema(
             if len(values.unique()) == 1:
                 column = replace(column, role=UNUSED, reason=ONE_VALUE)
         elif column.kind == DATE and cells.dtype.kind != "M":
-            own = guess_day_first(distinct_texts(cells)[1].dropna())
+            own = guess_day_first(distinct_texts(cells)[1])
             column = replace(column, day_first=own if origin.day_first is None else origin.day_first)
         elif column.kind == NUMBER and not column.is_chosen and (other := _other_reading(cells)):
             doubtful.setdefault(other, []).append(name)
         columns[name] = column
-    note_left_out({name: column.reason for name, column in columns.items() if column.reason}, notes)
+    note_left_out({name: column.reason for name, column in columns.items()}, notes)
     for kind, names in doubtful.items():
         notes.remark(
             "doubtful-kind",
@@ -167,11 +167,11 @@ def kind_of(cells: pd.Series, file_starts: Sequence[int] = ()) -> str:
     if (numbers := plain_numbers(cells)) is not None:
         return _number_or_id(numbers, file_starts)
     all_codes, texts = distinct_texts(cells)
-    codes = all_codes[texts.notna().to_numpy()[all_codes]]
+    codes = all_codes[texts.notna().iloc[all_codes]]
     given = texts.iloc[codes[sampled(len(codes))]].reset_index(drop=True)
 
     def mostly(fits: Any) -> bool:
-        return bool(max(np.mean(fits), np.mean(fits[~given.duplicated().to_numpy()])) > MOSTLY)
+        return max(fits.mean(), fits[~given.duplicated()].mean()) > MOSTLY
 
     if given.empty:
         return NUMBER
@@ -192,7 +192,7 @@ def _number_or_id(numbers: np.ndarray, file_starts: Sequence[int]) -> str:
 
 def _are_ids(numbers: np.ndarray) -> bool:
     """Tell whether whole numbers never repeat, where measurements in so narrow a range surely would."""
-    if len(numbers) < 4 or (numbers != np.round(numbers)).any() or np.abs(numbers).max() > LARGEST:
+    if len(numbers) < 4 or (numbers != numbers.round()).any() or np.abs(numbers).max() > LARGEST:
         return False
     span = np.ptp(numbers) + 1
     repeats_by_chance = len(numbers) ** 2 / (2 * span)
@@ -204,7 +204,7 @@ def _other_reading(cells: pd.Series) -> str | None:
     numbers = plain_numbers(cells)
     if numbers is None or len(values := pd.unique(numbers[~np.isnan(numbers)])) < 3:
         return None
-    if (values != np.round(values)).any() or not 0 < values.min() <= values.max() < LARGEST:
+    if (values != values.round()).any() or not 0 < values.min() <= values.max() < LARGEST:
         return None
     if values.max() < 10 * values.min() and 3 * len(values) < min(len(numbers), np.ptp(values)):
         return CATEGORY
@@ -221,7 +221,7 @@ def _yes_no(values: pd.Categorical) -> tuple[str, str] | None:
 
 
 def note_left_out(reasons: Mapping[str, str], notes: Notes) -> None:
-    """Make one note for each reason, given the reason for each column."""
-    for reason in dict.fromkeys(reasons.values()):
+    """Make one note for each reason, given the reason for each column, if it has one."""
+    for reason in dict.fromkeys(filter(None, reasons.values())):
         names = [name for name in reasons if reasons[name] == reason]
         notes.remark("columns-left-out", f"Columns left out because {reason}: {listed(names, 10)}.")

@@ -60,8 +60,7 @@ class TableFeatures(Features):
             check_kinds(kinds, list(given))
             schema, self.notes_ = infer_schema(given, kinds)
         parsed = schema.parse(given)
-        labels = per_row(np.full(len(given), None) if y is None else y, "y", len(given))
-        codes = pd.factorize(labels)[0]
+        codes = np.full(len(given), -1) if y is None else pd.factorize(per_row(y, "y", len(given)))[0]
         schema, table = self._screened(schema, parsed, codes)
         texts = schema.features(TEXT)
         self._texts = {name: clone(self.text or Words()) for name in texts}
@@ -94,7 +93,8 @@ class TableFeatures(Features):
         dates = schema.features(DATE)
         table = with_date_parts(parsed, schema).drop(columns=texts)
         column_of = {name: name for name in table} | {part_name(n, part): n for n in dates for part in PARTS}
-        is_unknown = table[codes < 0].isna().all() & (codes < 0).any()
+        to_predict = table[codes < 0]
+        is_unknown = to_predict.isna().all() & (len(to_predict) > 0)
         must_tell = texts and self.drop_silent and (codes >= 0).any()
         leaks = give_away_label(table, codes)
         dropped = {}
@@ -104,11 +104,11 @@ class TableFeatures(Features):
                 dropped[name] = UNKNOWN
             elif column.kind == DATE and table[name].nunique() == 1:
                 dropped[name] = ONE_VALUE
-            elif name in leaks and (codes < 0).sum() >= LEAST_ROWS and table[name][codes < 0].nunique() == 1:
+            elif name in leaks and len(to_predict) >= LEAST_ROWS and to_predict[name].nunique() == 1:
                 dropped[name] = ABSENT
             elif must_tell and not column.is_chosen and not tells_of_label(table[name], codes):
                 dropped[name] = SILENT
-        table = table.drop(columns=list(dropped))
+        table = table.drop(columns=dropped.keys())
         used = {column_of[name] for name in table}
         left_out = dict[str, str]()
         for name, reason in dropped.items():
@@ -120,11 +120,11 @@ class TableFeatures(Features):
                 " ".join(["No column is left to learn from.", *map(str, self.notes_)]), "features"
             )
         for name in list(dict.fromkeys(column_of[name] for name in leaks if name in table))[:5]:
-            leak = (
+            self.notes_.warning(
+                "label-leak",
                 f"The column {name!r} alone all but tells the label of every labelled row. If it is the "
-                "label in another form, or is known only once the label is, leave it out."
+                "label in another form, or is known only once the label is, leave it out.",
             )
-            self.notes_.warning("label-leak", leak)
         return schema.without(left_out), table
 
     def _note_changes(self, numeric: pd.DataFrame, categorical: pd.DataFrame) -> None:
@@ -195,4 +195,4 @@ def tells_of_label(cells: pd.Series, codes: np.ndarray) -> bool:
         test = stats.chi2_contingency(stats.contingency.crosstab(steps, codes).count)
     else:
         test = stats.kruskal(*(steps[codes == code] for code in np.unique(codes)))
-    return bool(test.pvalue < BY_CHANCE)
+    return test.pvalue < BY_CHANCE

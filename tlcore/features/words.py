@@ -133,7 +133,7 @@ class Words(Features):
             raise InputError(message, "min_documents")
         counts = counts[:, kept].astype(np.float64)
         self.encoding_ = Vocabulary(settings, words[kept], TfidfTransformer().fit(counts).idf_)
-        if empty := int((np.diff(counts.indptr) == 0).sum()):
+        if empty := (counts.sum(axis=1) == 0).sum():
             self.notes_.remark(
                 "no-known-word",
                 f"Documents with no word of the vocabulary: {empty:,}. Their text tells nothing.",

@@ -19,7 +19,7 @@ from tlcore.errors import InputError
 from tlcore.features.base import Featured, Features
 from tlcore.features.columns import signed_names
 from tlcore.features.registry import features_for
-from tlcore.methods.classifier import REVIEW_COUNT, DomainClassifier, Estimate
+from tlcore.methods.classifier import REVIEW_COUNT, DomainClassifier
 from tlcore.methods.estimator import DomainEstimator, LabelledScoreMixin
 from tlcore.methods.lookup import as_method_key, as_regressor_key, find_method
 from tlcore.methods.registry import DEFAULT
@@ -36,6 +36,7 @@ from tlcore.pipeline.model import AS_THEY_ARE, BOTH_PARTS, POSITIVE, Inputs, Mod
 @with_settings
 class BasePipeline(BaseEstimator):
     METHOD_BASE: ClassVar[type[DomainEstimator]]
+    AS_KEY = staticmethod(as_method_key)
     OTHER_KIND: ClassVar[str]  # what to say of a method that has another base
 
     method: Any = DEFAULT
@@ -54,8 +55,8 @@ class BasePipeline(BaseEstimator):
     def _model(self) -> Any:
         raise NotImplementedError
 
-    def _read_outcomes(self, y: Any, domains: Any) -> tuple[Any, Any, list[Note]]:
-        """Give `y` for the method; the classes by which the features may judge columns; and notes."""
+    def _read_outcomes(self, y: Any, domains: Any, notes: Notes) -> tuple[Any, Any]:
+        """Give `y` for the method, and the classes by which the features may judge columns."""
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any = None, domains: Any = None) -> Self:
@@ -67,7 +68,8 @@ class BasePipeline(BaseEstimator):
     def iter_fit(self, X: Any, y: Any = None, domains: Any = None) -> Iterator[Step]:
         check_stacked(X, y)
         self._build_method()  # refuses a bad name before the features, which may take long
-        y, classes, notes = self._read_outcomes(y, domains)
+        notes = Notes()
+        y, classes = self._read_outcomes(y, domains, notes)
         featured = Featured(features_for(X, self.features, self.kinds), X, classes)
         yield Step(phase="computing the features")
         steps = self.iter_fit_featured(featured, y, domains)
@@ -129,17 +131,14 @@ class BasePipeline(BaseEstimator):
         names = self.features_.get_feature_names_out()
         return np.array(signed_names(names), dtype=object) if self.inputs_.signs == BOTH_PARTS else names
 
-    def _method_key(self) -> str:
-        return as_method_key(self.method)
-
     def _method_name(self) -> str:
-        return str(self._method_key() if isinstance(self.method, str) else type(self.method).__name__)
+        return str(self.AS_KEY(self.method) if isinstance(self.method, str) else type(self.method).__name__)
 
     def _build_method(self) -> DomainEstimator:
         if isinstance(self.method, self.METHOD_BASE):
             own = clone(self.method)
             return own if self.target is None else own.set_params(target=self.target)
-        method = find_method(self._method_key())
+        method = find_method(self.AS_KEY(self.method))
         if not issubclass(method.estimator, self.METHOD_BASE):
             raise InputError(f"{method.title} {self.OTHER_KIND}", "method")
         return method.build(target=self.target, random_state=self.random_state)
@@ -155,7 +154,7 @@ class BasePipeline(BaseEstimator):
         caller = sys._getframe(2).f_locals  # of `clone`
         y = caller.get("y", 0)
         if isinstance(cv := getattr(caller.get("self"), "cv", ""), int | None) and np.ndim(y) == 1:
-            is_open = np.asarray(pd.isna(pd.Series(y)))
+            is_open = pd.Series(y).isna().to_numpy()
             for train, test in check_cv(cv).split(is_open):
                 if is_open[test].all() or (self.target is not None and is_open.any() > is_open[train].any()):
                     raise InputError(
@@ -211,20 +210,20 @@ class TransferPipeline(LabelledScoreMixin, ClassifierMixin, BasePipeline):
     method_: DomainClassifier
     loaded_: Model | None = None
 
-    def _read_outcomes(self, y: Any, domains: Any) -> tuple[Any, Any, list[Note]]:
+    def _read_outcomes(self, y: Any, domains: Any, notes: Notes) -> tuple[Any, Any]:
         """Turn the target's markers of no label, such as "?", into None."""
         target = self.target if self.target is not None else getattr(self.method, "target", None)
         if target is None or np.ndim(y) != 1 or np.shape(y) != np.shape(domains):
-            return y, y, []  # the method says what is wrong, if anything
+            return y, y  # the method says what is wrong, if anything
         labels = np.asarray(y, dtype=object)
-        markers = no_label_markers(labels, np.asarray(domains, dtype=object) == target)
-        if not markers:
-            return y, y, []
-        text = (
-            f"The target's labels {listed(map(str, markers))} are no class of the sources, and mean no label."
-        )
-        labels = np.where(pd.Index(labels).isin(markers), np.array(None), labels)
-        return labels, labels, [Note.remark("no-label-markers", text)]
+        if markers := no_label_markers(labels, np.asarray(domains, dtype=object) == target):
+            notes.remark(
+                "no-label-markers",
+                f"The target's labels {listed(map(str, markers))} are no class of the sources, "
+                "and mean no label.",
+            )
+            y = np.where(pd.Index(labels).isin(markers), np.array(None), labels)
+        return y, y
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Give rows x classes that sum to 1. How far they are probabilities depends on the method."""
@@ -236,20 +235,16 @@ class TransferPipeline(LabelledScoreMixin, ClassifierMixin, BasePipeline):
     def to_review(self, n: int = 50) -> np.ndarray:
         """Give the positions in the fit's X of the unlabelled target rows that are most worth a label."""
         REVIEW_COUNT.check("n", n)
-        return np.asarray(self.model().queue)[:n]
+        return self.model().queue[:n]
 
+    # Where the method makes no estimate, these two raise an AttributeError, as a missing attribute does.
     @property
     def estimated_accuracy_(self) -> float:
-        return self._estimate().point
+        return self.model().estimate.point
 
     @property
     def accuracy_range_(self) -> tuple[float, float]:
-        return self._estimate().range
-
-    def _estimate(self) -> Estimate:
-        if (estimate := self.model().estimate) is None:
-            raise AttributeError("This method does not estimate its accuracy.")
-        return estimate
+        return self.model().estimate.range
 
     def _model(self) -> Model:
         method = self.method_
@@ -310,6 +305,7 @@ class TransferRegressor(LabelledScoreMixin, RegressorMixin, BasePipeline):
     """
 
     METHOD_BASE = DomainRegressor
+    AS_KEY = staticmethod(as_regressor_key)
     OTHER_KIND = "is no scikit-learn regressor, nor one of ours. To predict classes, use TransferPipeline."
 
     def predict_interval(self, X: Any, level: float = LEVEL) -> np.ndarray:
@@ -330,9 +326,6 @@ class TransferRegressor(LabelledScoreMixin, RegressorMixin, BasePipeline):
             self._profile,
         )
 
-    def _method_key(self) -> str:
-        return as_regressor_key(self.method)
-
-    def _read_outcomes(self, y: Any, domains: Any) -> tuple[Any, Any, list[Note]]:
+    def _read_outcomes(self, y: Any, domains: Any, notes: Notes) -> tuple[Any, Any]:
         values = as_values(y, len(y) if hasattr(y, "__len__") else 0)
-        return values, value_bands(values), []
+        return values, value_bands(values)

@@ -100,7 +100,7 @@ def _named(table: Table, needed: Sequence[str], roles: Roles) -> Table:
     in_order = [column for column in roles.columns if column in needed]
     for layout in (roles.columns, without_label, [c for c in without_label if c != roles.domain], in_order):
         if len(layout) == len(table.columns):
-            return replace(table, frame=table.frame.set_axis(list(layout), axis=1))
+            return replace(table, frame=table.frame.set_axis(layout, axis=1))
     raise InputError(
         f"{table.name} has no header and {counted(len(table.columns), 'column')}, "
         "and the model was fitted on "
@@ -139,11 +139,11 @@ def read_new_pictures(given: Sequence[tuple[str, Path | bytes]]) -> NewRows:
 def label_rows(model: AnyModel, new: NewRows) -> tuple[Notes, pd.DataFrame]:
     """Predict the rows. Give notes on how far to trust that, and the table."""
     found = model.predict(new.raw)
-    results = {"prediction": found.outcomes, **model.columns(found.outcomes, found.spread)}
+    results: dict[str, Any] = {"prediction": found.outcomes, **model.columns(found.outcomes, found.spread)}
     notes = Notes(found.notes)
     if isinstance(model, Model) and model.estimate:
         if any(note.is_warning and note.code != "one-class" for note in (*new.notes, *notes)):
-            results["confidence"] = np.full(len(found.outcomes), np.nan)
+            results["confidence"] = np.nan
             notes.remark(
                 "estimate-withheld",
                 "The estimated accuracy does not hold for these rows, so it and the confidence are blank.",

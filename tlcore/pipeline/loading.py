@@ -6,7 +6,7 @@ import os
 import re
 import warnings
 import zipfile
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from pathlib import Path
 from types import UnionType
@@ -93,16 +93,18 @@ def from_bytes(
             if not isinstance(tree, dict) or tree.get("format") != FORMAT:
                 raise foreign
             if tree["version"] > VERSION:
-                message = f"{name} has format {tree['version']}, and this tlcore reads up to {VERSION}."
-                raise InputError(f"{message} Upgrade tlcore to open it.")
+                raise InputError(
+                    f"{name} has format {tree['version']}, and this tlcore reads up to {VERSION}. "
+                    "Upgrade tlcore to open it."
+                )
             model = _restore(reader.read_model(tree["model"], archive), tree["version"])
     except InputError:
         raise
     except Exception as error:  # zipfile, zlib, JSON, NumPy and the parts each fail in their own way
-        if advice := "".join(map(_version_advice, reader.saved_with)):
+        if advice := _version_advice(reader.saved_with):
             raise InputError(f"The outside estimator in {name} cannot be opened.{advice}") from error
         raise InputError(f"{name} is damaged, and cannot be opened. Save or copy the model again.") from error
-    if advice := "".join(map(_version_advice, reader.saved_with - {None})):
+    if reader.saved_with and (advice := _version_advice(reader.saved_with)):
         warnings.warn(f"The outside estimator in {name} may give other labels.{advice}", stacklevel=3)
     return model
 
@@ -136,7 +138,7 @@ def _check_memory(archive: zipfile.ZipFile, name: str, size: int, megabytes: int
 class _Reader:
     _trust: bool
     _encoder: Encoder | None
-    saved_with: set[str | None] = field(default_factory=set)  # the scikit-learn of the outside parts
+    saved_with: str | None = sklearn.__version__  # that of the outside parts; older files do not say
 
     def read_model(self, node: Any, archive: zipfile.ZipFile) -> Any:
         """Each member is read once: twice would pass the limit of memory, and never means a lost field."""
@@ -170,9 +172,8 @@ class _Reader:
             case {"part": tag, "fields": values}:
                 return self._part(tag, values)
             case {"outside": name}:
-                self.saved_with.add(version := node.get(VERSION_KEY))
-                with self._open(name) as file:
-                    return _load_outside(file.read(), self._trust, version)
+                self.saved_with = node.get(VERSION_KEY)
+                return self._outside(self._open(name).read())
             case dict():
                 raise ValueError("an unknown kind of node")
         return node
@@ -188,30 +189,24 @@ class _Reader:
                 "Upgrade tlcore, or import the code that defines it."
             )
         part = PARTS[tag](**{name: self._read(item) for name, item in values.items()})
-        _check_fields(part)
+        if type(part).__module__.startswith("tlcore."):  # a user's own annotations are not relied on
+            for name, kind in _annotations(type(part)).items():
+                if not _is_of_type(getattr(part, name), kind):
+                    raise ValueError(f"{tag}.{name} has the wrong type")
         return part.moved_to(self._encoder) if self._encoder and isinstance(part, Embedding) else part
 
-
-def _load_outside(content: bytes, trust: bool, saved_with: str | None) -> Any:
-    if not trust:
-        raise InputError(
-            "This model holds an outside estimator, and opening it can run code. If you trust where the file "
-            "came from, open it with tlcore predict --trust, or with tlcore.load(path, trust=True)."
-        )
-    skops = import_skops()
-    try:
-        return skops.loads(content, trusted=skops.get_untrusted_types(data=content))
-    except (ImportError, AttributeError) as error:
-        message = f"The code of this model's outside estimator is not here: {error}."
-        raise InputError(message + _version_advice(saved_with)) from error
-
-
-def _check_fields(part: Any) -> None:
-    """Check a part's fields against their annotations. Those of a user's own part are not relied on."""
-    if type(part).__module__.startswith("tlcore."):
-        for name, kind in _annotations(type(part)).items():
-            if not _is_of_type(getattr(part, name), kind):
-                raise ValueError(f"{type(part).__name__}.{name} has the wrong type")
+    def _outside(self, content: bytes) -> Any:
+        if not self._trust:
+            raise InputError(
+                "This model holds an outside estimator, and opening it can run code. If you trust where the "
+                "file came from, open it with tlcore predict --trust, or with tlcore.load(path, trust=True)."
+            )
+        skops = import_skops()
+        try:
+            return skops.loads(content, trusted=skops.get_untrusted_types(data=content))
+        except (ImportError, AttributeError) as error:
+            message = f"The code of this model's outside estimator is not here: {error}."
+            raise InputError(message + _version_advice(self.saved_with)) from error
 
 
 _annotations: Any = cache(get_type_hints)
@@ -254,9 +249,9 @@ def _check_prediction(model: AnyModel) -> None:
     """Check that the parts fit together: a blank row must get a score for each class, or an interval."""
     if None in model.inputs.encodings:
         raise ValueError("an encoding is missing")
-    for numbers in (part.numbers for part in model.inputs.encodings if isinstance(part, Columns)):
-        if numbers and len(numbers.columns) != len(numbers.fills):  # NumPy would spread one column over all
-            raise ValueError("a column is missing")
+    numbers = (part.numbers for part in model.inputs.encodings if isinstance(part, Columns))
+    if any(each and len(each.columns) != len(each.fills) for each in numbers):
+        raise ValueError("a column is missing")  # NumPy would spread one over all
     with warnings.catch_warnings(action="ignore"):
         X = _blank_features(model)
         if X is None:
@@ -269,14 +264,19 @@ def _check_prediction(model: AnyModel) -> None:
 
 def _blank_features(model: AnyModel) -> Matrix | None:
     """Give a blank row's features, without running an encoder, which takes seconds and may not be here."""
-    first = model.inputs.encodings[0]
-    if not model.inputs.embeddings():
-        if isinstance(first, Columns):
-            return model.inputs.transform(pd.DataFrame([dict.fromkeys(first.given, "")]))
-        if isinstance(first, Vocabulary):
-            return model.inputs.transform([""])
-        if isinstance(first, PictureEncoding):
-            return model.inputs.transform([np.zeros((8, 8), np.uint8)])
-        if isinstance(first, Unchanged):
-            return model.inputs.transform(np.zeros((1, first.width)))
+    row = _blank_row(model.inputs.encodings[0])
+    if row is not None and not model.inputs.embeddings():
+        return model.inputs.transform(row)
     return np.zeros((1, model.profile.means.shape[1])) if model.profile else None
+
+
+def _blank_row(encoding: Any) -> Any:
+    match encoding:
+        case Columns():
+            return pd.DataFrame("", [0], encoding.given)
+        case Vocabulary():
+            return [""]
+        case PictureEncoding():
+            return [np.zeros((8, 8), np.uint8)]
+        case Unchanged():
+            return np.zeros((1, encoding.width))

@@ -60,7 +60,7 @@ def class_effects(model: Model, rows: pd.DataFrame, target: pd.DataFrame) -> pd.
     encodings = model.inputs.encodings
     typical = _typical(encodings[0].schema.parse(target))
     swaps = model.inputs.transform(typical)
-    owners = np.concatenate([_owners(each) for each in encodings])
+    owners = np.concatenate(list(map(_owners, encodings)))
     owners = np.resize(owners, swaps.shape[1])  # positive and negative parts each repeat the features
     width = swaps.nnz // SWAPS + 1 if sparse.issparse(swaps) else swaps.shape[1]
     effects = np.empty((len(rows), len(columns)))
@@ -129,9 +129,9 @@ def reasons(model: Model, rows: pd.DataFrame) -> list[str]:
 def top_reasons(rows: pd.DataFrame, effects: pd.DataFrame) -> list[str]:
     """Name the columns with the highest positive effects, each with the row's value."""
     cells = np.column_stack([rows[name].astype(object).map(partial(named_value, name)) for name in effects])
-    order = np.argsort(-effects.to_numpy(), axis=1, kind="stable")[:, :REASONS]
+    order = np.argsort(-effects.to_numpy(), kind="stable")[:, :REASONS]
     return [
-        "; ".join(row[column] for column in best if own[column] > 0)
+        "; ".join(row[best[own[best] > 0]])
         for row, own, best in zip(cells, effects.to_numpy(), order, strict=True)
     ]
 
@@ -146,8 +146,8 @@ def named_value(column: str, value: Any) -> str:
 def explain_document(model: Model, document: str) -> tuple[Any, pd.Series]:
     """The prediction, and each word's pull towards it: how far its lead shrinks without that word."""
     label, pulls = word_effects(model, document)
-    is_known = abs(model.inputs.transform(list(pulls.index) or [""])).sum(axis=1) > 0
-    if pulls.empty or not is_known.any():
+    if len(pulls):
+        pulls = pulls[abs(model.inputs.transform(list(pulls.index))).sum(axis=1) > 0]
+    if pulls.empty:
         raise InputError("No word of this text is in the vocabulary, so there is nothing to go on.")
-    pulls = pulls[is_known]
     return label, (pulls / (pulls.abs().max() or 1)).sort_values(ascending=False)

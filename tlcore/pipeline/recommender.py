@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
@@ -73,13 +72,12 @@ def saved(model: estimator.Recommender) -> "SavedRecommender":
     parameters = model.get_params()
     if not isinstance(model.random_state, Integral):
         parameters["random_state"] = None
-    users = _plain(model.users_)
-    items = _plain(model.items_)
-    return SavedRecommender(parameters, users, items, model._state, tuple(model._history))
+    return SavedRecommender(
+        parameters, _plain(model.users_), _plain(model.items_), model._state, tuple(model._history)
+    )
 
 
 @stored("recommender")
-@dataclass(frozen=True, eq=False)
 class SavedRecommender:
     parameters: dict[str, Any]
     users: np.ndarray
@@ -122,26 +120,23 @@ def lists_for(
     history = history[~is_unknown]
     new = look_up(model.users_, users) == UNKNOWN
     has_rows = users.isin(history["user"])
-    for code, who, chosen in [
-        ("new-users", "New users, whose lists come from their own rows", new & has_rows),
-        ("unknown-users", f"Unknown users, who get {model.UNKNOWN_USERS_GET}", new & ~has_rows),
-        (
-            "known-users",
-            "Known users, whose rows here only keep those items off their lists",
-            ~new & has_rows,
-        ),
-    ]:
+    is_newcomer = new & has_rows
+    groups = {
+        "New users, whose lists come from their own rows": is_newcomer,
+        f"Unknown users, who get {model.UNKNOWN_USERS_GET}": new & ~has_rows,
+        "Known users, whose rows here only keep those items off their lists": ~new & has_rows,
+    }
+    for who, chosen in groups.items():
         if chosen.any():
-            notes.remark(code, f"{who}: {chosen.sum():,}, such as {users[chosen][0]!r}.")
+            notes.remark("users", f"{who}: {chosen.sum():,}, such as {users[chosen][0]!r}.")
 
     def lists() -> Lists:
-        newcomers = users[new & has_rows]
-        others = users[~(new & has_rows)]
+        others = users[~is_newcomer]
         skipped = history if len(history) else None
         for done, table in model.iter_recommend(others, n, exclude_clicked, skipped):
             yield done * len(others) / len(users), table
         rows = history.groupby("user").indices
-        for done, user in enumerate(newcomers, start=len(others) + 1):
+        for done, user in enumerate(users[is_newcomer], start=len(others) + 1):
             table = model.recommend_for(history.iloc[rows[user]], n).drop(columns="because")
             table.insert(0, "user", user)
             yield done / len(users), table

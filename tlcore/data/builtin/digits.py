@@ -41,18 +41,18 @@ def load_digits(*, distortion: float = 1.0, turned: bool = False, seed: int = 0)
     digits = datasets.load_digits()
     random = np.random.default_rng(seed)
     order = random.permutation(len(digits.target))
-    sizes = [len(hand) for hand in np.array_split(order, len(DISTORTIONS))]
-    domains = np.repeat(list(TURNS if turned else DISTORTIONS), sizes).astype(object)
+    names = np.array([*TURNS] if turned else DISTORTIONS, dtype=object)
+    domains = names[np.sort(order % len(names))]  # a quarter each
     pixels = [
         _distorted(image / 16, domain, distortion, random).ravel()
         for image, domain in zip(digits.images[order], domains, strict=True)
     ]
-    names = [f"row {row + 1}, column {column + 1}" for row, column in np.ndindex(SIDE, SIDE)]
+    places = [f"row {row + 1}, column {column + 1}" for row, column in np.ndindex(SIDE, SIDE)]
     return DomainSet(
         "Handwritten digits",
         np.clip(pixels, 0, 1),
         digits.target[order].astype(str).astype(object),
         domains,
         pd.DataFrame({"image": order}),
-        AsGiven(names=names, pixel_shape=(SIDE, SIDE)),
+        AsGiven(names=places, pixel_shape=(SIDE, SIDE)),
     )

@@ -3,8 +3,8 @@
 import csv
 import zipfile
 from dataclasses import dataclass
-from functools import lru_cache
-from io import StringIO
+from functools import lru_cache, partial
+from io import BytesIO
 from pathlib import Path
 
 import pandas as pd
@@ -18,10 +18,9 @@ class Edition:
     title: str
     folder: str
     sha256: str
-    ratings: tuple[str, str]  # file and separator
-    titles: tuple[str, str]
-    encoding: str = "latin-1"
-    header: int | None = None
+    ratings: str  # the files
+    titles: str
+    separator: bytes | None = None  # of an older edition, where it is no tab
 
     @property
     def file(self) -> DataFile:
@@ -41,24 +40,24 @@ EDITIONS = (
         "MovieLens latest-small",
         "ml-latest-small",
         "696d65a3dfceac7c45750ad32df2c259311949efec81f0f144fdfb91ebc9e436",
-        ("ratings.csv", ","),
-        ("movies.csv", ","),
-        "utf-8",
-        header=0,
+        "ratings.csv",
+        "movies.csv",
     ),
     Edition(
         "MovieLens 100K",
         "ml-100k",
         "50d2a982c66986937beb9ffb3aa76efe955bf3d5c6b761f4e3a7cd717c6a3229",
-        ("u.data", "\t"),
-        ("u.item", "|"),
+        "u.data",
+        "u.item",
+        b"|",
     ),
     Edition(
         "MovieLens 1M",
         "ml-1m",
         "a6898adb50b9ca05aa231689da44c217cb524e7ebd39d264c56e2832f2c54e20",
-        ("ratings.dat", "::"),
-        ("movies.dat", "::"),
+        "ratings.dat",
+        "movies.dat",
+        b"::",
     ),
 )
 
@@ -67,23 +66,15 @@ EDITIONS = (
 def _read(edition: Edition, path: Path) -> RatingSet:
     with reading(path), zipfile.ZipFile(path) as archive:
 
-        def table(name: str, separator: str, columns: list[str]) -> pd.DataFrame:
-            text = archive.read(f"{edition.folder}/{name}").decode(edition.encoding)
-            if separator == "::":  # pandas' fast reader takes one character only
-                text = text.replace("::", "\t")
-                separator = "\t"
-            frame = pd.read_csv(
-                StringIO(text),
-                sep=separator,
-                header=edition.header,
-                usecols=range(len(columns)),
-                quoting=csv.QUOTE_MINIMAL if name.endswith(".csv") else csv.QUOTE_NONE,
-                keep_default_na=False,
-            )
-            return frame.set_axis(columns, axis=1)
+        def table(name: str, *columns: str) -> pd.DataFrame:
+            content = archive.read(f"{edition.folder}/{name}")
+            read = partial(pd.read_csv, names=columns, usecols=range(len(columns)), keep_default_na=False)
+            if edition.separator is None:
+                return read(BytesIO(content), header=0)
+            tabbed = content.replace(edition.separator, b"\t")  # pandas' fast reader takes one character only
+            return read(BytesIO(tabbed), sep="\t", encoding="latin-1", quoting=csv.QUOTE_NONE)
 
-        ratings = table(*edition.ratings, ["user", "item", "rating", "time"]).astype({"rating": float})
-        titles = table(*edition.titles, ["item", "title"])
+        ratings = table(edition.ratings, "user", "item", "rating", "time").astype({"rating": float})
+        titles = dict(table(edition.titles, "item", "title").to_numpy())
     times = ratings.pop("time").to_numpy()
-    named = dict(zip(titles["item"], titles["title"], strict=True))
-    return RatingSet(edition.title, ratings, titles=named, times=times)
+    return RatingSet(edition.title, ratings, titles=titles, times=times)

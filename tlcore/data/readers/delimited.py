@@ -14,6 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from tlcore.data.export import unescaped
 from tlcore.data.readers.table import SEPARATORS, Grid, TableOptions, check_shape
 from tlcore.errors import InputError
 
@@ -22,7 +23,7 @@ QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
 
 
 def read_delimited(text: str, name: str, options: TableOptions) -> Grid:
-    separator = None if options.separator is None else SEPARATORS.get(options.separator, options.separator)
+    separator = options.separator and SEPARATORS.get(options.separator, options.separator)
     if declared := re.match(r'"?sep=(.)"?[,;\t ]*\n', text, re.IGNORECASE):  # Excel's own first line
         separator = declared[1] if separator is None else separator
         text = text[declared.end() - 1 :]
@@ -51,6 +52,8 @@ def read_delimited(text: str, name: str, options: TableOptions) -> Grid:
             _check_spanning_cells(text, mark, name, cells.index[breaks > 0])
     if separator and mark != separator and '"' in text:
         cells = cells.apply(lambda column: column.str.replace(mark, separator))
+    if "'" in text:
+        cells = cells.apply(unescaped)
     return Grid(
         cells, replace(options, separator=separator, quoting=quoting, sheet=None), widths, unit="line"
     )
@@ -73,8 +76,10 @@ def _sniff(text: str, separator: str | None, spare: str) -> tuple[str, str]:
 
 
 def _sample(text: str) -> str:
-    sample = text[:SNIFFED_CHARACTERS]
-    return sample[: sample.rfind("\n") + 1] or sample if len(text) > len(sample) else sample
+    """Cut the text after the last whole line that is sniffed."""
+    if len(text) <= SNIFFED_CHARACTERS:
+        return text
+    return text[: text.rfind("\n", 0, SNIFFED_CHARACTERS) + 1 or SNIFFED_CHARACTERS]
 
 
 def _is_prose(sample: str, separator: str) -> bool:
@@ -108,7 +113,7 @@ def _sample_widths(text: str, mark: str, quoting: bool = True) -> Counter[int]:
 
 
 def _parse(text: str, mark: str, quoting: bool, name: str) -> tuple[pd.DataFrame, np.ndarray]:
-    """Give every row, numbered from 1 and padded to the longest, and how many cells each had."""
+    """Give every row, numbered from 0 and padded to the longest, and how many cells each had."""
     odd: list[pyarrow.csv.InvalidRow] = []
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -117,7 +122,7 @@ def _parse(text: str, mark: str, quoting: bool, name: str) -> tuple[pd.DataFrame
 
     def rows_of_width(lines: str, width: int) -> pd.DataFrame:
         content = (lines.removesuffix("\n") + "\n").encode()
-        names = [str(column) for column in range(width)]
+        names = list(map(str, range(width)))
         return pyarrow.csv.read_csv(
             pa.BufferReader(content),
             # One block, as a row may not straddle two; one thread, or odd rows have no number.
@@ -136,13 +141,14 @@ def _parse(text: str, mark: str, quoting: bool, name: str) -> tuple[pd.DataFrame
     check_shape(name, 1, usual)
     cells = rows_of_width(text, usual)
     widths = np.full(len(cells) + len(odd), usual, dtype=np.int32)
-    widths[[row.number - 1 for row in odd]] = [row.actual_columns for row in odd]
-    widest = int(widths.max())
+    places = [row.number - 1 for row in odd]
+    widths[places] = [row.actual_columns for row in odd]
+    widest = widths.max()
     check_shape(name, len(widths), widest)
-    cells.index = np.flatnonzero(widths == usual) + 1
+    cells.index = np.flatnonzero(widths == usual)
     if odd:
         padded = "\n".join(row.text + mark * (widest - row.actual_columns) for row in odd)
-        others = rows_of_width(padded, widest).set_axis([row.number for row in odd])
+        others = rows_of_width(padded, widest).set_axis(places)
         cells = pd.concat([cells, others]).sort_index().fillna("")
     return cells, widths
 
@@ -191,7 +197,7 @@ def _check_spanning_cells(text: str, mark: str, name: str, lines: Sequence[int])
     """Refuse two stray quotes that pair up by chance: each line between them is still a whole row."""
     if len(lines) and mark in text and len({line.count(mark) for line in text.split("\n") if line}) == 1:
         raise InputError(
-            f"{name}, line {lines[0]} opens a quote that closes on a later line, yet each line looks like a "
-            "row. Turn quoting off if the quotes are plain text, or on if the cell does span lines.",
+            f"{name}, line {lines[0] + 1} opens a quote that closes on a later line, yet each line looks "
+            "like a row. Turn quoting off if the quotes are plain text, or on if the cell does span lines.",
             "quoting",
         )

@@ -90,7 +90,7 @@ def guess_domain_columns(
     return DomainColumns(domain or None, label or None, text or None, features, guessed, given.files, kinds)
 
 
-def lead_table(tables: Sequence[Table], label: str | None = None) -> Table:
+def lead_table(tables: Sequence[Table], label: str | None) -> Table:
     """Pick the table whose column names stand for all. The target's file may lack some."""
     if not tables:
         raise InputError("Give at least one file.")
@@ -103,8 +103,8 @@ def lead_table(tables: Sequence[Table], label: str | None = None) -> Table:
 
 
 def _given(tables: Sequence[Table], given: DomainColumns, role: str) -> str | None:
-    if getattr(given, role) is not None:
-        return getattr(given, role)
+    if (column := getattr(given, role)) is not None:
+        return column
     own = [given.own(table, role) for table in tables]
     # All files share a text or none, while one may well have no labels.
     return next(filter(None, own), "" if "" in own and (role == "text" or None not in own) else None)
@@ -185,8 +185,8 @@ def _sets_apart(groups: np.ndarray, blank: np.ndarray) -> bool:
     """Tell whether the blanks are those of a target: they fill some groups, and spare the others."""
     if blank.all() or not blank.any():
         return False
-    mostly_blank = pd.Series(blank).groupby(groups).transform("mean").to_numpy() > 0.5
-    return bool(mostly_blank[blank].mean() > 0.9 and mostly_blank[~blank].mean() < 0.5)
+    mostly_blank = pd.Series(blank).groupby(groups).transform("mean") > 0.5
+    return mostly_blank[blank].mean() > 0.9 and mostly_blank[~blank].mean() < 0.5
 
 
 COMPARED = slice(200), slice(60)  # the rows and columns that tell whether two files line up
@@ -266,10 +266,10 @@ def _renamed(table: Table, found: dict[str, str], columns: DomainColumns) -> Tab
     wanted = {*columns.chosen, *found}
     new = {own: f"{own} (not used)" for own in table.columns if own in wanted}
     new |= {own: column for column, own in found.items()}
-    changed = [c for c in (columns.label, columns.text) if c in found and found[c].casefold() != c.casefold()]
     notes = [
         Note.remark("column-matched", f"{table.name}: read the column {found[c]!r} as {c!r}.")
-        for c in changed
+        for c in (columns.label, columns.text)
+        if c in found and found[c].casefold() != c.casefold()
     ]
     zeros = {column: "0" for column in columns.features if table.sparse and column not in found}
     return replace(table, frame=table.frame.rename(columns=new).assign(**zeros), notes=(*table.notes, *notes))

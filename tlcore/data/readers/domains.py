@@ -1,7 +1,7 @@
 """Tables to a set of domains."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 from typing import Any, TypeVar
 
@@ -48,6 +48,7 @@ def read_domains(
     label = columns.label or ""
     try:
         labels, neutral, notes = read_labels(tables, label, cuts)
+        blank = pd.isna(labels) & ~neutral
     except InputError as error:
         if needs_classes or cuts:
             raise
@@ -55,8 +56,8 @@ def read_domains(
         if label:
             notes.remark("labels-unread", str(error))
         blank = (label_cells(tables, label).str.strip() == "").to_numpy() & bool(label)
-        return _domain_set(DomainSet, tables, columns, text, blank, notes, labels=np.full(len(blank), None))
-    blank = pd.isna(labels) & ~neutral
+        labels = np.full(len(blank), None)
+        neutral = np.zeros_like(blank)
     return _domain_set(DomainSet, tables, columns, text, blank, notes, labels=labels, neutral=neutral)
 
 
@@ -106,7 +107,7 @@ def _domain_set(
     notes += schema_notes
     if columns.text and (empty := (raw[columns.text].str.strip() == "").sum()):
         notes.remark("empty-texts", f"Rows with an empty text, which are kept: {empty:,}.")
-    data = set_type(
+    return set_type(
         name=", ".join(file_domains(tables, columns)),
         raw=raw,
         domains=domains,
@@ -117,8 +118,7 @@ def _domain_set(
         roles=Roles(tuple(lead_table(tables, label).columns), label, columns.domain),
         notes=(*(note for table in tables for note in table.notes), *notes),
         **outcomes,
-    )
-    return data.take(np.flatnonzero(pd.notna(domains))) if pd.isna(domains).any() else data
+    ).take(pd.notna(domains))
 
 
 def read_kinds(tables: Sequence[Table], columns: DomainColumns) -> dict[str, Column]:
@@ -197,8 +197,7 @@ def _checked(
             f"The columns are: {listed(lead.columns, 20)}.",
             "text",
         )
-    roles = Counter(columns.chosen)
-    if twice := [column for column, count in roles.items() if count > 1]:
+    if twice := _repeated(columns.chosen):
         raise InputError(f"The column {twice[0]!r} is chosen for two roles. Give it one.", "label")
     for table in tables:
         for column in filter(None, (columns.text, *columns.features)):
@@ -206,12 +205,15 @@ def _checked(
     return tables, columns
 
 
+def _repeated(values: Iterable[str]) -> list[str]:
+    return [value for value, count in Counter(values).items() if count > 1]
+
+
 def _domains(tables: Sequence[Table], columns: DomainColumns, blank: np.ndarray, notes: Notes) -> np.ndarray:
     """Give each row its domain, or None. `blank` marks the rows with no label."""
     column = columns.domain
     named = dict(zip(tables, file_domains(tables, columns), strict=True))
-    own = Counter(named[table].casefold() for table in tables if column not in table.frame)
-    if twice := [name for name, count in own.items() if count > 1]:
+    if twice := _repeated(named[table].casefold() for table in tables if column not in table.frame):
         raise InputError(f"Two files would both be the domain {twice[0]!r}. Rename one of them.")
     cells = pd.concat(
         [column_cells(table, column, named[table]) for table in tables], keys=range(len(tables))

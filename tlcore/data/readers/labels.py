@@ -20,7 +20,7 @@ from tlcore.notes import Note, Notes, joined, listed, shown
 def merge_spellings(cells: pd.Series, what: str, notes: Notes) -> np.ndarray:
     """Give each cell its value's commonest spelling, or None if it is blank, and note what was merged."""
     groups: dict[str, list[str]] = {}
-    for spelling in cells.value_counts(sort=False).sort_values(ascending=False, kind="stable").index:
+    for spelling in cells.value_counts().index:
         if key := spelling_key(spelling):
             groups.setdefault(key, []).append(spelling)
     chosen = {spelling: _tidy(group[0]) for group in groups.values() for spelling in group}
@@ -61,10 +61,8 @@ class Cuts:
 
     def classes(self, scores: np.ndarray) -> np.ndarray:
         """Give each score its class, or None where it is NaN."""
-        labels = np.where(np.isnan(scores), np.array(None), np.array("neutral", dtype=object))
-        labels[scores <= self.low] = "low"
-        labels[scores >= self.high] = "high"
-        return labels
+        bands = [scores >= self.high, scores <= self.low, scores > self.low]
+        return np.select(bands, ["high", "low", "neutral"], np.array(None))
 
 
 def offer_cuts(cells: pd.Series) -> Cuts | None:
@@ -74,9 +72,9 @@ def offer_cuts(cells: pd.Series) -> Cuts | None:
     """
     cells = cells.str.strip()
     scores = loose_numbers(cells)  # a stray word is a fault only once the offer is taken
-    is_number = np.isfinite(scores[(cells != "") & ~cells.duplicated()])
-    steps = np.unique(scores[np.isfinite(scores)])
-    if len(steps) < 3 or is_number.mean() < 0.8:
+    is_number = np.isfinite(scores)
+    steps = np.unique(scores[is_number])
+    if len(steps) < 3 or is_number[(cells != "") & ~cells.duplicated()].mean() < 0.8:
         return None
     if len(steps) <= SCALE_STEPS:
         middle = steps[0] / 2 + steps[-1] / 2

@@ -54,7 +54,7 @@ def find_table(grid: Grid, name: str, every_row: bool = False) -> Table:
             )
         if len(long := rows[given[rows, expected:].any(axis=1)]):
             raise InputError(
-                f"{name}, line {grid.cells.index[long[0]]} has {grid.widths[long[0]]} cells where "
+                f"{name}, line {grid.cells.index[long[0]] + 1} has {grid.widths[long[0]]} cells where "
                 f"{counted(expected, 'is', 'are')} expected. Put quotes around any cell that holds "
                 f"{options.separator!r}, or choose another separator (none, if each line is one document).",
                 "separator",
@@ -67,9 +67,9 @@ def find_table(grid: Grid, name: str, every_row: bool = False) -> Table:
     columns = [place for place, text in enumerate(names) if used[place] or text.strip()]
     has_gaps = rows[-1] - rows[0] >= len(rows)  # without any, a slice saves a copy
     frame = grid.cells.iloc[:, columns].iloc[rows if has_gaps else slice(rows[0], rows[-1] + 1)]
-    lines = frame.index.to_numpy()
+    lines = frame.index.to_numpy() + 1
     frame = frame.set_axis(_unique_names(names[place] for place in columns), axis=1).reset_index(drop=True)
-    return Table(name, frame, options, lines, grid.unit, tuple(notes), grid.sheets, grid.sparse)
+    return Table(name, frame, options, lines, grid.unit, tuple(notes), tuple(grid.sheets), grid.sparse)
 
 
 def _split_rows(
@@ -103,7 +103,7 @@ def _split_rows(
 
 def _comments(first: pd.Series, rows: np.ndarray) -> np.ndarray:
     """Find the rows that were commented out. A document or a tag may start with # too, and stays."""
-    marked = rows[first.str.startswith("#").to_numpy()[rows]]
+    marked = rows[first.str.startswith("#").iloc[rows]]
     if not 0 < len(marked) < len(rows) / 2 or first.iloc[rows[:1000]].str.count(" ").median() > 1:
         return marked[:0]
     rest = first.iloc[marked].str[1:]
@@ -143,7 +143,7 @@ def _is_total(grid: Grid, row: int) -> bool:
     if cells.empty or not _TOTAL.fullmatch(cells.iloc[0]) or np.isnan(loose_numbers(cells.iloc[1:])).any():
         return False
     column = grid.cells[cells.index[0]]
-    return bool((column == column.iloc[row]).sum() == 1)
+    return (column == column.iloc[row]).sum() == 1
 
 
 def _follows_gap(rows: np.ndarray, position: int) -> bool:
@@ -155,8 +155,7 @@ def _copies_of(cells: pd.DataFrame, header: int, rows: np.ndarray) -> np.ndarray
     """Find the rows that repeat the header, as in files that were joined end to end."""
     for _, column in cells.items():
         if len(rows):
-            is_same = column.iloc[rows].str.lstrip("\ufeff") == column.iloc[header]
-            rows = rows[is_same.to_numpy()]
+            rows = rows[column.iloc[rows].str.lstrip("\ufeff") == column.iloc[header]]
     return rows
 
 
@@ -179,7 +178,7 @@ def _first_text(grid: Grid, row: int) -> str:
 
 def _first_of(grid: Grid, rows: np.ndarray) -> str:
     more = f" and {len(rows) - 1:,} more" if len(rows) > 1 else ""
-    return f"{grid.unit} {grid.cells.index[rows[0]]} ({shown(_first_text(grid, rows[0]))}){more}"
+    return f"{grid.unit} {grid.cells.index[rows[0]] + 1} ({shown(_first_text(grid, rows[0]))}){more}"
 
 
 def _find_header(cells: pd.DataFrame, filled: np.ndarray, usual: int, asked: bool | None) -> int | None:
@@ -190,10 +189,10 @@ def _find_header(cells: pd.DataFrame, filled: np.ndarray, usual: int, asked: boo
         cells = cells.iloc[:, np.r_[: JUDGED_COLUMNS // 2, -JUDGED_COLUMNS // 2 : 0]]
     top = cells.apply(lambda column: column.str.strip())
     texts = top.to_numpy(dtype=object)
-    numeric = np.column_stack([np.isfinite(loose_numbers(top[column])) for column in top])
+    numeric = top.apply(loose_numbers).notna().to_numpy()
 
     known = [_known_names(texts, row) for row in range(min(TITLE_ROWS, len(top)))]
-    best = int(np.argmax(known))
+    best = known.index(max(known))
     # A single column has one name to go by, which counts only near the top.
     if known[best] >= (1 if usual == 1 and best < 5 else 2) and filled[best] * 2 > usual:
         return best

@@ -97,7 +97,7 @@ def _is_fixed(values: np.ndarray, groups: np.ndarray) -> bool:
         return len(pd.unique(groups * len(codes) + codes)) - groups.max() - 1
 
     by_chance = variations(np.random.default_rng(0).permutation(values))
-    return bool(by_chance >= 10 and variations(values) <= by_chance / 10)
+    return by_chance >= 10 and variations(values) <= by_chance / 10
 
 
 def _guess_own(table: Table, given: RatingColumns, ruled_out: tuple[str, ...] = ()) -> RatingColumns:
@@ -130,7 +130,7 @@ def _guess_own(table: Table, given: RatingColumns, ruled_out: tuple[str, ...] = 
 
 
 def _may_be_seconds(profile: Profile) -> bool:
-    return profile.whole and bool(profile.values.min() > 3e8)  # since 1970, from 1980 on
+    return profile.whole and profile.values.min() > 3e8  # since 1970, from 1980 on
 
 
 class _Picker:
@@ -210,7 +210,7 @@ class _Picker:
             return True
         cells = self.table.frame[column]
         if _may_be_seconds(self.profiles[column]):
-            return bool(cells.nunique() > len(cells) / 2)
+            return cells.nunique() > len(cells) / 2
         return self.profiles[column].kind == DATE
 
     def is_count(self, column: str) -> bool:
@@ -226,11 +226,9 @@ class _Picker:
     def _usable(self, needed: int) -> list[str]:
         """List the free columns but for times and the rows' own ids, as far as they can be spared."""
         free = [column for column in self.free if not names.mentions(column, names.TIME)]
-        for column in reversed(free):
-            if len(free) > needed and self.is_time(column):
-                free.remove(column)
-        for column in list(free):
-            if len(free) > needed and self.is_key(column):
+        spare = [*filter(self.is_time, reversed(free)), *filter(self.is_key, free)]
+        for column in spare:
+            if len(free) > needed and column in free:
                 free.remove(column)
         return free
 
@@ -248,7 +246,7 @@ def looks_like_matrix(table: Table) -> bool:
     ):
         return False
     whole_range = np.ptp(np.concatenate([each.values for each in columns]))
-    return bool(whole_range <= 2 * np.median([np.ptp(each.values) for each in columns]))
+    return whole_range <= 2 * np.median([np.ptp(each.values) for each in columns])
 
 
 def unrolled(table: Table) -> Table:
@@ -257,13 +255,13 @@ def unrolled(table: Table) -> Table:
     has_ids = _names_rows(table)
     users = frame.iloc[:, 0].to_numpy() if has_ids else np.arange(1, len(frame) + 1)
     cells = frame.iloc[:, int(has_ids) :]
-    rows, columns = np.nonzero(cells.apply(lambda column: column.str.strip() != "").to_numpy())
+    rows, columns = np.nonzero(cells.apply(lambda column: column.str.strip() != ""))
     long = {"user": users[rows], "item": cells.columns[columns], "rating": cells.to_numpy()[rows, columns]}
     whose = f"the user named in {table.columns[0]!r}" if has_ids else "a user, numbered from 1"
     note = f"{table.name} is read as a matrix: each row is {whose}, and each other column an item."
     return replace(
         table,
-        frame=pd.DataFrame(long).astype("str"),
+        frame=pd.DataFrame(long, dtype="str"),
         lines=table.lines[rows],
         notes=(*table.notes, Note.remark("matrix", note)),
     )

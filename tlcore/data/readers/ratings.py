@@ -30,7 +30,7 @@ from tlcore.features.cells import (
 )
 from tlcore.features.schema import DATE, kind_of
 from tlcore.methods.ranking.feedback import UNKNOWN, look_up
-from tlcore.notes import Notes, listed, shown
+from tlcore.notes import Notes, listed
 
 
 def read_ratings(
@@ -135,12 +135,7 @@ class _Reader:
             self.notes.remark(
                 "whole-ids", f"{table.name}: read ids such as 7.0 in the column {cells.name!r} as 7."
             )
-        if len(alike := ids[ids.str.lower().duplicated() & ~ids.duplicated()]):
-            self.notes.remark(
-                "ids-differ-in-case",
-                f"{table.name}: ids in the column {cells.name!r} that differ only in letter case are kept "
-                f"apart, such as {shown(alike.iloc[0])}.",
-            )
+
         return ids.where(ids != "").take(codes).reset_index(drop=True)
 
     def pairs(self, table: Table, user: str, item: str) -> pd.DataFrame:
@@ -256,17 +251,13 @@ class _Reader:
         texts = self.cells(table, "title").str.strip()
         is_given = ids.notna() & (texts != "")
         titles = dict(zip(ids[is_given], texts[is_given], strict=True))
-        untitled = items[~items.isin(titles)]
-        if len(untitled) == len(items):
+        if not items.isin(titles).any():
             raise InputError(
                 f"No item of the ratings has a title in {table.name}: its ids are like "
                 f"{listed(ids.dropna()[:3])}, and theirs like {listed(items[:3])}. Check its item column.",
                 "title_item",
             )
-        if len(untitled):
-            self.notes.remark(
-                "untitled", f"Items with no title: {len(untitled):,}, such as {listed(untitled[:3])}."
-            )
+
         return titles
 
     def note_misfits(self, table: Table) -> None:

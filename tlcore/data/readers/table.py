@@ -79,13 +79,13 @@ class TableOptions:
 class Grid:
     """What a format's reader finds: every cell, titles and empty rows included."""
 
-    cells: pd.DataFrame  # text; the index is each row's line or row number
+    cells: pd.DataFrame  # text; the index is each row's line or row in the file, from 0
     options: TableOptions = TableOptions()  # those that the format's reader has settled
     widths: np.ndarray | None = None  # the cells that each row had before padding, in a text file
     is_named: bool = False  # whether the format itself names the columns of `cells`
     unit: str = "row"
     notes: Notes = field(default_factory=Notes)
-    sheets: tuple[str, ...] = ()
+    sheets: dict[str, pd.DataFrame] = field(default_factory=dict)  # all of a workbook's, as parsed
     sparse: bool = False
 
 
@@ -118,7 +118,7 @@ class Table:
 
     def find(self, column: str) -> str | None:
         """Give the table's own spelling of a column name, if it has that column."""
-        if column in self.frame.columns:
+        if column in self.frame:
             return column
         return next((own for own in self.columns if own.casefold() == column.strip().casefold()), None)
 
@@ -154,11 +154,11 @@ class Profile:
 
     @property
     def distinct(self) -> int:
-        return int(self.codes.max()) + 1
+        return self.codes.max() + 1
 
     @property
     def given(self) -> int:
-        return int((self.codes >= 0).sum())
+        return (self.codes >= 0).sum()
 
     @property
     def length(self) -> float:
@@ -173,7 +173,7 @@ class Profile:
 
     @property
     def whole(self) -> bool:
-        return self.numeric and bool((self.values == np.round(self.values)).all())
+        return self.numeric and not (self.values % 1).any()
 
     @property
     def categorical(self) -> bool:
@@ -189,6 +189,6 @@ class Profile:
 def profile_columns(frame: pd.DataFrame, kinds: Mapping[str, str] | None = None) -> dict[str, Profile]:
     """Profile each column. `kinds` are those that a person set."""
     return {
-        str(name): Profile(cells, (kinds or {}).get(name) or kind_of(cells))
+        name: Profile(cells, (kinds or {}).get(name) or kind_of(cells))
         for name, cells in frame.fillna("").items()
     }

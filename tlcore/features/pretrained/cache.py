@@ -59,13 +59,16 @@ class _BytesOnly(diskcache.Disk):
 @contextmanager
 def _on_disk() -> Iterator[diskcache.Cache]:
     folder = home_folder() / FOLDER_NAME
-    settings = {
-        "size_limit": MOST_BYTES,
-        "eviction_policy": "least-recently-used",
-        "disk_min_file_size": MOST_BYTES,
-    }
     try:
-        with diskcache.Cache(folder, timeout=2, disk=_BytesOnly, **settings) as disk, disk.transact():
+        disk = diskcache.Cache(
+            folder,
+            timeout=2,
+            disk=_BytesOnly,
+            size_limit=MOST_BYTES,
+            eviction_policy="least-recently-used",
+            disk_min_file_size=MOST_BYTES,
+        )
+        with disk, disk.transact():
             yield disk
     except sqlite3.DatabaseError as error:
         if not isinstance(error, sqlite3.OperationalError):  # damaged, and not just busy or full

@@ -3,11 +3,11 @@
 One rule serves every kind: count each side's rows in a few bins, and compare the two histograms.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, xlogy
+from scipy.special import chdtrc, rel_entr
 
 from tlcore.features.columns import BLANK
 from tlcore.methods.shared.problem import CATEGORY, DATE, NUMBER, Matrix
@@ -28,31 +28,28 @@ class Comparison:
     """Both sides' rows: parsed numbers, dates and categories, and words as rows x `word_names`."""
 
     is_target: np.ndarray
-    table: pd.DataFrame = field(default_factory=pd.DataFrame)
-    words: Matrix | None = None
-    word_names: pd.Index = field(default_factory=lambda: pd.Index([]))
+    table: pd.DataFrame
+    words: Matrix
+    word_names: pd.Index
 
     def of_rows(self, rows: np.ndarray) -> "Comparison":
-        words = None if self.words is None else self.words[rows]
-        table = self.table.iloc[rows] if len(self.table) else self.table
-        return Comparison(self.is_target[rows], table, words, self.word_names)
+        return Comparison(self.is_target[rows], self.table.iloc[rows], self.words[rows], self.word_names)
 
     def ranked(self) -> pd.DataFrame:
         """Rank the columns and words by their effect. The p-values are corrected for the number of tests."""
         rows = [self._compared(name, cells) for name, cells in self.table.items()]
-        if self.words is not None:
-            counts = self._word_counts(self.words)
-            shares = counts[:, :, 0] / counts.sum(axis=2)
-            changes = [f"in {_both(f'{source:.1%}', f'{target:.1%}')}" for source, target in shares]
-            kinds = [WORD] * len(counts)
-            rows += zip(self.word_names, effects(counts), p_values(counts), kinds, changes, strict=True)
+        counts = self._word_counts(self.words)
+        shares = counts[:, :, 0] / counts.sum(axis=2)
+        changes = [f"in {_both(f'{source:.1%}', f'{target:.1%}')}" for source, target in shares]
+        kinds = [WORD] * len(counts)
+        rows += zip(self.word_names, effects(counts), p_values(counts), kinds, changes, strict=True)
         ranked = pd.DataFrame(rows, columns=FIELDS).astype({"effect": float, "p_value": float})
         ranked["p_value"] = holm(ranked["p_value"].to_numpy())
         return ranked.sort_values(["effect", "p_value"], ascending=[False, True], ignore_index=True)
 
     def histograms(self, column: str) -> pd.DataFrame:
         """Give the share of each side's rows in each bin, as bins x sides."""
-        if column not in self.table and self.words is not None:
+        if column not in self.table:
             counts = self._word_counts(self.words[:, [self.word_names.get_loc(column)]])[0]
             labels = ["with the word", "without it"]
         else:
@@ -66,7 +63,7 @@ class Comparison:
             codes, labels = _category_bins(cells, len(cells))
             counts = self._counts(codes, len(labels))
             return name, *_by_shuffling(counts), CATEGORY, _widest_gap(counts, labels)
-        smaller_side = min(self.is_target.sum(), (~self.is_target).sum())
+        smaller_side = np.bincount(self.is_target).min()
         codes, labels = _rank_bins(cells, np.clip(smaller_side // LEAST_EXPECTED, 2, TESTED_BINS))
         counts = self._counts(codes, len(labels))
         if labels[_gaps(counts).argmax()] == BLANK:
@@ -122,13 +119,13 @@ def _by_shuffling(counts: np.ndarray) -> tuple[float, float]:
     if statistics.std() < 1e-6:  # one category, or another in every row
         return 0.0, 1.0
     scale = statistics.var() / (2 * statistics.mean())
-    return effect, float(chdtrc(statistics.mean() / scale, _g_statistics(counts) / scale))
+    return effect, chdtrc(statistics.mean() / scale, _g_statistics(counts) / scale)
 
 
 def _g_statistics(counts: np.ndarray) -> np.ndarray:
     sizes = counts.sum(axis=-1, keepdims=True)
     expected = sizes * counts.sum(axis=-2, keepdims=True) / sizes.sum(axis=-2, keepdims=True)
-    return np.maximum(2 * (xlogy(counts, counts) - xlogy(counts, expected)).sum(axis=(-2, -1)), 0)
+    return np.maximum(2 * rel_entr(counts, expected).sum(axis=(-2, -1)), 0)
 
 
 def _widest_gap(counts: np.ndarray, labels: list[str]) -> str:
@@ -161,8 +158,7 @@ def holm(uncorrected: np.ndarray) -> np.ndarray:
 
 def _category_bins(cells: pd.Series, most: int) -> tuple[np.ndarray, list[str]]:
     """Bin the commonest categories, then the others together, then the blanks."""
-    counts = cells.value_counts()
-    kept = counts.index[counts > 0]
+    kept = cells.cat.remove_unused_categories().value_counts().index
     others = [OTHERS] if len(kept) > most + 1 else []
     kept = kept[:most] if others else kept
     labels = [*map(str, kept), *others, BLANK]
@@ -175,7 +171,7 @@ def _rank_bins(cells: pd.Series, count: int) -> tuple[np.ndarray, list[str]]:
     is_commonest = cells.isin(cells.mode()[:1]) & cells.duplicated(keep=False)
     rest = cells.mask(is_commonest)
     places = (count * (rest.rank() - 0.5) / max(rest.count(), 1)).fillna(count + 1).mask(is_commonest, count)
-    return places.to_numpy().astype(int), [""] * (count + 1) + [BLANK]
+    return places.to_numpy(int), [""] * (count + 1) + [BLANK]
 
 
 def _drawn_bins(cells: pd.Series, is_target: np.ndarray) -> tuple[np.ndarray, list[str]]:
@@ -185,9 +181,7 @@ def _drawn_bins(cells: pd.Series, is_target: np.ndarray) -> tuple[np.ndarray, li
     values = pd.Index(cells.dropna().unique()).sort_values()
     if len(values) > DRAWN_BINS:
         ends = cells.groupby(is_target).quantile([0.005, 0.995])  # of each side, however small
-        low = ends.min()
-        high = ends.max()
-        low, high = (low, high) if low < high else (values[0], values[-1])
+        low, high = (ends.min(), ends.max()) if ends.nunique() > 1 else values[[0, -1]]
         values = pd.Index([low + (high - low) * (step / DRAWN_BINS) for step in range(DRAWN_BINS)])
     codes = np.maximum(values.searchsorted(cells, side="right") - 1, 0)
     return np.where(cells.isna(), len(values), codes), [*map(_written, values), BLANK]

@@ -28,7 +28,7 @@ class Shares:
     @property
     def moved(self) -> float:
         """The share of the rows that would have to change class."""
-        return float((self.target - self.sources).abs().sum() / 2)
+        return (self.target - self.sources).abs().sum() / 2
 
 
 def estimate_class_shares(
@@ -154,13 +154,8 @@ class ShiftReport:
 
     @property
     def advice(self) -> str:
-        is_target = self.comparison.is_target
-        lost = [
-            str(name)
-            for name, cells in self.comparison.table.items()
-            if cells[is_target].isna().mean() - cells[~is_target].isna().mean() > GIVES_AWAY
-        ]
-        if lost:
+        blanks = self.comparison.table.isna().groupby(self.comparison.is_target).mean()
+        if lost := list(blanks.columns[blanks.loc[True] - blanks.loc[False] > GIVES_AWAY]):
             return f"The target has hardly any value for {listed(lost)}. Fill that in, or drop it everywhere."
         return f'{ADVICE[self.kind]} Try the method "{find_method(self.remedy).title}".'
 
@@ -186,7 +181,7 @@ class ShiftReport:
             )
         if self.shifted:
             return f"The target has shifted, though too little to tell its rows from the sources' ({auc})."
-        rows = min(self.comparison.is_target.sum(), (~self.comparison.is_target).sum())
+        rows = np.bincount(self.comparison.is_target).min()
         caveat = (
             f" With only {rows} rows on one side, even a large shift can go unseen."
             if rows < FEW_ROWS

@@ -22,7 +22,7 @@ from tlcore.features.registry import features_for, inner_features
 from tlcore.features.words import Words
 from tlcore.home import MEMORY_MEGABYTES, memory_megabytes
 from tlcore.methods.shared.divergence import FOLDS, TESTED_ROWS, coverage, domain_test
-from tlcore.methods.shared.problem import TEXT, Matrix, check_stacked, per_row
+from tlcore.methods.shared.problem import Matrix, check_stacked, per_row
 from tlcore.methods.shared.scaling import (
     MOST_DENSE_FEATURES,
     are_word_counts,
@@ -86,11 +86,11 @@ def shift_report(
 
 
 def report_on_set(
-    data: DomainSet, target: str, sources: Sequence[str], seed: int = 0, megabytes: int = MEMORY_MEGABYTES
+    data: DomainSet, target: str, sources: Sequence[str], seed: int, megabytes: int = MEMORY_MEGABYTES
 ) -> ShiftReport:
     """Report on a set of domains."""
     check_domain_names(data, target, sources)
-    kept = data.take(np.flatnonzero(pd.Index(data.domains).isin([target, *sources]) & ~data.is_neutral))
+    kept = data.take(pd.Index(data.domains).isin([target, *sources]) & ~data.is_neutral)
     is_quantity = isinstance(data, ValueSet)
     return _report(kept.raw, kept.labels, kept.domains, target, kept.features, seed, is_quantity, megabytes)
 
@@ -122,10 +122,9 @@ def _report(
     X = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X)
     comparison = _comparison(raw, transformer, X, is_target[kept])
     if (is_copy := _copies(X, is_target[kept])).any():
-        originals = np.flatnonzero(~is_copy)
-        X = X[originals]
-        comparison = comparison.of_rows(originals)
-        kept = kept[originals]
+        X = X[~is_copy]
+        comparison = comparison.of_rows(~is_copy)
+        kept = kept[~is_copy]
         notes.remark("copies", f"Repeated rows count once, which leaves out {is_copy.sum():,}.")
     labels, names, is_target = (each[kept] for each in (labels, names, is_target))
     sources = X[~is_target]
@@ -185,12 +184,9 @@ def _within_budget(
     rows = np.arange(len(is_target))
     if len(rows) <= 2 * TESTED_ROWS:
         return rows
-    X = Featured(features, _safe_indexing(raw, rows[:: len(rows) // LEAST_TESTED_ROWS]), None).fit()[1]
-    is_wide = sparse.issparse(X) and X.shape[1] > MOST_DENSE_FEATURES
-    most = max(
-        int(megabytes * MEGABYTE / (BYTES_A_VALUE * (X.nnz / X.shape[0] if is_wide else X.shape[1]))),
-        2 * LEAST_TESTED_ROWS,
-    )
+    X = Featured(features, _safe_indexing(raw, rows[:: len(rows) // LEAST_TESTED_ROWS]), None).X
+    values_a_row = X.nnz / X.shape[0] if _is_wide(X) else X.shape[1]
+    most = max(int(megabytes * MEGABYTE / (BYTES_A_VALUE * values_a_row)), 2 * LEAST_TESTED_ROWS)
     if len(rows) <= most:
         return rows
     return np.union1d(*(sample_rows(rows[side], most // 2, random) for side in (is_target, ~is_target)))
@@ -230,25 +226,28 @@ def _target_rows(names: np.ndarray, labels: np.ndarray, target: Any) -> np.ndarr
 
 def _comparison(raw: Any, transformer: Any, X: Matrix, is_target: np.ndarray) -> Comparison:
     """Gather what a person can name: a table's columns and words, or a matrix's columns."""
+    table = pd.DataFrame(index=range(len(is_target)))
+    blocks = [sparse.csr_array(table.shape)]
+    words = []
     if isinstance(transformer, AsGiven):
         names = pd.Index(transformer.get_feature_names_out())
-        if sparse.issparse(X) and X.shape[1] > MOST_DENSE_FEATURES:
-            return Comparison(is_target, words=X, word_names=names)
-        return Comparison(is_target, pd.DataFrame(dense(X), columns=names))
-    if not isinstance(encoding := getattr(transformer, "encoding_", None), Columns):
-        return Comparison(is_target)
-    table = encoding.schema.parse(as_table(raw))
-    texts = encoding.schema.features(TEXT)
-    blocks = []
-    words = []
-    chosen = inner_features(transformer)
-    for text in texts:
-        counter = clone(chosen) if isinstance(chosen, Words) else Words()
-        with suppress(InputError):  # an encoder reads texts of which no word recurs
-            blocks.append(counter.fit_transform(table[text]))
-            words += [word if table.shape[1] == 1 else f"{text}: {word}" for word in counter.encoding_.words]
-    counts = side_by_side(blocks) if blocks else None
-    return Comparison(is_target, table.drop(columns=texts), counts, pd.Index(words))
+        if _is_wide(X):
+            return Comparison(is_target, table, X, names)
+        table = pd.DataFrame(dense(X), columns=names)
+    elif isinstance(encoding := getattr(transformer, "encoding_", None), Columns):
+        table = encoding.schema.parse(as_table(raw))
+        is_alone = table.shape[1] == 1
+        chosen = inner_features(transformer)
+        for text in encoding.texts:
+            counter = clone(chosen) if isinstance(chosen, Words) else Words()
+            with suppress(InputError):  # an encoder reads texts of which no word recurs
+                blocks.append(counter.fit_transform(table.pop(text)))
+                words += [word if is_alone else f"{text}: {word}" for word in counter.encoding_.words]
+    return Comparison(is_target, table, side_by_side(blocks), pd.Index(words))
+
+
+def _is_wide(X: Matrix) -> bool:
+    return sparse.issparse(X) and X.shape[1] > MOST_DENSE_FEATURES
 
 
 def _with_blanks_marked(X: Matrix, table: pd.DataFrame) -> Matrix:
@@ -271,7 +270,6 @@ def _is_explained(
 def _is_quantity(labels: np.ndarray) -> bool:
     """Tell whether the labels are numbers that have fractions, or too many values for classes."""
     values = pd.unique(labels).tolist()
-    if not all(isinstance(value, Real) for value in values):
+    if len(values) <= 2 or not all(isinstance(value, Real) for value in values):
         return False
-    is_whole = all(value % 1 == 0 for value in values)
-    return len(values) > max(min(MOST_NUMBERED_CLASSES, len(labels) // 10) if is_whole else 0, 2)
+    return any(value % 1 for value in values) or len(values) > min(MOST_NUMBERED_CLASSES, len(labels) // 10)
