@@ -8,7 +8,7 @@ import pytest
 
 from tlcore.errors import InputError
 from tlcore.features.pretrained.embedding import PretrainedText, TextEmbedding
-from tlcore.features.pretrained.hub import find_encoder
+from tlcore.features.pretrained.hub import find_encoder, folder_digest
 
 pytestmark = pytest.mark.slow  # importing PyTorch
 TEXTS = ["a b c a b", "c", "b b a"]
@@ -153,7 +153,9 @@ def test_a_saved_model_keeps_its_recipe(tiny, folder):
 
     # As released: no recipe, a prefix by the name, and the digest of the top level.
     encoder = find_encoder(str(folder))
-    released = TextEmbedding("/gone/my-e5", encoder.digest(with_modules=False), np.zeros(8)).moved_to(encoder)
+    released = TextEmbedding(
+        "/gone/my-e5", folder_digest(encoder.folder, with_modules=False), np.zeros(8)
+    ).moved_to(encoder)
     expected = [tiny[1](f"query: {text}").mean(axis=0) for text in TEXTS]
     np.testing.assert_allclose(vectors(folder, released), expected, atol=1e-5)
     assert released.doubts() == []

@@ -46,7 +46,7 @@ def classify(out: Path, review: Path | None, **flags: Any) -> None:
     FILES is one table with a domain column, one table a domain, or a folder or zip of domain/class/picture.
     """
     inputs = [*flags["files"], *flags["label_files"]]
-    outputs = Outputs(inputs, tables=[out, flags["history"], review], models=[flags["save"]])
+    outputs = Outputs(inputs, tables=[out, flags["history"], review], model=flags["save"])
     trial = fit_on_files(CLASSIFICATION, as_method_key, read_domain_files, outputs, flags)
     _report_trust(trial)
     if trial.run.facts.has_truth:

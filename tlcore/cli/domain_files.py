@@ -142,9 +142,10 @@ def read_table_files(
     )
     data = read(tables, columns, text=TextSettings(**text))
     features = [column for column in data.raw if column != data.text_column]
-    roles = {role: getattr(columns, role) for role in ROLES}
-    roles["features"] = f"{len(features)} ({listed(features)})" if features else None
-    tell("Columns: " + "; ".join(f"{role}: {name}" for role, name in roles.items() if name) + ".")
+    roles = [f"{role}: {name}" for role in ROLES if (name := getattr(columns, role))]
+    if features:
+        roles.append(f"features: {len(features)} ({listed(features)})")
+    tell(f"Columns: {'; '.join(roles)}.")
     named = zip(tables, file_domains(tables, columns), strict=True)
     aliases = {name: domain for t, domain in named for name in (t.name, str(paths[t.file]))}
     return _with_domains(data, aliases, flags)

@@ -87,8 +87,9 @@ def experiment(
     sweep = with_repeats(chosen.quick if quick else chosen.sweep, repeats)
     sweep = replace(sweep, upper_reference=sweep.upper_reference or bool(summaries))
     chosen = replace(chosen, sweep=sweep)
-    outputs = Outputs([Path(file) for file in (name, *files) if file], tables=[out, by_setting, objectives])
-    outputs.reserve(summaries, writer_for)
+    inputs = [Path(file) for file in (name, *files) if file]
+    outputs = Outputs(inputs, tables=[out, by_setting, objectives], others=summaries)
+    writers = {path: writer_for(path) for path in summaries}
     work = SweepWork(sweep, user_data=_read_own(files, sweep), jobs=jobs, scheduler=scheduler, fresh=fresh)
     # Now, and not after the last cell.
     check_grouping(work.table(), chosen.by, chosen.measures)
@@ -118,8 +119,8 @@ def experiment(
         outputs.add_table(by_setting, sensitivity(work, measure), "means")
     if objectives:
         outputs.add_table(objectives, work.objective_curves(), "steps")
-    for path in summaries:
-        outputs.add(path, writer_for(path)(chosen.title, reports), "the tables")
+    for path, write in writers.items():
+        outputs.add(path, write(chosen.title, reports), "the tables")
     outputs.write()
     if failed:
         tell("\n  ".join([f"{failed:,} of {work.total:,} cells failed, such as:", *failures(work)]))

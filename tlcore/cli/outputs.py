@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -20,34 +20,28 @@ from tlcore.errors import InputError
 from tlcore.notes import counted
 from tlcore.pipeline.file import TREE, to_bytes
 
-Paths = Iterable[Path | None]  # None for an option that was not given
+Paths = Sequence[Path | None]  # None for an option that was not given
 
 
 class Outputs:
     """A command's files. Name them before the work, so that a bad path fails at once; `add`; `write`."""
 
-    def __init__(self, inputs: Paths, tables: Paths = (), models: Paths = ()) -> None:
-        self._taken = [path.expanduser() for path in inputs if path]
-        self._is_model: dict[Path, bool] = {}
+    def __init__(self, inputs: Paths, tables: Paths, model: Path | None = None, others: Paths = ()) -> None:
+        self._model = model and model.expanduser()
+        self._paths = [path.expanduser() for path in (*tables, model, *others) if path]
         self._contents: dict[Path, Content] = {}
         self._done: dict[Path, str] = {}
-        self.reserve(tables, check_csv_name)
-        self.reserve(models, is_model=True)
-
-    def reserve(
-        self, paths: Paths, check_name: Callable[[Path], object] | None = None, is_model: bool = False
-    ) -> None:
-        for path in (path.expanduser() for path in paths if path):
-            if any(_is_same_file(path, other) for other in self._taken):
+        taken = [path.expanduser() for path in inputs if path]
+        for path in self._paths:
+            if any(_is_same_file(path, other) for other in taken):
                 raise InputError(
                     f"{path} is already an input or an output, and would be lost. Name another file."
                 )
             check_writable(path)
-            _check_replaceable(path, is_model)
-            if check_name:
-                check_name(path)
-            self._taken.append(path)
-            self._is_model[path] = is_model
+            _check_replaceable(path, path == self._model)
+            taken.append(path)
+        for path in filter(None, tables):
+            check_csv_name(path)
 
     def protect_labels(self, roles: Roles | None, rows: pd.DataFrame) -> None:
         """Refuse to replace a file that has labels which the input's `rows` lack."""
@@ -55,7 +49,7 @@ class Outputs:
             return
         column = roles.label
         is_labelled = _filled(rows, column)
-        for path in filter(Path.exists, self._is_model):
+        for path in filter(Path.exists, self._paths):
             if not _is_predictions(path):
                 if any(_filled(table.frame, column).any() for table in _tables(path)):
                     raise _holds_labels(path, column)
@@ -89,8 +83,8 @@ class Outputs:
         self.add(path, to_bytes(model), "the model")
 
     def write(self) -> None:
-        for path in map(Path.expanduser, self._contents):  # someone may have filled one in during the run
-            _check_replaceable(path, self._is_model[path])
+        for path in self._paths:  # someone may have filled one in during the run
+            _check_replaceable(path, path == self._model)
         write_all(self._contents)
         tell(*self._done.values())
 

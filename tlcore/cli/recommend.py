@@ -71,7 +71,7 @@ clicked_option = click.option(
 def recommend(out: Path, picks: Path | None, history: Path | None, save: Path | None, **flags: Any) -> None:
     """Recommend items, from a table of (user, item, rating), or of (user, item) clicks."""
     inputs = [flags["ratings"], flags["unlabeled"], flags["titles"]]
-    outputs = Outputs(inputs, tables=[out, picks, history], models=[save])
+    outputs = Outputs(inputs, tables=[out, picks, history], model=save)
     settings = _settings(flags)
     model = build_model(settings)  # refuses a bad setting before a long read
     if save and not isinstance(model, Recommender):

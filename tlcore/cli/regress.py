@@ -29,7 +29,7 @@ def regress(out: Path | None, **flags: Any) -> None:
 
     FILES is one table with a domain column, or one table a domain. Leave blank the values to predict.
     """
-    outputs = Outputs(flags["files"], tables=[out, flags["history"]], models=[flags["save"]])
+    outputs = Outputs(flags["files"], tables=[out, flags["history"]], model=flags["save"])
     read = partial(read_table_files, read=read_value_domains)
     trial = fit_on_files(REGRESSION, as_regressor_key, read, outputs, flags)
     tell(intervals_in_words(trial.run))

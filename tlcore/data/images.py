@@ -107,7 +107,7 @@ def _of_classes(pictures: pd.DataFrame, classes: Sequence[str] | None) -> pd.Dat
         )
     if not 2 <= len(kept) <= MAX_CLASSES:
         raise InputError(f"Keep from 2 to {MAX_CLASSES} classes, not {len(kept):,}.", "classes")
-    return pictures[pictures["label"].isna() | pictures["label"].isin(kept)]
+    return pictures[~pictures["label"].isin(set(found) - kept)]
 
 
 def read_contents(files: Sequence[File]) -> tuple[np.ndarray, np.ndarray, Notes]:

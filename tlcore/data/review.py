@@ -132,8 +132,9 @@ class _Target:
             yield _Line(table.where(number), label, row.strip(), check.strip(), own)
 
     def classes_like(self, label: str) -> list[str]:
-        exact = [name for name in self.classes if name == label.strip()]
-        return exact or [name for name in self.classes if _plain(name) == _plain(label)]
+        if label.strip() in self.classes:
+            return [label.strip()]
+        return [name for name in self.classes if _plain(name) == _plain(label)]
 
     def class_of(self, line: _Line) -> str:
         if len(fitting := self.classes_like(line.label)) == 1:

@@ -20,11 +20,11 @@ from tlcore.progress import report
 
 
 class Encoding:
-    """What a transformer has fitted, as a stored part. A subclass implements `transform`."""
+    """What a transformer has fitted, as a stored part. A subclass implements one of the two methods."""
 
     def transform(self, X: Any) -> Matrix:
         """A row's features do not depend on the other rows."""
-        raise NotImplementedError
+        return self.checked_transform(X)[0]
 
     def checked_transform(self, X: Any) -> tuple[Matrix, list[Note]]:
         """Give the features, and notes on rows that are not like those of the fit."""

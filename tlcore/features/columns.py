@@ -10,7 +10,7 @@ from scipy import sparse
 from tlcore.errors import InputError
 from tlcore.features.base import Encoding
 from tlcore.features.cells import PARTS, TIME, as_table, date_parts, in_days, is_texts, sampled
-from tlcore.features.schema import CATEGORY, DATE, FEATURE, NUMBER, TEXT, UNUSED, Column, Schema
+from tlcore.features.schema import CATEGORY, DATE, NUMBER, TEXT, UNUSED, Column, Schema
 from tlcore.methods.shared.problem import Block, Matrix
 from tlcore.methods.shared.scaling import are_histograms, standard_deviations, tamed, usual_range
 from tlcore.methods.shared.stored import stored
@@ -194,10 +194,10 @@ class Columns(Encoding):
 
     @cached_property
     def schema(self) -> Schema:
-        if self.stored_schema:
-            return self.stored_schema
         kinds = self._kinds
-        return Schema({n: Column(kinds.get(n, TEXT), FEATURE if n in kinds else UNUSED) for n in self.given})
+        return self.stored_schema or Schema(
+            {name: Column(kinds[name]) if name in kinds else Column(TEXT, UNUSED) for name in self.given}
+        )
 
     @property
     def _kinds(self) -> dict[str, str]:
@@ -216,9 +216,6 @@ class Columns(Encoding):
     def others(self) -> list[str]:
         """List the columns of numbers and categories that are in use."""
         return [*self.numeric, *self.known]
-
-    def transform(self, X: Any) -> Matrix:
-        return self.checked_transform(X)[0]
 
     def checked_transform(self, X: Any) -> tuple[Matrix, list[Note]]:
         table = self.schema.parse(self._table(X))

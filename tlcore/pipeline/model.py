@@ -75,14 +75,11 @@ BOTH_PARTS = "both parts"
 
 
 @stored("inputs")
-class Inputs:
+class Inputs(Encoding):
     """From raw rows to the matrix that a method takes."""
 
     encodings: tuple[Any, ...]  # the features, then any alternatives: Encodings, or fitted transformers
     signs: str = AS_THEY_ARE  # what a method that takes no negative values gets
-
-    def transform(self, X: Any) -> Matrix:
-        return self.checked_transform(X)[0]
 
     def checked_transform(self, X: Any, profile: Profile | None = None) -> tuple[Matrix, list[Note]]:
         """Encode the rows, with notes on those that are not like the fit's."""

@@ -28,11 +28,8 @@ REC = ("rec.autos", "rec.motorcycles", "rec.sport.baseball", "rec.sport.hockey")
 SCI = ("sci.crypt", "sci.electronics", "sci.med", "sci.space")
 TALK = ("talk.politics.guns", "talk.politics.mideast", "talk.politics.misc", "talk.religion.misc")
 COMP = ("comp.graphics", "comp.os.ms-windows.misc", "comp.sys.ibm.pc.hardware", "comp.sys.mac.hardware")
-GROUPS = tuple(
-    sorted(
-        (*REC, *SCI, *TALK, *COMP, "comp.windows.x", "alt.atheism", "misc.forsale", "soc.religion.christian")
-    )
-)
+OTHERS = ("comp.windows.x", "alt.atheism", "misc.forsale", "soc.religion.christian")
+GROUPS = tuple(sorted(REC + SCI + TALK + COMP + OTHERS))
 NEWSGROUPS_PARAMETERS = {
     "groups": Parameter(
         "Groups", "For each class, its groups. Domain 1 takes the first of each.", also=(list, tuple)
@@ -109,7 +106,7 @@ def _read_posts(path: Path) -> dict[str, list[bytes]]:
     posts = defaultdict(list)
     with tarfile.open(path) as archive:
         for member in archive:
-            if (file := archive.extractfile(member)) is not None:
+            if file := archive.extractfile(member):
                 group, number = member.name.split("/")[-2:]
                 posts[group].append((number, file.read().partition(b"\n\n")[2]))
     if missing := set(GROUPS) - set(posts):  # raised here, so that a wrong file is not cached

@@ -61,7 +61,7 @@ def _read_lines(path: Path) -> dict[tuple[str, str], list[str]]:
     with tarfile.open(path) as archive:
         for member in archive:
             name = Path(member.name)
-            if name.stem in LABELS and (file := archive.extractfile(member)) is not None:
+            if name.stem in LABELS and (file := archive.extractfile(member)):
                 lines[name.parent.name, name.stem] = file.read().decode(errors="replace").strip().split("\n")
     # A wrong file fails here, so that it is not cached.
     return {(product, label): lines[product, label] for product in PRODUCTS for label in LABELS}

@@ -13,14 +13,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO
 
 from tlcore.data.readers.table import MAX_FILE_BYTES, check_file_size, check_unpacked_size
 from tlcore.errors import InputError
 from tlcore.features.pictures import SUFFIXES
 from tlcore.notes import listed
 
-Source: TypeAlias = str | os.PathLike | bytes
+Source = str | os.PathLike | bytes
 
 _OFFICE_PARTS = {"[Content_Types].xml", "mimetype"}  # one of them marks a workbook
 MAX_ENTRIES = 200_000  # pictures or not

@@ -72,9 +72,9 @@ def read_table(content: bytes, name: str, options: TableOptions = _GUESS) -> Tab
 
 def read_tables(content: bytes, name: str, options: TableOptions = _GUESS) -> list[Table]:
     """Read every table of a zip, or else the file's one."""
-    members = [] if options.member else table_members(content)
-    chosen = [replace(options, member=member) for member in members] or [options]
-    return [read_table(content, name, each) for each in chosen]
+    if options.member or not (members := table_members(content)):
+        return [read_table(content, name, options)]
+    return [read_table(content, name, replace(options, member=member)) for member in members]
 
 
 def read_sheets(content: bytes, name: str) -> list[Table]:

@@ -65,8 +65,7 @@ def find_table(grid: Grid, name: str, every_row: bool = False) -> Table:
             )
 
     columns = [place for place, text in enumerate(names) if used[place] or text.strip()]
-    has_gaps = rows[-1] - rows[0] >= len(rows)  # without any, a slice saves a copy
-    frame = grid.cells.iloc[:, columns].iloc[rows if has_gaps else slice(rows[0], rows[-1] + 1)]
+    frame = grid.cells.iloc[rows, columns]
     lines = frame.index.to_numpy() + 1
     frame = frame.set_axis(_unique_names(names[place] for place in columns), axis=1).reset_index(drop=True)
     return Table(name, frame, options, lines, grid.unit, tuple(notes), tuple(grid.sheets), grid.sparse)

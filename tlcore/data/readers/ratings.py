@@ -23,10 +23,10 @@ from tlcore.errors import InputError
 from tlcore.features.cells import (
     date_order,
     distinct_texts,
+    in_days,
     loose_dates,
     loose_numbers,
     read_numbers,
-    sampled,
 )
 from tlcore.features.schema import DATE, kind_of
 from tlcore.methods.ranking.feedback import UNKNOWN, look_up
@@ -190,11 +190,11 @@ class _Reader:
         if self.columns.time is None:
             return pd.Series(dtype=float)
         cells = table.frame[self.columns.time]
-        if kind_of(cells.iloc[sampled(len(cells))]) != DATE:
+        if kind_of(table.sample()[cells.name]) != DATE:
             return pd.Series(loose_numbers(cells))
         codes, texts = distinct_texts(cells)
         dates = loose_dates(texts, date_order(cells, table.origin), local=False)
-        return pd.Series((dates - dates.min()).dt.total_seconds().to_numpy()[codes])
+        return pd.Series(in_days(dates).to_numpy()[codes])
 
     def click_log(self, table: Table, rated: pd.DataFrame) -> pd.DataFrame:
         """Read a click log, which must share users and items with the ratings."""

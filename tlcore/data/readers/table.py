@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tlcore.errors import InputError
-from tlcore.features.cells import SAMPLE_ROWS, Origin, loose_numbers, plain_numbers, read_categories, sampled
+from tlcore.features.cells import Origin, loose_numbers, plain_numbers, read_categories, sampled
 from tlcore.features.schema import ID, NUMBER, kind_of
 from tlcore.notes import Note, Notes, listed
 
@@ -130,7 +130,7 @@ class Table:
 
     def sample(self) -> pd.DataFrame:
         """Take rows from all over the file to guess from, in file order."""
-        return self.frame if len(self.frame) <= SAMPLE_ROWS else self.frame.iloc[sampled(len(self.frame))]
+        return self.frame.iloc[sampled(len(self.frame))]
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,6 +22,7 @@ from tlcore.features.pretrained.hub import (
     Encoder,
     download_command,
     find_encoder,
+    folder_digest,
 )
 from tlcore.features.pretrained.recipe import Recipe, first_recipe, is_named_e5, read_recipe
 from tlcore.features.words import documents_of
@@ -50,14 +51,11 @@ class Embedding(Encoding):
     @classmethod
     def of(cls, encoder: Encoder) -> Self:
         """Make the embedding of that encoder, with no centre yet."""
-        return cls(encoder.name, encoder.revision, np.zeros(0), encoder.digest())
+        return cls(encoder.name, encoder.revision, np.zeros(0), folder_digest(encoder.folder))
 
     def vectors(self, encoder: Encoder, X: Any) -> tuple[np.ndarray, list[Note]]:
         """Give a vector for each row, and notes on what the encoder could not read."""
         raise NotImplementedError
-
-    def transform(self, X: Any) -> np.ndarray:
-        return self.checked_transform(X)[0]
 
     def checked_transform(self, X: Any) -> tuple[np.ndarray, list[Note]]:
         vectors, notes = self.vectors(find_encoder(self.model, self.revision), X)
@@ -78,7 +76,7 @@ class Embedding(Encoding):
         if self.revision in (found.revision, found.folder.name):
             return []
         # A model that records no digest has that of the folder's top level as its revision.
-        if found.digest(with_modules=bool(self.digest)) == (self.digest or self.revision):
+        if folder_digest(found.folder, with_modules=bool(self.digest)) == (self.digest or self.revision):
             return []
         fix = "." if found.is_folder else f", or run: {download_command(self.model, self.revision)}"
         doubt = (
@@ -137,8 +135,7 @@ class Pretrained(Features):
         embedding = self.EMBEDDING.of(encoder)
         vectors, notes = embedding.vectors(encoder, X)
         self.notes_ += notes
-        is_named = isinstance(embedding, TextEmbedding) and is_named_e5(encoder.name)
-        if is_named and not read_recipe(encoder).prefix:
+        if self.EMBEDDING is TextEmbedding and is_named_e5(encoder.name) and not read_recipe(encoder).prefix:
             self.notes_.warning("no-prefix", NO_PREFIX)
         self.encoding_ = replace(embedding, centre=vectors.mean(axis=0, dtype=np.float64))
         return self.encoding_.place(vectors)
@@ -259,7 +256,7 @@ def _encode(
             batch = dict(zip(order[part], map(bytes, values.astype("<f4", order="C")), strict=True))
             cache.keep(batch)
             known |= batch
-    values = np.frombuffer(b"".join(known[key] for key in keys), "<f4").reshape(len(keys), -1)
+    values = np.array([np.frombuffer(known[key], "<f4") for key in keys])
     cut = int(values[:, -1].sum())
     text = f"Texts too long for the encoder, of which it read only the start: {cut:,}."
     return values[:, :-1], [Note.remark("texts-cut", text)] if cut else []

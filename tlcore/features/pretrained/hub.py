@@ -20,6 +20,7 @@ INSTALL = (
 )
 WEIGHTS = (".safetensors", ".bin")  # the first that a model has. PyTorch reads only tensors from the second
 SMALL_FILES = (".json", ".txt", ".model")
+HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 POOLING = "1_Pooling"  # the module's folder, where no list of modules names it
 MODULE_FOLDER = r"\d+_\w+/"  # as sentence-transformers names its modules' folders
 
@@ -54,10 +55,6 @@ class Encoder:
     def is_folder(self) -> bool:
         return Path(self.name).is_absolute()
 
-    def digest(self, with_modules: bool = True) -> str:
-        """Hash the files that decide its vectors, wherever they lie."""
-        return _folder_digest(self.folder, with_modules)
-
     def lacking(self, file: str) -> InputError:
         fix = "Copy it there" if self.is_folder else f"Run: {download_command(self.name, self.revision)}"
         return InputError(f"The encoder {self.name} lacks its file {file}. {fix}", "model")
@@ -71,8 +68,7 @@ def is_at_hand(name: str, revision: str | None = None) -> bool:
     """Tell whether an encoder is on this machine, with all its modules."""
     if not is_installed() or (encoder := _local(name, revision)) is None:
         return False
-    folders = [encoder.folder / own for kind, own in modules_of(encoder.folder) if kind == "Dense"]
-    return all(map(has_model, folders))
+    return all(has_model(encoder.folder / own) for kind, own in modules_of(encoder.folder) if kind == "Dense")
 
 
 def download_command(name: str, revision: str | None) -> str:
@@ -103,7 +99,7 @@ def find_encoder(name: str, revision: str | None = None) -> Encoder:
             f"The model was fitted with the encoder in {name}, which is not there. If it has moved, name its "
             "folder: tlcore predict --encoder FOLDER, or tlcore.load(path, encoder=folder)."
         )
-    if not _is_hub_name(name):
+    if not HUB_NAME.fullmatch(name):
         raise InputError(f"{name} is no model on the hub, and no folder with a model's files.", "model")
     terms = f" ({ENCODERS[name]})" if name in ENCODERS else ""
     command = download_command(name, revision)
@@ -118,7 +114,7 @@ def terms_of(name: str) -> Terms:
         found = hub.model_info(name, files_metadata=True)
     sizes = [file.size for file in _needed(name, found)]
     licence = getattr(found.card_data, "license", None) or "not stated"
-    return Terms(None if None in sizes else round(sum(sizes) / 1e6), str(licence))
+    return Terms(None if None in sizes else round(sum(sizes) / 1e6), licence)
 
 
 def download(name: str, revision: str | None = None) -> None:
@@ -141,7 +137,7 @@ def _hub(name: str, revision: str | None = None) -> Iterator[Any]:
         raise
     except Exception as error:  # the hub's and its HTTP client's errors have no common base
         status = getattr(getattr(error, "response", None), "status_code", 0)
-        if status in (401, 403, 404) or not _is_hub_name(name):
+        if status in (401, 403, 404) or not HUB_NAME.fullmatch(name):
             what = f"{name} of revision {revision}" if revision else name
             raise InputError(f"huggingface.co has no open model {what}. Check its name.", "model") from error
         raise InputError(
@@ -167,15 +163,11 @@ def _needed(name: str, model: Any) -> list[Any]:
     raise InputError(f"{name} has no PyTorch weights.", "model")
 
 
-def _is_hub_name(name: str) -> bool:
-    return bool(re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", name))
-
-
 def _local(name: str, revision: str | None) -> Encoder | None:
     folder = Path(name).expanduser()
     if has_model(folder):
-        return Encoder(str(folder.resolve()), _folder_digest(folder), folder)
-    if not _is_hub_name(name) or not re.fullmatch(r"\w*", revision or ""):
+        return Encoder(str(folder.resolve()), folder_digest(folder), folder)
+    if not HUB_NAME.fullmatch(name) or not re.fullmatch(r"\w*", revision or ""):
         return None
     from huggingface_hub import try_to_load_from_cache
 
@@ -189,7 +181,8 @@ def has_model(folder: Path) -> bool:
     return (folder / "config.json").is_file() and any(path.suffix in WEIGHTS for path in folder.iterdir())
 
 
-def _folder_digest(folder: Path, with_modules: bool = True) -> str:
+def folder_digest(folder: Path, with_modules: bool = True) -> str:
+    """Hash the files that decide an encoder's vectors, wherever they lie."""
     modules = {"", POOLING, *(own for _, own in modules_of(folder))} if with_modules else {""}
     files = [path for own in sorted(modules) for path in sorted((folder / own).glob("*"))]
     return _digest(

@@ -105,8 +105,7 @@ def _read_recipe(encoder: Encoder) -> Recipe:
         raise refuse(f"the pooling mode {min(unknown)}")
     if (prefix := _prefix(encoder)) and pooling.get("include_prompt") is False:
         raise refuse("pooling without the prompt")
-    own_settings = sorted(folder.glob("sentence_*_config.json"))
-    text = checked(own_settings[0]) if own_settings else {}
+    text = next(map(checked, sorted(folder.glob("sentence_*_config.json"))), {})
     longest = int(text.get("max_seq_length") or 0) or None
     return Recipe(prefix, modes, longest, bool(text.get("do_lower_case")), tuple(layers))
 
@@ -123,7 +122,6 @@ def _is_e5(encoder: Encoder) -> bool:
     if not encoder.is_folder:
         return is_named_e5(encoder.name)
     card = encoder.folder / "README.md"
-    weights = encoder.folder / "model.safetensors"
     if is_named_e5(_settings(encoder.folder / "config.json").get("_name_or_path") or ""):
         return True
     if card.is_file() and re.search(rb"intfloat/\S*\be5\b", text := card.read_bytes()):
@@ -131,7 +129,7 @@ def _is_e5(encoder: Encoder) -> bool:
     from safetensors import SafetensorError, safe_open
 
     try:
-        with safe_open(weights, "numpy") as tensors:
+        with safe_open(encoder.folder / "model.safetensors", "numpy") as tensors:
             return hashlib.sha256(tensors.get_tensor(E5_TENSOR).tobytes()).hexdigest().startswith(E5_DIGEST)
     except (OSError, SafetensorError, TypeError):  # other weights, or of a type that NumPy lacks
         return False

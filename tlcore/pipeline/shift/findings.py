@@ -7,16 +7,9 @@ import pandas as pd
 
 from tlcore.methods.lookup import find_method
 from tlcore.methods.registry import DEFAULT, DEFAULT_REGRESSOR
-from tlcore.methods.remedies.reweighting import em_shares, fit_calibrated
-from tlcore.methods.shared.divergence import DomainTest, curved_features
-from tlcore.methods.shared.problem import Matrix
-from tlcore.methods.shared.scaling import sample_rows, stack
-from tlcore.methods.shared.shares import counted_shares
+from tlcore.methods.shared.divergence import DomainTest
 from tlcore.notes import Note, joined, listed, shown
 from tlcore.pipeline.shift.columns import WORD, Comparison
-
-FITTED_ROWS = 6000  # of the sources
-SCORED_ROWS = 20_000  # of the target
 
 
 @dataclass(frozen=True)
@@ -29,37 +22,6 @@ class Shares:
     def moved(self) -> float:
         """The share of the rows that would have to change class."""
         return (self.target - self.sources).abs().sum() / 2
-
-
-def estimate_class_shares(
-    X: Matrix, rows: np.ndarray, labels: np.ndarray, target: Matrix, random: np.random.RandomState
-) -> Shares:
-    """Estimate the target's class shares by EM, from the sources' labelled `rows` of X."""
-    codes, classes = pd.factorize(labels, sort=True)
-    first_of_each = np.unique(codes, return_index=True)[1]
-    fitted = np.union1d(sample_rows(np.arange(len(codes)), FITTED_ROWS, random), first_of_each)
-    # The better the classifier, the smaller the estimate's error.
-    features = curved_features(stack([X[rows[fitted]], sample_rows(target, SCORED_ROWS, random)]), random)
-    model, _ = fit_calibrated(features[: len(fitted)], codes[fitted], len(classes), random)
-    fitted_shares = counted_shares(codes[fitted], len(classes))
-    *_, (shares, _) = em_shares(model.scores(features[len(fitted) :]), fitted_shares)
-    return Shares(
-        pd.Series(shares, classes, name="target"),
-        pd.Series(counted_shares(codes, len(classes)), classes, name="sources"),
-        rows[_resampled(codes, shares, random)],
-    )
-
-
-def _resampled(codes: np.ndarray, shares: np.ndarray, random: np.random.RandomState) -> np.ndarray:
-    """Draw as many rows as can have those shares. A repeated one would be learned by heart."""
-    counts = np.bincount(codes)
-    total = (counts / shares.clip(1e-12)).min()
-    return np.concatenate(
-        [
-            random.permutation(np.flatnonzero(codes == code))[: round(total * share)]
-            for code, share in enumerate(shares)
-        ]
-    )
 
 
 LEVEL = 0.01  # of each test

@@ -21,7 +21,8 @@ from tlcore.features.columns import Columns
 from tlcore.features.registry import features_for, inner_features
 from tlcore.features.words import Words
 from tlcore.home import MEMORY_MEGABYTES, memory_megabytes
-from tlcore.methods.shared.divergence import FOLDS, TESTED_ROWS, coverage, domain_test
+from tlcore.methods.remedies.reweighting import em_shares, fit_calibrated
+from tlcore.methods.shared.divergence import FOLDS, TESTED_ROWS, coverage, curved_features, domain_test
 from tlcore.methods.shared.problem import Matrix, check_stacked, per_row
 from tlcore.methods.shared.scaling import (
     MOST_DENSE_FEATURES,
@@ -29,14 +30,18 @@ from tlcore.methods.shared.scaling import (
     dense,
     sample_rows,
     side_by_side,
+    stack,
 )
+from tlcore.methods.shared.shares import counted_shares
 from tlcore.notes import Note, Notes, listed
 from tlcore.pipeline.shift.columns import Comparison
-from tlcore.pipeline.shift.findings import LEVEL, Shares, ShiftReport, estimate_class_shares
+from tlcore.pipeline.shift.findings import LEVEL, Shares, ShiftReport
 from tlcore.progress import report, track
 
 MOST_NUMBERED_CLASSES = 100  # an outcome of more whole numbers than this is a quantity
 LEAST_TESTED_ROWS = 300  # of a side, however many sources share the time
+FITTED_ROWS = 6000  # to estimate the class shares: of the sources
+SCORED_ROWS = 20_000  # of the target
 BYTES_A_VALUE = 160  # of the features, in all the copies that the tests make
 NO_SHARES = Note.remark(
     "no-shares",
@@ -172,7 +177,7 @@ def _report(
     if not found.shifted:  # other shares would have moved the features, unless those say nothing of the class
         shares = pd.Series(known).value_counts(normalize=True).sort_index()
         return replace(found, shares=Shares(shares.rename("target"), shares.rename("sources"), labelled))
-    estimate = estimate_class_shares(X, labelled, known, new, random)
+    estimate = _estimate_class_shares(X, labelled, known, new, random)
     is_explained = _is_explained(estimate.resampled, marked, comparison, random)
     return replace(found, shares=estimate) if is_explained else found
 
@@ -255,6 +260,37 @@ def _with_blanks_marked(X: Matrix, table: pd.DataFrame) -> Matrix:
     blanks = table.select_dtypes(exclude="category").isna()
     blanks = blanks.loc[:, blanks.any()]
     return side_by_side([X, blanks.to_numpy(float)]) if blanks.size else X
+
+
+def _estimate_class_shares(
+    X: Matrix, rows: np.ndarray, labels: np.ndarray, target: Matrix, random: np.random.RandomState
+) -> Shares:
+    """Estimate the target's class shares by EM, from the sources' labelled `rows` of X."""
+    codes, classes = pd.factorize(labels, sort=True)
+    first_of_each = np.unique(codes, return_index=True)[1]
+    fitted = np.union1d(sample_rows(np.arange(len(codes)), FITTED_ROWS, random), first_of_each)
+    # The better the classifier, the smaller the estimate's error.
+    features = curved_features(stack([X[rows[fitted]], sample_rows(target, SCORED_ROWS, random)]), random)
+    model, _ = fit_calibrated(features[: len(fitted)], codes[fitted], len(classes), random)
+    fitted_shares = counted_shares(codes[fitted], len(classes))
+    *_, (shares, _) = em_shares(model.scores(features[len(fitted) :]), fitted_shares)
+    return Shares(
+        pd.Series(shares, classes, name="target"),
+        pd.Series(counted_shares(codes, len(classes)), classes, name="sources"),
+        rows[_resampled(codes, shares, random)],
+    )
+
+
+def _resampled(codes: np.ndarray, shares: np.ndarray, random: np.random.RandomState) -> np.ndarray:
+    """Draw as many rows as can have those shares. A repeated one would be learned by heart."""
+    counts = np.bincount(codes)
+    total = (counts / shares.clip(1e-12)).min()
+    return np.concatenate(
+        [
+            random.permutation(np.flatnonzero(codes == code))[: round(total * share)]
+            for code, share in enumerate(shares)
+        ]
+    )
 
 
 def _is_explained(
