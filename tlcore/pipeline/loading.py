@@ -26,7 +26,6 @@ from tlcore.features.pretrained.embedding import Embedding
 from tlcore.features.pretrained.hub import Encoder, find_encoder
 from tlcore.features.words import Vocabulary
 from tlcore.home import MEMORY_MEGABYTES, memory_megabytes
-from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.shared.stored import PARTS, Scorer
 from tlcore.migration import upgrade_method
 from tlcore.pipeline.estimator import TransferPipeline, TransferRegressor
@@ -253,21 +252,17 @@ def _check_prediction(model: AnyModel) -> None:
     if any(each and len(each.columns) != len(each.fills) for each in numbers):
         raise ValueError("a column is missing")  # NumPy would spread one over all
     with warnings.catch_warnings(action="ignore"):
-        X = _blank_features(model)
-        if X is None:
+        row = _blank_row(model.inputs.encodings[0])
+        if row is not None and not model.inputs.embeddings():  # an encoder is slow, and may not be here
+            X = model.inputs.transform(row)
+        elif model.profile:
+            X = np.zeros_like(model.profile.means[:1])
+        else:
             return
         if model.profile and model.profile.means.shape != (2, X.shape[1]):
             raise ValueError("the features have another width than at the fit")
         if not model.fits_width(X):
             raise ValueError("a row gets results of the wrong shape")
-
-
-def _blank_features(model: AnyModel) -> Matrix | None:
-    """Give a blank row's features, without running an encoder, which takes seconds and may not be here."""
-    row = _blank_row(model.inputs.encodings[0])
-    if row is not None and not model.inputs.embeddings():
-        return model.inputs.transform(row)
-    return np.zeros((1, model.profile.means.shape[1])) if model.profile else None
 
 
 def _blank_row(encoding: Any) -> Any:

@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
+from scipy import sparse
+from sklearn.decomposition import KernelPCA
+from sklearn.preprocessing import normalize
 
 from tlcore.data.domains import DomainTask
-from tlcore.data.maps import map_rows
 from tlcore.experiments import scoring
 from tlcore.experiments.classification import LARGE_DISAGREEMENT
 from tlcore.experiments.results.labelling import ASSUMPTION
@@ -18,6 +20,8 @@ from tlcore.experiments.trial import Recorder
 from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.registry import TABLE_BASELINE
 from tlcore.methods.shared.goals import ACCURACY, GOAL_TITLES
+from tlcore.methods.shared.problem import Matrix
+from tlcore.methods.shared.scaling import are_histograms, dense, standard_deviations
 from tlcore.methods.steps import Step
 from tlcore.notes import counted
 from tlcore.pipeline.reasons import BY_COLUMNS, class_effects, explain_document, named_value, top_reasons
@@ -104,7 +108,7 @@ class MapRecorder(Recorder):
     def _maps(self, X: Any) -> list[Map]:
         """Map the target's rows and the sources' on one plane."""
         count = len(self._target)
-        points = map_rows(X).round(4).tolist()
+        points = _map_rows(X).round(4).tolist()
         target = Map(points[:count], self._task.truth[self._target].tolist())
         return [target, Map(points[count:], self._task.data.labels[self._rows[count:]].tolist())]
 
@@ -315,3 +319,15 @@ def column_reasons(model: Any, task: DomainTask, effects: pd.DataFrame, place: i
 def _effect_bars(title: str, effects: pd.Series, x_title: str) -> Figure:
     largest = effects.sort_values(key=abs, ascending=False).head(MOST_BARS).sort_values(ascending=False)
     return bar_chart(title, largest, x_title, ".2f", np.where(largest >= 0, METHOD, HARM).tolist())
+
+
+def _map_rows(X: Matrix) -> np.ndarray:
+    """Project a thousand rows or so on their two main directions. Two features are their own map."""
+    if X.shape[1] == 2:
+        return dense(X)
+    if X.shape[0] < 2:
+        return np.zeros((X.shape[0], 2))
+    # Histograms are compared by direction, and measurements in standard deviations.
+    scaled = normalize(X) if sparse.issparse(X) or are_histograms(X) else X / standard_deviations(X)
+    # With the linear kernel this is PCA, which then takes sparse rows and few columns alike.
+    return KernelPCA(2, eigen_solver="dense").fit_transform(scaled)
