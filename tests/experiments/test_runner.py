@@ -204,6 +204,6 @@ def test_a_whole_sample_gives_the_true_accuracy_inside_its_interval():
     trial = run_trial(TEXT)
     order = labelling.sample_order(trial)
     assert sorted(order) == list(range(40)) != order
-    table = labelling.sample_accuracy(trial, {place: trial.task.truth[place] for place in order})
-    assert table["share"].tolist() == [trial.run.scores[key]["accuracy"] for key in ("psf", "pooled-lr")]
+    table = labelling.sample_table(trial, {place: trial.task.truth[place] for place in order})
+    assert table["share"][:2].tolist() == [trial.run.scores[key]["accuracy"] for key in ("psf", "pooled-lr")]
     assert table["share"].between(table["low"], table["high"]).all()

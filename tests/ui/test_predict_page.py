@@ -1,7 +1,7 @@
 from tests.ui.tab import Tab
 from tests.user_files import csv, documents, mixed_table, staff_table
 from tlcore.data.export import to_csv
-from tlcore.experiments.results.labelling import review_order, sample_order, with_sample
+from tlcore.experiments.results.labelling import review_order, sample_order, with_answers
 from tlcore.experiments.store.labels import LabelStore
 from tlcore.features.pretrained import hub
 from tlcore.pipeline.file import to_bytes
@@ -80,7 +80,8 @@ def test_random_rows_measure_the_fit_and_least_sure_ones_only_teach():
     assert dict(refitted.settings.given_labels) == dict.fromkeys([*drawn, *review_order(trial, 1)], "sport")
     assert not tab.view("Label rows").tables  # the fit has seen them
     assert refitted.model.class_prior is None  # so few labels would miss the shares
-    enough = with_sample(refitted.settings, dict.fromkeys(range(50), "sport"), trial.model.classes_)
+    fifty = dict.fromkeys(range(50), "sport")
+    enough = with_answers(refitted.settings, fifty, fifty, trial.model.classes_)
     assert enough.parameters["class_prior"] == {"science": 1, "sport": 51}
     assert "Label rows" not in tab.go("method", method="pooled-lr").run().views
 

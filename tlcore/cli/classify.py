@@ -10,9 +10,10 @@ from tlcore.cli import options
 from tlcore.cli.domain_files import domain_file_options, fit_on_files, fit_options, read_domain_files
 from tlcore.cli.outputs import Outputs
 from tlcore.cli.running import print_scores, progress_bar, tell
+from tlcore.data.review import review_table
 from tlcore.errors import InputError
 from tlcore.experiments.classification import CLASSIFICATION, LARGE_DISAGREEMENT, Classification
-from tlcore.experiments.results.labelling import ASSUMPTION, acceptance, rows_to_review
+from tlcore.experiments.results.labelling import ASSUMPTION, acceptance, review_order
 from tlcore.experiments.settings import DOMAIN_SPLIT
 from tlcore.methods.lookup import as_method_key
 from tlcore.methods.registry import DEFAULT
@@ -55,7 +56,8 @@ def classify(out: Path, review: Path | None, **flags: Any) -> None:
     table = trial.predictions_table()
     outputs.add_table(out, _with_reasons(trial, table) if flags["explain"] else table, "predictions")
     if review:
-        outputs.add_table(review, rows_to_review(trial, flags["review_count"]), "rows to review")
+        unanswered = dict.fromkeys(review_order(trial, flags["review_count"]), "")
+        outputs.add_table(review, review_table(trial.task, unanswered), "rows to review")
     outputs.write()
     if review:
         tell(_next_round(review, flags["label_files"]))
@@ -79,7 +81,7 @@ def _with_reasons(trial: Classification, table: pd.DataFrame) -> pd.DataFrame:
 def _report_trust(trial: Classification) -> None:
     """Say how far to trust the predictions."""
     facts = trial.run.facts
-    differ = 1 - trial.run.scores[trial.settings.method]["agreement"]
+    differ = 1 - trial.run.own_scores["agreement"]
     if facts.estimate and facts.estimate.accuracy is None:
         tell(str(facts.estimate))
     elif facts.estimate:

@@ -111,7 +111,7 @@ def _read(paths: list[Any], flags: dict[str, Any]) -> RatingSet:
 
 def _summarise(trial: Recommendation) -> None:
     run = trial.run
-    own = run.scores[trial.settings.method]
+    own = run.own_scores
     tell(*choices_in_words(run.facts), order_in_words(trial))
     if not run.facts.test:
         tell("Nothing was held out. To measure the results beside the baselines, add --test-share 0.2.")

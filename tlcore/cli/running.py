@@ -50,7 +50,7 @@ def run_with_progress(settings: RunSettings, data: Data) -> Trial[Any]:
 
 def print_scores(trial: Trial[Any], measures: tuple[str, ...]) -> None:
     """Print those of the measures that the method has, beside its baselines'."""
-    own = trial.run.scores[trial.settings.method]
+    own = trial.run.own_scores
     table = pd.DataFrame(trial.run.scores).T[[measure for measure in measures if measure in own]]
     for measure in table:
         shown = MEASURES[measure].format_for(table[measure]) if MEASURES[measure].has_unit else ".4f"

@@ -18,7 +18,7 @@ from tlcore.experiments.trial import Kind
 from tlcore.methods.auto.candidates import is_table
 from tlcore.methods.classifier import DomainClassifier
 from tlcore.methods.registry import BASELINE, TABLE_BASELINE
-from tlcore.methods.shared.divergence import one_class, unlike_sources
+from tlcore.methods.shared.divergence import TESTED_ROWS, domain_test, mmd, one_class, unlike_sources
 from tlcore.methods.shared.goals import F1
 from tlcore.methods.shared.problem import Matrix
 from tlcore.methods.steps import Step
@@ -37,6 +37,29 @@ class Classification(DomainTrial):
     def inputs(self, rows: np.ndarray) -> Matrix:
         """What the method sees of those of the target's rows."""
         return self.pipeline.inputs_.join([self.task.data.X[self.task.target_rows[rows]]])
+
+    def adapted(self, rows: np.ndarray) -> Matrix:
+        """Those of the data's rows, where a method that has `adapted_rows` has moved them."""
+        X = self.pipeline.inputs_.join([self.task.data.X[rows]])
+        return self.model.adapted_rows(X, np.isin(rows, self.task.target_rows))
+
+    def shift_scores(self) -> Row:
+        """Measure the shift. A measure after adaptation has the same measure before it as its baseline."""
+        task = self.task
+        seed = self.settings.seed
+        sources = np.flatnonzero(pd.Index(task.data.domains).isin(task.sources) & pd.notna(task.data.labels))
+        rows = np.concatenate([self.sample(side, TESTED_ROWS) for side in (sources, task.target_rows)])
+        is_target = np.isin(rows, task.target_rows)
+
+        def measured(X: Matrix) -> Row:
+            sides = X[~is_target], X[is_target]
+            return {"domain_auc": domain_test(*sides, random_state=seed).auc, "mmd": mmd(*sides, seed)}
+
+        scores = measured(task.data.X[rows])
+        if hasattr(self.model, "adapted_rows"):
+            for name, score in measured(self.adapted(rows)).items():
+                scores |= {f"{name}_after": score, f"baseline_{name}_after": scores[name]}
+        return scores
 
     def match(self, predictions: np.ndarray, rows: np.ndarray) -> float:
         """Accuracy on those of the target's rows; without labels, agreement with the baseline."""
@@ -80,7 +103,9 @@ class Classification(DomainTrial):
     def _matches(self, predictions: Any) -> Row:
         rows = self.unlabelled_rows
         row = {"agreement": np.mean(predictions[rows] == self.baseline_predictions[rows])}
-        return row | ({"accuracy": self.match(predictions[rows], rows)} if self.facts.has_truth else {})
+        if self.facts.has_truth:
+            row["accuracy"] = self.match(predictions[rows], rows)
+        return row
 
     def _spread(self) -> np.ndarray:
         return self.model.target_scores_

@@ -57,7 +57,7 @@ class RegressionTrial(DomainTrial):
 
 
 def intervals_in_words(run: Run) -> str:
-    scores = run.scores[run.settings.method]
+    scores = run.own_scores
     if "interval_width" not in scores:
         return "No prediction has an interval."
     held = f" They hold {scores['interval_coverage']:.0%} of the true values." if run.facts.has_truth else ""

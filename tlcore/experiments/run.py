@@ -162,6 +162,11 @@ class Run:
     fingerprint: str = ""
     versions: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def own_scores(self) -> dict[str, float]:
+        """Those of the run's method. Empty until its fit has ended."""
+        return self.scores.get(self.settings.method, {})
+
     def to_json(self) -> dict[str, Any]:
         # The side fits may be adding to these two.
         others = {"rivals": dict(self.rivals), "scores": dict(self.scores)}

@@ -139,13 +139,14 @@ class Trial(Generic[AnyTask]):
         self._prepare()
         self.budget.check_memory(self.settings, self.task)
         self.recorders = [recorder(self) for recorder in self._recorders]
-        last = self._train()
+        self._train()
         with unstoppable():
             self._conclude()
             for recorder in self.recorders:
                 recorder.conclude()
             self.run.fingerprint = fingerprint(self.task)
             self._compare(self.BASELINES)
+        last = self.last_steps[self.method]
         is_cut = last.progress < 1 and (stop_signal().is_set() or len(self.run.history) == self.last_step)
         self.run.status = STOPPED if is_cut else FINISHED
         if is_cut:
@@ -156,8 +157,8 @@ class Trial(Generic[AnyTask]):
             for recorder in self.recorders:
                 recorder.finish()
 
-    def _train(self) -> Step:
-        """Fit and score the method, and return its last step."""
+    def _train(self) -> None:
+        """Fit and score the method."""
         method = self.method
         history = self.run.history
         clock = Stopwatch()
@@ -180,7 +181,6 @@ class Trial(Generic[AnyTask]):
                 if step.phase == TRAIN and (stop.is_set() or len(history) == self.last_step):
                     break
             self._score(method, clock)
-        return self.last_steps[method]
 
     def _compare(self, methods: Iterable[str]) -> None:
         for method in methods:
@@ -188,7 +188,6 @@ class Trial(Generic[AnyTask]):
                 continue
             settings = self._settings_for(method)
             clock = Stopwatch()
-            history = []
             try:
                 self.budget.check_memory(settings, self.task)
                 for _ in track([method], f"fitting {method_title(method)} for comparison"):

@@ -37,7 +37,7 @@ def leave_one_source_out(trial: Any) -> float:
     for sources, left_out in folds.splits():
         hidden = random.permutation(left_out)[min(shown, len(left_out) // 2) :]
         fold = _recast(task, task.data.labels, dict(enumerate(sources)), left_out, hidden)
-        scores.append(run_trial(trial.settings, task=fold).run.scores[trial.settings.method][measure])
+        scores.append(run_trial(trial.settings, task=fold).run.own_scores[measure])
     return np.mean(scores) * MEASURES[measure].sign
 
 
@@ -85,7 +85,7 @@ def upper_reference(settings: RunSettings, task: DomainTask) -> dict[str, float]
     scores = []
     for held_out in shuffled_parts(rows, labels, UPPER_FOLDS, np.random.default_rng(settings.seed)):
         fold = _recast(task, labels, {0: np.setdiff1d(rows, held_out)}, held_out, held_out)
-        scores.append(run_trial(settings, task=fold).run.scores[settings.method])
+        scores.append(run_trial(settings, task=fold).run.own_scores)
     return {name: score for name, score in pd.DataFrame(scores).mean().items() if MEASURES[name].is_quality}
 
 

@@ -1,16 +1,17 @@
 """The Shift page: whether the target differs from the sources, where, and which remedy fits."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 import streamlit as st
 
-from tlcore.experiments.settings import method_title
-from tlcore.experiments.shift import ShiftStudy
+from tlcore.data.domains import DomainTask
+from tlcore.experiments.settings import RunSettings, method_title
 from tlcore.methods.shared.problem import CATEGORY
 from tlcore.pipeline.shift.columns import WORD
 from tlcore.pipeline.shift.findings import HEADINGS, LEVEL, ShiftReport
+from tlcore.pipeline.shift.report import report_on_set
 from tlcore.plots import figure
 from tlcore.plots.bars import bar_chart, column_chart, grouped_bars
 from tlcore.ui import layout
@@ -57,26 +58,28 @@ def show() -> None:
         current_visitor().drop(form.page)
         form.complain(task.problem)
         return
-    own = current_visitor().own_data(kind, task.settings.data)
-    shift = ShiftStudy(task.settings, own, kind, limits().budget)
+    settings = task.settings
+    own = current_visitor().own_data(kind, settings.data)
 
-    def work() -> ShiftStudy:
-        shift.execute()
-        return shift
+    def work() -> tuple[ShiftReport, bool]:
+        built = cast(DomainTask, kind.build_task(settings, own))
+        megabytes = limits().budget.memory_megabytes
+        report = report_on_set(built.data, built.target, built.sources, settings.seed, megabytes)
+        return report, built.data.synthetic
 
-    if done := study(form.page, work, (task.settings, own)):
-        _show_report(done.report, done)
+    if done := study(form.page, work, (settings, own)):
+        _show_report(settings, *done)
 
 
-def _show_report(report: ShiftReport, shift: ShiftStudy) -> None:
+def _show_report(settings: RunSettings, report: ShiftReport, is_synthetic: bool) -> None:
     st.markdown("\n".join(f"- {literal(paragraph)}" for paragraph in report.paragraphs))
     if report.is_quantity:
         st.caption(GIVING_VALUES)
     if st.button(
         f"Run {method_title(report.remedy)} on this task", type="primary", icon=":material/play_arrow:"
     ):
-        open_settings(replace(shift.settings, method=report.remedy), run=1)
-    if shift.task.data.synthetic:
+        open_settings(replace(settings, method=report.remedy), run=1)
+    if is_synthetic:
         st.caption("These data are synthetic.")
 
     is_word = report.columns["kind"] == WORD

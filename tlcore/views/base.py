@@ -72,7 +72,7 @@ class Frame:
     @property
     def is_last(self) -> bool:
         """Whether the fit has ended, and its last step is in view."""
-        return len(self.history) == len(self.run.history) and self.run.settings.method in self.run.scores
+        return len(self.history) == len(self.run.history) and bool(self.run.own_scores)
 
     @property
     def is_single(self) -> bool:
@@ -82,7 +82,7 @@ class Frame:
     @property
     def scores(self) -> Row:
         """The measures of the step in view. The last step has all of the run's."""
-        return self.row | self.run.scores[self.run.settings.method] if self.is_last else self.row
+        return self.row | self.run.own_scores if self.is_last else self.row
 
     @cached_property
     def axis(self) -> StepAxis:
@@ -95,7 +95,7 @@ class Frame:
         histories = (run.history, *run.rivals.values(), _pinned_history(self))
         ends = [each[-1]["iteration"] for each in histories if each]
         first = run.history[0]["iteration"] if run.history else 0
-        return min(first, 1), max(2, 0 if run.settings.method in run.scores else self.axis.planned, *ends)
+        return min(first, 1), max(2, 0 if run.own_scores else self.axis.planned, *ends)
 
 
 class Metric(NamedTuple):
@@ -218,8 +218,8 @@ def with_pinned(frame: Frame, column: str, name: str = "This run") -> list[Line]
     pinned = frame.pinned
     if _pinned_history(frame):
         lines.append(_ghost(frame, column))
-    elif pinned and column in (scores := pinned.scores.get(pinned.settings.method, {})):
-        lines.append(level(frame.pinned_as, scores[column], frame.span, PINNED, "dot"))
+    elif pinned and column in pinned.own_scores:
+        lines.append(level(frame.pinned_as, pinned.own_scores[column], frame.span, PINNED, "dot"))
     return lines
 
 
@@ -242,8 +242,12 @@ def score_lines(frame: Frame, column: str, name: str = "This run") -> list[Line]
 def _pinned_history(frame: Frame) -> list[Row]:
     """Get the pinned run's history, if its steps mean the same as the run's."""
     pinned = frame.pinned
-    estimator = find_method(frame.run.settings.method).estimator if pinned else None
-    return pinned.history if pinned and find_method(pinned.settings.method).estimator is estimator else []
+    if (
+        pinned
+        and find_method(pinned.settings.method).estimator is find_method(frame.run.settings.method).estimator
+    ):
+        return pinned.history
+    return []
 
 
 def own_columns(frame: Frame) -> list[str]:

@@ -97,9 +97,7 @@ class MapRecorder(Recorder):
     def finish(self) -> None:
         self._place()
         if hasattr(self.trial.model, "adapted_rows"):
-            X = self.trial.pipeline.inputs_.join([self._task.data.X[self._rows]])
-            is_target = np.arange(len(self._rows)) < len(self._target)
-            self.facts.adapted_maps = self._maps(self.trial.model.adapted_rows(X, is_target))
+            self.facts.adapted_maps = self._maps(self.trial.adapted(self._rows))
 
     def _place(self) -> None:
         if self.facts.map is None:
@@ -175,7 +173,7 @@ def _without_truth(frame: Frame) -> Sentences:
 
 def _against_baseline(run: Run, accuracy: float) -> Sentences:
     goal = run.settings.parameters.get("goal", ACCURACY)
-    own = run.scores.get(run.settings.method, {})
+    own = run.own_scores
     if goal != ACCURACY and goal in own:  # which gives up accuracy on purpose
         best = max(each.get(goal, 0) for each in run.scores.values() if each is not own)
         rest = f"against {best:.1%} at best for the other methods, which aim at accuracy."

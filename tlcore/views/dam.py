@@ -116,7 +116,7 @@ def ranking(trial: Any, column: int) -> Report:
     is_class = task.truth == dam.classes_[column]
     rows = np.flatnonzero(pd.isna(task.data.labels[task.target_rows]))[:MOST_POINTS]
     points = np.column_stack([dam.virtual_labels_[rows, column], dam.target_scores_[rows, column]])
-    other = "Another class" if trial.run.facts.has_truth else "A target row"
+    other = "Another class" if trial.facts.has_truth else "A target row"
     axes = ("Virtual label (sources' vote)", "Final score")
     colours = {other: BASELINE, "Truly this class": METHOD}
     virtual = point_chart(
@@ -124,7 +124,7 @@ def ranking(trial: Any, column: int) -> Report:
     )
     if not is_class.any():  # precision and recall need held-out labels
         return [{"virtual": virtual}]
-    looks = {NO_TRANSFER: ("No transfer", BASELINE), trial.settings.method: ("DAM", METHOD)}
+    looks = {NO_TRANSFER: ("No transfer", BASELINE), trial.method: ("DAM", METHOD)}
     lines = []
     precisions = {}
     for index, key in enumerate(dict(trial.run.scores)):

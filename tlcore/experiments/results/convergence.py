@@ -94,6 +94,6 @@ def threshold_table(trial: Trial[Any]) -> pd.DataFrame:
     for r0 in track(np.unique(around.clip(ratings.min(), ratings.max())).tolist(), "fitting again"):
         again = _again(trial, varied(held, r0=r0))
         picks = with_hidden(again.model.likely_positive_, task)
-        quality = pick_quality(picks["rating"], task, trial.run.facts.r0)
-        rows.append({**again.run.scores[held.method], **quality, "r0": r0, "picks": len(picks)})
+        quality = pick_quality(picks["rating"], task, trial.facts.r0)
+        rows.append({**again.run.own_scores, **quality, "r0": r0, "picks": len(picks)})
     return pd.DataFrame(rows, columns=["r0", "picks", "precision", "recall", "rmse"])

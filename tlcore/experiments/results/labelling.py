@@ -13,6 +13,7 @@ from tlcore.data.readers import Table
 from tlcore.data.readers.labels import column_cells
 from tlcore.data.review import read_reviews, review_table
 from tlcore.experiments.classification import Classification
+from tlcore.experiments.run import Row
 from tlcore.experiments.scoring import share_interval
 from tlcore.experiments.settings import RunSettings, method_title
 from tlcore.experiments.store import StoreError
@@ -43,16 +44,22 @@ def sample_order(trial: Classification) -> list[int]:
     return np.random.default_rng([trial.settings.seed, 1]).permutation(trial.unlabelled_rows).tolist()
 
 
-def sample_accuracy(trial: Classification, answers: Answers) -> pd.DataFrame:
+def sample_table(trial: Classification, answers: Answers) -> pd.DataFrame:
+    """Tabulate the accuracies and the class shares that a random sample shows, with their 95% intervals."""
     places = list(answers)
     labels = np.array(list(answers.values()), dtype=object)
-    candidates = {
-        method_title(trial.settings.method): trial.predictions,
-        "No transfer": trial.baseline_predictions,
-    }
-    return _shares(
-        {name: int(np.sum(made[places] == labels)) for name, made in candidates.items()}, len(places)
-    )
+
+    def row(name: str, hits: np.ndarray, predicted: float | None = None) -> Row:
+        low, high = share_interval(hits.sum(), len(hits))
+        return {"name": name, "share": hits.mean(), "low": low, "high": high, "predicted": predicted}
+
+    rows = [
+        row(f"Accuracy: {method_title(trial.method)}", trial.predictions[places] == labels),
+        row("Accuracy: No transfer", trial.baseline_predictions[places] == labels),
+    ]
+    for label in trial.model.classes_:
+        rows.append(row(f"Class: {label}", labels == label, np.mean(trial.predictions == label)))
+    return pd.DataFrame(rows)
 
 
 def sample_estimate(trial: Classification, answers: Answers) -> Estimate | None:
@@ -62,24 +69,17 @@ def sample_estimate(trial: Classification, answers: Answers) -> Estimate | None:
     return estimate and estimate.narrowed(int(right), len(answers))
 
 
-def sample_shares(trial: Classification, answers: Answers) -> pd.DataFrame:
-    labels = list(answers.values())
-    table = _shares({label: labels.count(label) for label in trial.model.classes_}, len(labels))
-    return table.assign(predicted=[np.mean(trial.predictions == label) for label in table.index])
-
-
-def with_answers(settings: RunSettings, answers: Answers) -> RunSettings:
-    return replace(settings, given_labels=tuple(sorted({**dict(settings.given_labels), **answers}.items())))
-
-
-def with_sample(settings: RunSettings, sample: Answers, classes: Iterable[str]) -> RunSettings:
-    """The same run, told a random sample's labels and its class shares. Reviewed rows would bias those."""
+def with_answers(
+    settings: RunSettings, answers: Answers, sample: Answers, classes: Iterable[str]
+) -> RunSettings:
+    """The same run, told the answers and a random sample's class shares. Reviewed rows would bias those."""
     parameters = dict(settings.parameters)
     labels = list(sample.values())
     if len(labels) >= FEWEST_FOR_SHARES and "class_prior" in find_method(settings.method).parameters:
         # One is added, so that a class which a small sample missed is not ruled out.
         parameters["class_prior"] = {str(c): labels.count(c) + 1 for c in classes}
-    return replace(with_answers(settings, sample), parameters=parameters)
+    given = dict(settings.given_labels) | dict(answers)
+    return replace(settings, parameters=parameters, given_labels=tuple(sorted(given.items())))
 
 
 def describe_refit(trial: Classification, before: np.ndarray | None) -> str:
@@ -90,15 +90,10 @@ def describe_refit(trial: Classification, before: np.ndarray | None) -> str:
     rows = trial.unlabelled_rows
     changed = int(np.sum(trial.predictions[rows] != before[rows]))
     told += f" That changed {changed:,} of the other {counted(len(rows), 'prediction')}."
-    if not (changed and trial.run.facts.has_truth):
+    if not (changed and trial.facts.has_truth):
         return told
     then, now = (trial.match(each[rows], rows) for each in (before, trial.predictions))
     return f"{told} Their accuracy went from {then:.1%} to {now:.1%}."
-
-
-def _shares(hits: Mapping[str, int], total: int) -> pd.DataFrame:
-    rows = {name: (count / total, *share_interval(count, total)) for name, count in hits.items()}
-    return pd.DataFrame.from_dict(rows, orient="index", columns=["share", "low", "high"])
 
 
 def acceptance(trial: Classification, share: float) -> tuple[float, float]:
@@ -190,8 +185,8 @@ class TargetAnswers:
         self.add(dict(labels.items() - self.all().items()), False)
         return len(labels)
 
-    def mark_in_fit(self, places: Iterable[int]) -> None:
-        self._kept.in_fit.update(self._ids[list(places)].tolist())
+    def mark_in_fit(self) -> None:
+        self._kept.in_fit.update(self._ids[list(self.all())].tolist())
 
     def leave_out_of_fits(self) -> None:
         self._kept.in_fit.difference_update(self._ids.tolist())
@@ -200,7 +195,7 @@ class TargetAnswers:
         """Add to `settings` the labels that earlier refits have learned from."""
         told = self._by_place(each for each in self._kept.given if each.row in self._kept.in_fit)
         sample = {place: label for place, label in self.of_sample(True).items() if place in told}
-        return with_answers(with_sample(settings, sample, sorted(self._classes)), told)
+        return with_answers(settings, told, sample, sorted(self._classes))
 
     def _entries(self, is_sample: bool) -> list[Answer]:
         own = (each for each in self._kept.given if each.row in self._ids)
@@ -234,7 +229,3 @@ def _hashes(cells: np.ndarray, name: str) -> np.ndarray:
 def review_order(trial: Classification, count: int) -> list[int]:
     """Places among the target's rows, the most worth a label first."""
     return np.searchsorted(trial.task.target_rows, trial.model.to_review(count)).tolist()
-
-
-def rows_to_review(trial: Classification, count: int) -> pd.DataFrame:
-    return review_table(trial.task, dict.fromkeys(review_order(trial, count), ""))

@@ -45,7 +45,7 @@ def is_among(pairs: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:
 
 def order_in_words(trial: Recommendation) -> str:
     take_up = "how likely the user is to rate or click an item at all"
-    if (weight := trial.run.facts.liking_weight) is not None:
+    if (weight := trial.facts.liking_weight) is not None:
         return (
             f"Ranked by priority: a score of {take_up}, times the chance of liking it to the power "
             f"{weight:g}. So the predicted rating need not fall with the rank."
@@ -71,7 +71,7 @@ def with_titles(table: pd.DataFrame, trial: Recommendation) -> pd.DataFrame:
 def pick_groups(trial: Recommendation) -> pd.DataFrame:
     """The picks against the hidden ratings: by their probability if they have one, or else by round."""
     picks = with_hidden(trial.model.likely_positive_, trial.task)
-    r0 = trial.run.facts.r0
+    r0 = trial.facts.r0
     if "probability" in picks:
         bands = picks.groupby(pd.cut(picks["probability"], BANDS), observed=True)
         groups = [(f"{band.left:.0%} to {band.right:.0%} sure", group) for band, group in bands]

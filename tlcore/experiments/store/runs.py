@@ -3,7 +3,7 @@
 import json
 import time
 import zlib
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import msgspec
 import pandas as pd
@@ -43,10 +43,11 @@ class RunStore(Database):
         target = getattr(run.facts, "target", None) or settings.target
         row = (name, time.time(), tidy_name(data), settings.method, target, run.status, *headline(run))
         with self._writing() as database:
-            database.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
-            (run_id,) = database.execute("SELECT last_insert_rowid()").fetchone()
+            run_id = database.execute(
+                "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row
+            ).lastrowid
             database.execute("INSERT INTO contents VALUES (?, ?)", (run_id, content))
-        return int(run_id)
+        return cast(int, run_id)
 
     def list(self) -> pd.DataFrame:
         """Newest first. `saved` is in UTC; `measure` names what `score` and `baseline` hold."""
@@ -91,10 +92,9 @@ def default_name(run: Run) -> str:
 
 def headline(run: Run) -> tuple[str | None, float | None, float | None]:
     """The run's main measure, its score and that of no transfer."""
-    scores = run.scores.get(run.settings.method, {})
     for measure in HEADLINES:
-        if measure in scores:
-            return measure, scores[measure], baseline_score(run, measure)
+        if measure in run.own_scores:
+            return measure, run.own_scores[measure], baseline_score(run, measure)
     return None, None, None
 
 

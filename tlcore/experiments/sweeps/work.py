@@ -23,7 +23,6 @@ from tlcore.experiments.run import Run, fingerprint, plain
 from tlcore.experiments.runner import baseline_score, build_task, kind_of, run_trial
 from tlcore.experiments.scoring import MEASURES
 from tlcore.experiments.settings import ALONE, OWN, Budget, Data, RunSettings, Task
-from tlcore.experiments.shift import shift_scores
 from tlcore.experiments.store.database import StoreError
 from tlcore.experiments.sweeps.stored import CellStore, Scores, cell_key
 from tlcore.experiments.sweeps.sweep import RESULTS, SCORE, Sweep, expand
@@ -250,7 +249,7 @@ def _fit_cell(settings: RunSettings, task: Task, budget: Budget, measure_shift: 
         trial = run_trial(settings, task=task, budget=budget)
         scores = _scores(trial.run)
         if measure_shift and isinstance(trial, Classification):
-            scores |= shift_scores(trial)
+            scores |= trial.shift_scores()
         if select:
             scores[SCORE] = float(CRITERIA[select](trial))
         return scores
@@ -268,7 +267,7 @@ def _failure(error: Exception) -> Scores:
 def _scores(run: Run) -> Scores:
     """Take a run's measures, its baseline's, and what its objective did."""
     baseline = {f"baseline_{name}": baseline_score(run, name) for name in MEASURES}
-    scores = run.scores[run.settings.method] | baseline
+    scores = run.own_scores | baseline
     first = run.history[0]
     for name in ("objective", "rescaled_objective"):
         objectives: list[Any] = [row.get(name) for row in run.history]

@@ -56,9 +56,7 @@ def label_rows_tab(stage: Stage) -> None:
             if estimate := labelling.sample_estimate(trial, sample):
                 help = "The method's own estimate and your random rows, combined. The table has those alone."
                 st.markdown(str(estimate), help=help)
-            accuracy = labelling.sample_accuracy(trial, sample).rename("Accuracy: {}".format)
-            shares = labelling.sample_shares(trial, sample).rename("Class: {}".format)
-            show(in_words(pd.concat([accuracy, shares]).reset_index(names="name"), SHARES))
+            show(in_words(labelling.sample_table(trial, sample), SHARES))
         help = (
             f"From {labelling.FEWEST_FOR_SHARES} random rows on, it also uses their class shares. The fit "
             "then sees your labels, so they no longer measure it."
@@ -70,7 +68,7 @@ def label_rows_tab(stage: Stage) -> None:
 
 def _refit(stage: Stage, answers: TargetAnswers) -> None:
     """Refit on the run's own data: in a later upload, the labels' places may be other rows."""
-    answers.mark_in_fit(answers.all())
+    answers.mark_in_fit()
     try:
         refitted = current_visitor().start_run(
             stage.page, stage.asked, stage.upload, answers.as_refitted(stage.asked)
