@@ -1,3 +1,3 @@
-from tlcore.ui.navigation import navigate
+from tlcore.ui.navigation import set_up
 
-navigate()
+set_up().run()

@@ -34,7 +34,8 @@ _markdown = MarkdownIt()
 def export_course(out: Path, track_name: str = WHOLE, most_positions: int = MOST_POSITIONS) -> Path:
     """Write a track into a folder, and return its page. An earlier export stays whole until this one is."""
     page = out / "index.html"
-    if out.exists() and not (out.is_dir() and (_is_ours(page) or not any(out.iterdir()))):
+    is_ours = page.is_file() and MARK.encode() in page.read_bytes()
+    if out.exists() and not (out.is_dir() and (is_ours or not any(out.iterdir()))):
         raise InputError(
             f"{out} exists, and is not an exported course. Name a new or an empty folder.", "out"
         )
@@ -65,10 +66,6 @@ def export_course(out: Path, track_name: str = WHOLE, most_positions: int = MOST
     finally:
         _remove_unused(out, page)
     return page
-
-
-def _is_ours(page: Path) -> bool:
-    return page.is_file() and MARK.encode() in page.read_bytes()
 
 
 def _remove_unused(out: Path, page: Path) -> None:

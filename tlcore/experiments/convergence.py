@@ -138,7 +138,7 @@ def _last_round(points: Sequence[Point]) -> list[Point]:
 def _slope(points: Sequence[Point]) -> float:
     """Of the residual's logarithm, a step."""
     logarithms = np.log([max(point.residual, LEAST_RESIDUAL) for point in points])
-    return float(np.polyfit([point.iteration for point in points], logarithms, 1)[0])
+    return np.polyfit([point.iteration for point in points], logarithms, 1)[0]
 
 
 def _has_risen(objectives: Sequence[float], may_jitter: bool) -> bool:

@@ -74,13 +74,14 @@ def describe(settings: RunSettings, facts: Facts) -> str:
     if isinstance(facts, DomainFacts) and facts.sources:
         parts.append(f"from {', '.join(facts.sources)} to {facts.target}")
     values = {**settings.data_options, **settings.split, **settings.parameters, "seed": settings.seed}
-    parts += labelled_values(values, Labels.of(settings))
+    parts += labelled_values(values, settings)
     if settings.given_labels:
         parts.append(f"{len(settings.given_labels)} of your labels")
     return "; ".join(parts)
 
 
-def labelled_values(values: Mapping[str, Any], labels: Labels) -> list[str]:
+def labelled_values(values: Mapping[str, Any], settings: RunSettings) -> list[str]:
+    labels = Labels.of(settings)
     return [
         f"{labels[name]}: {shown_value(value, name)}"
         for name, value in values.items()

@@ -93,7 +93,7 @@ def _task(data: RatingSet, settings: RunSettings, **split: Any) -> RatingTask:
 def _read(tables: list[Table]) -> RatingSet:
     if len(tables) > 2:
         raise InputError("Give one table of ratings, and at most one more of unlabelled pairs.", "data")
-    return read_ratings(*tables)
+    return read_ratings(tables[0], tables[1] if len(tables) > 1 else None)
 
 
 RATINGS = Kind(

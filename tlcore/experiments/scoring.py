@@ -103,7 +103,7 @@ def confusion(task: DomainTask, predictions: np.ndarray) -> pd.DataFrame:
 def share_interval(hits: int, total: int) -> tuple[float, float]:
     """Wilson's 95% interval."""
     interval = stats.binomtest(hits, total).proportion_ci(method="wilson")
-    return float(interval.low), float(interval.high)
+    return interval.low, interval.high
 
 
 LIST_MEASURES = ("ndcg", "list_precision", "list_recall", "coverage")

@@ -6,7 +6,7 @@ from typing import Any
 
 from plotly.offline import get_plotlyjs
 
-from tlcore.experiments.labels import Labels, every_setting, labelled_values
+from tlcore.experiments.labels import every_setting, labelled_values
 from tlcore.experiments.run import Run
 from tlcore.experiments.store import default_name
 from tlcore.player import SCRIPT, STYLE
@@ -47,7 +47,7 @@ def run_document(run: Run, pinned: Run | None = None) -> str:
     usual = {
         name: value for name, value in values.items() if name not in run.settings.flat() and value is not None
     }
-    settings = "; ".join(labelled_values(usual, Labels.of(run.settings)))
+    settings = "; ".join(labelled_values(usual, run.settings))
     film["about"].append(
         ("", f"At their defaults: {settings or 'all'}. Made with tlcore {run.versions.get('tlcore')}.", "")
     )

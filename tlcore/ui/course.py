@@ -85,9 +85,9 @@ def _scene(key: str, **values: Any) -> Scene:
 def _heading(place: Place) -> None:
     key = place.chapter
     chapters = chapters_of(place.track)
-    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+    with button_row():
         st.title(TITLES[key], anchor=False)
-        with st.container(horizontal=True, vertical_alignment="center", width="content"):
+        with button_row(width="content"):
             place.button("Back", place.neighbour(-1), icon=":material/arrow_back:", shortcut="B")
             with st.popover(f"{chapters.index(key) + 1} of {len(chapters)}", key=f"contents {key}"):
                 _contents(place, chapters)
@@ -137,7 +137,7 @@ def _sliders(form: Form, chapter: Chapter, is_revealed: bool) -> dict[str, Any]:
     values = {}
     columns = st.container(key="pinned").columns(len(chapter.sliders), gap="medium")
     for slider, column in zip(chapter.sliders, columns, strict=True):
-        with column.container(horizontal=True, vertical_alignment="center"):
+        with column, button_row():
             default = slider.reveal if is_revealed else slider.start
             values[slider.name] = form.slide(slider.name, slider.label, slider.values, default, slider.shown)
             if slider.plays:

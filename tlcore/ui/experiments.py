@@ -22,10 +22,8 @@ from tlcore.experiments.sweeps.sweep import (
     axis_names,
     count_cells,
     expand,
-    group_name,
     parameters_of,
     settings_for,
-    sweep_labels,
     value_name,
 )
 from tlcore.methods.lookup import known_methods
@@ -83,7 +81,7 @@ def show() -> None:
     size = ""
     try:
         experiment = {"comparison": _comparison, "sweep": _grid, "protocol": _protocol}[mode](form, sidebar)
-        form.labels |= sweep_labels(experiment.sweep)
+        form.labels |= experiment.sweep.labels
         cells = len(expand(experiment.sweep, limits().budget))
         kept = "kept until you reload or close this tab" if _is_private(experiment) else "kept"
         size = f"{counted(cells, 'cell')}. Finished ones are {kept}, so Run also resumes."
@@ -154,7 +152,7 @@ def _describe(experiment: Experiment) -> str:
         fixed["target"] = case.target if len(sweep.tasks) == 1 else None
         fixed["first_seed"] = sweep.seeds[0] or None
         fixed["groups"] = None  # the domains' names hold them
-        parts.append(group_name(fixed, sweep_labels(sweep)))
+        parts.append(sweep.group_name(fixed))
     return "; ".join(parts)
 
 

@@ -241,9 +241,9 @@ def control_row() -> Any:
     return st.container(horizontal=True, vertical_alignment="bottom")
 
 
-def button_row() -> Any:
+def button_row(**look: Any) -> Any:
     """Make a row of buttons, links and short texts."""
-    return st.container(horizontal=True, vertical_alignment="center")
+    return st.container(horizontal=True, vertical_alignment="center", **look)
 
 
 def has_control(parameter: Parameter) -> bool:

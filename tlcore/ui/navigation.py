@@ -67,14 +67,10 @@ def bookmark(chapter: str) -> dict[str, Any]:
     return st.session_state.setdefault(f"bookmark {chapter}", {"chapter": chapter})
 
 
-def navigate() -> None:
-    _set_up().run()
-
-
 def open_page(page: str, module: str = "") -> ModuleType:
     """Paints the page's frame, and then loads the module that fills it."""
     if "has navigation" not in st.session_state:
-        _set_up()  # on a cold server, Streamlit sends a deep link straight to pages/ and skips app.py
+        set_up()  # on a cold server, Streamlit sends a deep link straight to pages/ and skips app.py
         st.rerun()
     st.html(Path(__file__).with_name("style.css"))
     if st.context.headers.get("Host", "").partition(":")[0].endswith(CLOUD) and not is_classroom():
@@ -89,7 +85,8 @@ def open_page(page: str, module: str = "") -> ModuleType:
     return import_module(f"tlcore.ui.{module or page}")
 
 
-def _set_up() -> st.Page:
+def set_up() -> st.Page:
+    """Draw the top bar, and return the page that the URL asks for."""
     # An emoji, since the browser would fetch a Material icon from Google.
     st.set_page_config(layout="wide", page_icon="🧪", menu_items={"About": "Transfer Lab"})
     st.session_state["has navigation"] = True

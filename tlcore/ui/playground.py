@@ -41,7 +41,7 @@ def show() -> None:
     show_title("Playground", "Shift synthetic domains, and click a chart to add or relabel a point.")
     controls, figures = st.columns([2, 7], gap="medium")
     with controls.container(key="pinned-column"):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with button_row(wrap=False):
             progress = form.slide("progress", "The methods' progress", TENTHS, 1.0, percent)
             play_button(form, "progress", TENTHS, progress)
         shift, labels, curved = _choose_shift(form)

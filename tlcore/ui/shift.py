@@ -50,7 +50,7 @@ def show() -> None:
     show_title("Shift", "See what changed between the sources and the target. No target label is used.")
     sidebar = Sidebar()
     kind = choose_outcome(form, sidebar)
-    task = choose_task(form, sidebar, ("digits",), kind=kind)
+    task = choose_task(form, sidebar, ("digits",), None, kind)
     offer_download(task.settings.data)
     form.publish()
     load_chart_library()

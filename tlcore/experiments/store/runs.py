@@ -1,8 +1,9 @@
-"""Saved runs: each as a JSON file, and all in a database."""
+"""Saved runs: each as a JSON file, all in a database, and what an automatic save keeps."""
 
 import json
 import time
 import zlib
+from dataclasses import replace
 from typing import Annotated, Any, cast
 
 import msgspec
@@ -13,13 +14,33 @@ from tlcore.errors import InputError
 from tlcore.experiments.classification import CLASSIFICATION
 from tlcore.experiments.run import Facts, Run, plain
 from tlcore.experiments.runner import KINDS, baseline_score, kind_of
-from tlcore.experiments.settings import method_title
+from tlcore.experiments.settings import OWN, method_title
 from tlcore.experiments.store.database import Database, StoreError
 from tlcore.methods.lookup import is_method
 from tlcore.migration import renamed, upgrade_run
+from tlcore.notes import Note
 
 COLUMNS = ["id", "name", "saved", "data", "method", "target", "status", "measure", "score", "baseline"]
 HEADLINES = ("accuracy", "rmse", "ndcg", "agreement", "left_out_rmse")  # the first that a run has
+# Of the facts and of the history's columns, those that sum up rows, or name domains and classes.
+# A run on a user's data keeps only the lists and objects named here, so a new record of rows stays out.
+SUMMARIES = {
+    "alone",
+    "classes",
+    "classifiers",
+    "contributions",
+    "convergence",
+    "domains",
+    "edges",
+    "estimate",
+    "histogram",
+    "joint",
+    "predicted",
+    "sources",
+    "starts",
+    "subset_objectives",
+    "subsets",
+}
 
 
 class RunStore(Database):
@@ -195,3 +216,31 @@ def _facts(run: Run) -> Any:
 
 def tidy_name(name: str) -> str:
     return " ".join("".join(c if c.isprintable() else " " for c in name).split())[:NAME_LENGTH]
+
+
+def without_rows(run: Run) -> Run:
+    """Copy a run with its curves and scores, and nothing of any single row. One on built-in data is whole."""
+    if run.settings.data != OWN:
+        return run
+    notes = []
+    if run.facts.warnings():
+        text = "This run had warnings, which may quote your rows and are not saved. Run it again for them."
+        notes.append(Note.warning("warnings-not-saved", text))
+    if count := len(run.settings.given_labels):
+        text = f"This run was given {count:,} of your labels, which are not saved with it."
+        notes.append(Note.warning("labels-not-saved", text))
+    return replace(
+        run,
+        settings=replace(run.settings, given_labels=()),
+        facts=type(run.facts)(**_summaries(vars(run.facts)), notes=notes),
+        history=list(map(_summaries, run.history)),
+        rivals={method: list(map(_summaries, rows)) for method, rows in run.rivals.items()},
+    )
+
+
+def _summaries(values: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: value
+        for name, value in values.items()
+        if name in SUMMARIES or isinstance(value, str | int | float | None)
+    }

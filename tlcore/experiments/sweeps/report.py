@@ -22,7 +22,7 @@ from tlcore.experiments.sweeps.summaries import (
     ranks_and_tests,
     summary,
 )
-from tlcore.experiments.sweeps.sweep import SCORE, Experiment, group_name, sweep_labels, value_name
+from tlcore.experiments.sweeps.sweep import SCORE, Experiment, value_name
 from tlcore.experiments.sweeps.work import SweepWork
 from tlcore.experiments.validation import UPPER_FOLDS
 from tlcore.notes import counted
@@ -69,8 +69,7 @@ class Report:
         self.data = ", ".join(value_name("data", each) for each in cells["data"].unique())
         self.by = [name for name in dict.fromkeys(experiment.by) if name not in ("data", *sweep.selected)]
         self.by = self.by or ["method"]
-        self._select = sweep.select
-        self._labels = sweep_labels(sweep)
+        self._sweep = sweep
         self._baseline_in_words = kind.baseline_in_words
         self._against = {
             name: each for name, each in experiment.against.items() if name not in sweep.selected
@@ -100,7 +99,7 @@ class Report:
 
     def _names(self, table: pd.DataFrame, by: list[str]) -> pd.Series:
         places = table[by].astype(object).to_dict("records")
-        return pd.Series([group_name(place, self._labels) or "Others" for place in places], table.index)
+        return pd.Series([self._sweep.group_name(place) or "Others" for place in places], table.index)
 
     def _sum_up(self, cells: pd.DataFrame) -> pd.DataFrame:
         groups = summary(cells, self.by, self.measure)
@@ -164,7 +163,7 @@ class Report:
             return show(rows[name], "+") + interval.fillna("")
 
         columns = {
-            self._labels[name]: rows[name].map(partial(value_name, name), na_action="ignore")
+            self._sweep.labels[name]: rows[name].map(partial(value_name, name), na_action="ignore")
             for name in self.by
         }
         columns |= {
@@ -177,7 +176,7 @@ class Report:
             NEGATIVE: _counts(rows[["negative", "cells"]], " of "),
         }
         if self._against:
-            columns[f"Against {group_name(self._against, self._labels)}"] = difference("against_difference")
+            columns[f"Against {self._sweep.group_name(self._against)}"] = difference("against_difference")
         for other in self._others:
             baseline = " (" + _shown(other, rows[other], rows[f"baseline_{other}"]) + ")"
             columns[TITLES[other]] = _shown(other, rows[other], rows[other]) + baseline.fillna("")
@@ -187,7 +186,7 @@ class Report:
         ]
         if self._others:
             sentences.append("A further measure has its baseline in brackets.")
-        return Table(self._caption(sentences), _as_text(columns))
+        return self._table(sentences, columns)
 
     def _task_table(self) -> Table:
         tasks = len(self.means.columns)
@@ -210,7 +209,7 @@ class Report:
         if UPPER_ROW in means.index:
             sentences.append(f"The last row is the baseline, in {UPPER_FOLDS} folds of the target.")
         if self.tests.empty:
-            return Table(self._caption(sentences), _as_text(columns))
+            return self._table(sentences, columns)
 
         sentences.append("The best is in bold, with its ties.")
         if tasks == 1:
@@ -234,16 +233,16 @@ class Report:
             shown.map(lambda text: float(text.rstrip("%")), na_action="ignore") * MEASURES[self.measure].sign
         )
         best = (gains == gains.max()).reset_index(drop=True)
-        return Table(self._caption(sentences), _as_text(columns), best)
+        return self._table(sentences, columns)._replace(best=best)
 
     def _with_spread(self, means: pd.Series, spreads: pd.Series) -> pd.Series:
         return self._show(means) + (" ± " + self._show(spreads.where(spreads > TIE))).fillna("")
 
-    def _caption(self, sentences: list[str]) -> str:
+    def _table(self, sentences: list[str], columns: dict[str, pd.Series]) -> Table:
         opening = [self.unfinished, f"{TITLES[self.measure]} on {self.data}."]
-        if self._select:
-            opening.append(f"Settings were chosen without the target's labels, by {self._select}.")
-        return " ".join(opening + sentences).strip()
+        if self._sweep.select:
+            opening.append(f"Settings were chosen without the target's labels, by {self._sweep.select}.")
+        return Table(" ".join(opening + sentences).strip(), _as_text(columns))
 
     def rank_note(self) -> tuple[float, str]:
         """Give the distance within which mean ranks cannot be told apart, and the reason."""
@@ -284,10 +283,9 @@ def choices(work: SweepWork, measure: str) -> pd.DataFrame:
     chosen = table[table["chosen"]].dropna(subset=[SCORE, measure])
     gains = table[measure].dropna() * MEASURES[measure].sign
     oracle = table.loc[gains.groupby(work.choice).idxmax()[work.choice[chosen.index]]].set_axis(chosen.index)
-    labels = sweep_labels(work.sweep)
 
     def settings(cells: pd.DataFrame) -> list[str]:
-        return [group_name(row, labels) for row in cells[work.sweep.selected].to_dict("records")]
+        return [work.sweep.group_name(row) for row in cells[work.sweep.selected].to_dict("records")]
 
     return chosen[["method", "task", "seed"]].assign(
         chosen=settings(chosen),
@@ -344,13 +342,12 @@ def table_with_settings(work: SweepWork) -> pd.DataFrame:
 def sensitivity(work: SweepWork, measure: str) -> pd.DataFrame:
     """Give each method's mean over all else, for each name on the grid and each of its values."""
     table = work.table()
-    columns = ["method", "setting", "value", "cells", "mean", "spread", "baseline"]
     rows = [
         {**row, "setting": name, "value": row[name]}
         for name in table.columns.intersection(work.sweep.varied)
         for row in summary(table.dropna(subset=name), ["method", name], measure).to_dict("records")
     ]
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows, columns=["method", "setting", "value", "cells", "mean", "spread", "baseline"])
 
 
 def _shown(measure: str, beside: pd.Series, values: pd.Series, sign: str = "") -> pd.Series:

@@ -73,18 +73,19 @@ def summary(
 
     lowest = -np.inf if measure in SIGNED else 0
     highest = max(1, scores.max()) if MEASURES[measure].sign > 0 or "auc" in measure else np.inf
-    mean = grouped(scores).mean()
+    groups = grouped(scores)
+    mean = groups.mean()
     difference = grouped(differences).mean()
     negative = grouped(differences * MEASURES[measure].sign < -TIE).sum()
     return pd.DataFrame(
         {
-            "cells": grouped(scores).count(),
+            "cells": groups.count(),
             "failed": grouped(table["error"]).count(),
             "mean": mean,
             "low": (mean - margin(scores)).clip(lower=lowest),
             "high": (mean + margin(scores)).clip(upper=highest),
-            "spread": grouped(scores).std(),
-            "median": grouped(scores).median(),
+            "spread": groups.std(),
+            "median": groups.median(),
             "baseline": grouped(baseline.where(scores.notna())).mean(),
             "difference": difference,
             "difference_low": (difference - margin(differences)).clip(lower=lowest - highest),

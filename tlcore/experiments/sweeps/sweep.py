@@ -5,6 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -99,6 +100,20 @@ class Sweep:
         parameters = parameters_of(self.methods)
         return [name for name in self.varied if self.select and name in parameters]
 
+    @cached_property
+    def labels(self) -> Labels:
+        return Labels(self.methods, self.datasets)
+
+    def group_name(self, place: Mapping[Any, Any]) -> str:
+        """Name a cell, or a group of cells, for readers: "PSF-MSTL; Iterations: 10"."""
+        return "; ".join(
+            value_name(name, value)
+            if name in ("method", "task", "data")
+            else f"{self.labels[name]}: {value_name(name, value)}"
+            for name, value in place.items()
+            if np.all(pd.notna(value))
+        )
+
 
 @dataclass(frozen=True)
 class Experiment:
@@ -121,9 +136,9 @@ class Cell:
     labels: Settings  # its place in the sweep, as columns of the table
 
     @property
-    def task_settings(self) -> RunSettings:
-        """The settings without the method, which are equal for the cells that share one task."""
-        return replace(self.settings, method="", parameters={})
+    def task_key(self) -> str:
+        """Equal for the cells that share one task."""
+        return replace(self.settings, method="", parameters={}).key
 
 
 def axis_names(axis: str) -> list[str]:
@@ -161,7 +176,7 @@ def expand(sweep: Sweep, budget: Budget = ALONE) -> list[Cell]:
         SEED.check("seed", seed)
     by_task: dict[str, dict[str, Cell]] = {}
     for cell in _cells_of_one_seed(sweep):
-        by_task.setdefault(cell.task_settings.key, {}).setdefault(cell.settings.key, cell)
+        by_task.setdefault(cell.task_key, {}).setdefault(cell.settings.key, cell)
     return [
         Cell(replace(cell.settings, seed=seed), {**cell.labels, "seed": seed})
         for seed in dict.fromkeys(sweep.seeds)
@@ -265,21 +280,6 @@ def _check(sweep: Sweep) -> None:
     check_names("This sweep", [*sweep.settings, *varied], known)
     for method, settings in sweep.method_settings.items():
         check_names(method_title(method), settings, find_method(method).free_parameters)
-
-
-def sweep_labels(sweep: Sweep) -> Labels:
-    return Labels(sweep.methods, sweep.datasets)
-
-
-def group_name(place: Mapping[Any, Any], labels: Labels) -> str:
-    """Name a cell, or a group of cells, for readers: "PSF-MSTL; Iterations: 10"."""
-    return "; ".join(
-        value_name(name, value)
-        if name in ("method", "task", "data")
-        else f"{labels[name]}: {value_name(name, value)}"
-        for name, value in place.items()
-        if np.all(pd.notna(value))
-    )
 
 
 def value_name(column: str, value: Any) -> str:

@@ -181,7 +181,7 @@ class SweepWork:
     def _orders(self) -> Iterator[Order]:
         """Build each task once, so that its texts are counted once, and give its cells that need a fit."""
         sweep = self.sweep
-        for _, sharing in groupby(enumerate(self.cells), lambda each: each[1].task_settings.key):
+        for _, sharing in groupby(enumerate(self.cells), lambda each: each[1].task_key):
             cells = dict(sharing)
             runs = [cell.settings for cell in cells.values()]
             try:

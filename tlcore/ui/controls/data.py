@@ -39,16 +39,13 @@ def choose_data(form: Form, kind: Kind, preferred: Sequence[str]) -> str:
     default = OWN if own else next(key for key in preferred if DATASETS[key].is_at_hand)
     chosen = form.choice("data", "Data", list(titles), default, titles.__getitem__, always=True)
     if chosen != OWN and DATASETS[chosen].file is None and form.page in METHOD_PAGES:
-        _offer_real_data(form, METHOD_PAGES[form.page].real_data)
+        real = METHOD_PAGES[form.page].real_data
+        if real and (file := _downloadable(real)):
+            with st.popover(f"Get real data: {DATASETS[real].title}", type="tertiary"):
+                if _ask_to_download(real, file):
+                    form.set(data=real)
+                    st.rerun()
     return chosen
-
-
-def _offer_real_data(form: Form, key: str) -> None:
-    if key and (file := _downloadable(key)):
-        with st.popover(f"Get real data: {DATASETS[key].title}", type="tertiary"):
-            if _ask_to_download(key, file):
-                form.set(data=key)
-                st.rerun()
 
 
 def data_options(form: Form, key: str) -> dict[str, object]:

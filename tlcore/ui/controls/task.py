@@ -59,9 +59,9 @@ class Sidebar:
 def choose_task(
     form: Form,
     sidebar: Sidebar,
-    preferred: Sequence[str] = (),
-    target_labels: int | None = None,
-    kind: Kind = CLASSIFICATION,
+    preferred: Sequence[str],
+    target_labels: int | None,
+    kind: Kind,
     in_turn: bool = False,
 ) -> TaskChoice:
     """With a default for `target_labels`, their number is one of the page's main controls."""

@@ -63,8 +63,8 @@ def tell_of_labels(stage: Stage) -> None:
 def show_predictions(
     table: pd.DataFrame,
     own_columns: int,
-    classes: Sequence[Any] = (),
-    jpeg: Callable[[int], bytes] | None = None,
+    classes: Sequence[Any],
+    jpeg: Callable[[int], bytes] | None,
 ) -> None:
     """Show a table that has the user's own columns first, and the classes' scores last.
 

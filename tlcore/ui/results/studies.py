@@ -54,12 +54,13 @@ def study(name: str, work: Callable[[], Any] | None, key: object = None) -> Any:
     except InputError as error:
         show_error(error)
         return None
-    if job and not job.wait(0.3):
-        st.button("Stop", f"stop {name}", icon=":material/stop:", on_click=job.stop)
-    if job and job.work.result is None:
-        follow(job)
+    if job is None:
         return None
-    return job and job.work.result
+    if not job.wait(0.3):
+        st.button("Stop", f"stop {name}", icon=":material/stop:", on_click=job.stop)
+    if (result := job.work.result) is None:
+        follow(job)
+    return result
 
 
 def convergence(stage: Stage) -> None:

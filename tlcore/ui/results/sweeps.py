@@ -21,7 +21,7 @@ from tlcore.experiments.sweeps.report import (
     table_with_settings,
 )
 from tlcore.experiments.sweeps.summaries import TIE, matching, summary
-from tlcore.experiments.sweeps.sweep import Experiment, Sweep, group_name, settings_at, sweep_labels
+from tlcore.experiments.sweeps.sweep import Experiment, Sweep, settings_at
 from tlcore.experiments.sweeps.work import SweepWork
 from tlcore.notes import counted, joined
 from tlcore.player.exploration import MOST_POSITIONS, Exploration
@@ -60,7 +60,7 @@ def show_sweep(experiment: Experiment, is_done: bool, work: SweepWork) -> None:
         )
         _show_reports(experiment, is_done, work, measure)
     for failure in failures(work):
-        st.warning(literal(with_labels_for_names(failure, sweep_labels(work.sweep))), icon=":material/error:")
+        st.warning(literal(with_labels_for_names(failure, work.sweep.labels)), icon=":material/error:")
     if work.warning:
         st.warning(literal(work.warning.text), icon=":material/save:")
     if work.done:  # while cells come in, each refresh would void the click
@@ -83,7 +83,7 @@ def offer_sliders(sweep: Sweep, own: Data | None) -> None:
             explore = partial(Exploration, grid, partial(settings_at, sweep), own, limits().budget)
             if is_asked and (made := study(SLIDERS_JOB, explore)):
                 download("Download the file", "sliders.html", made.to_html)
-            st.caption(literal(f"Plays offline: {group_name(task, sweep_labels(sweep))}."))
+            st.caption(literal(f"Plays offline: {sweep.group_name(task)}."))
 
 
 def _show_reports(experiment: Experiment, is_done: bool, work: SweepWork, measure: str) -> None:
@@ -142,8 +142,7 @@ def _cell_names(work: SweepWork) -> list[str]:
     """Name each cell by what tells it apart. Its task comes last, as the longest part."""
     plan = work.plan[["method", *work.sweep.varied, "seed", "task"]]
     telling = plan.loc[:, plan.nunique() > 1].astype(object)
-    labels = sweep_labels(work.sweep)
-    return [group_name(row, labels) or "The only cell" for _, row in telling.iterrows()]
+    return [work.sweep.group_name(row) or "The only cell" for _, row in telling.iterrows()]
 
 
 def _offer_to_watch(work: SweepWork, first: int | None) -> None:
@@ -169,7 +168,7 @@ def _heat_maps(experiment: Experiment, work: SweepWork, measure: str) -> None:
     means, differences = (
         groups[name].unstack().reindex(index=ys, columns=xs) for name in ("mean", "difference")
     )
-    labels = sweep_labels(work.sweep)
+    labels = work.sweep.labels
     form = MEASURES[measure].format_for(groups["mean"])
     draw = partial(
         heat_map, x_title=labels[across], y_title=labels[down], low_is_good=MEASURES[measure].sign < 0
