@@ -21,7 +21,7 @@ _MODULES = {
     "AutoTransfer": "tlcore.methods.auto",
     "SelfTransferLearning": "tlcore.methods.stl.estimator",
     "Recommender": "tlcore.pipeline.recommender",
-    "inspect_convergence": "tlcore.experiments.results.convergence",
+    "inspect_convergence": "tlcore.experiments.convergence",
 }
 __all__ = sorted(_MODULES)
 

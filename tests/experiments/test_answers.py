@@ -5,10 +5,9 @@ from tests.user_files import csv
 from tlcore.data.export import to_csv
 from tlcore.data.readers import DomainColumns, read_domains, read_table
 from tlcore.data.review import holds_review
-from tlcore.experiments.results.labelling import AllAnswers, TargetAnswers
+from tlcore.experiments.results.labelling import AllAnswers, LabelStore, TargetAnswers
 from tlcore.experiments.runner import build_task
 from tlcore.experiments.settings import OWN, RunSettings
-from tlcore.experiments.store.labels import LabelStore
 
 SOURCE = pd.DataFrame({"text": ["a b", "c d"] * 3, "label": ["yes", "no"] * 3, "urgent": ["no", "yes"] * 3})
 TARGET = pd.DataFrame({"text": ["a", "b", "c", "c", "d"]})

@@ -8,11 +8,11 @@ from tests.samples import count_domains
 from tlcore import PSFMSTL, DomainAdaptationMachine, TransferPipeline, inspect_convergence
 from tlcore.errors import InputError
 from tlcore.experiments.convergence import Convergence, Point
-from tlcore.experiments.results.convergence import refit
 from tlcore.experiments.runner import run_trial
 from tlcore.experiments.settings import RunSettings, build_model
 from tlcore.experiments.store import export_run, import_run
 from tlcore.experiments.trial import Recorder
+from tlcore.experiments.validation import refit
 from tlcore.views import record, view_for
 
 TEXT = RunSettings("synthetic-text", "psf", {"max_iter": 12, "k1": 2, "k2": 2}, {"per_domain": 40})

@@ -12,12 +12,12 @@ from tlcore.data.catalog import load_dataset
 from tlcore.data.readers import read_domains, read_table
 from tlcore.errors import InputError
 from tlcore.experiments.results import labelling, lists
-from tlcore.experiments.results.convergence import threshold_table
 from tlcore.experiments.results.reproduce import python_for
 from tlcore.experiments.run import ClassFacts, Run
 from tlcore.experiments.runner import build_task, make_trial, run_trial
 from tlcore.experiments.settings import OWN, RunSettings
 from tlcore.experiments.store import export_run, import_run
+from tlcore.experiments.validation import threshold_table
 from tlcore.progress import Stopped, reporting
 from tlcore.views import record, view_for
 from tlcore.views.base import describe_score

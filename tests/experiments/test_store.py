@@ -14,7 +14,7 @@ from tlcore.errors import InputError
 from tlcore.experiments.run import STOPPED, ClassFacts, Run
 from tlcore.experiments.runner import run_trial
 from tlcore.experiments.settings import RunSettings
-from tlcore.experiments.store import RunStore, StoreError, export_run, import_run, runs
+from tlcore.experiments.store import MAX_MEGABYTES, MEGABYTE, RunStore, StoreError, export_run, import_run
 from tlcore.views import record
 
 FORMATS = Path(__file__).parents[1] / "released" / "formats"
@@ -179,7 +179,7 @@ def test_a_foreign_file_is_refused(content):
 
 def test_an_oversized_file_is_refused(run):
     with pytest.raises(InputError, match="too large"):
-        import_run(export_run(run, "x").ljust(runs.MAX_MEGABYTES * runs.MEGABYTE + 1))
+        import_run(export_run(run, "x").ljust(MAX_MEGABYTES * MEGABYTE + 1))
 
 
 def changed(document, path, value):

@@ -230,7 +230,7 @@ def test_a_failing_store_costs_only_a_warning(tmp_path):
 
 @pytest.mark.parametrize("lock", ["IMMEDIATE", "EXCLUSIVE"])
 def test_a_locked_store_is_waited_for_once(lock, monkeypatch):
-    monkeypatch.setattr("tlcore.experiments.store.database.WAIT_SECONDS", 0)
+    monkeypatch.setattr("tlcore.experiments.database.WAIT_SECONDS", 0)
     CellStore().put("key", {})
     waits, connect = [], sqlite3.connect
 

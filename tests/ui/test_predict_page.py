@@ -1,8 +1,7 @@
 from tests.ui.tab import Tab
 from tests.user_files import csv, documents, mixed_table, staff_table
 from tlcore.data.export import to_csv
-from tlcore.experiments.results.labelling import review_order, sample_order, with_answers
-from tlcore.experiments.store.labels import LabelStore
+from tlcore.experiments.results.labelling import LabelStore, review_order, sample_order, with_answers
 from tlcore.features.pretrained import hub
 from tlcore.pipeline.file import to_bytes
 

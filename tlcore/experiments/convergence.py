@@ -1,12 +1,15 @@
 """A fit's way down its objective, and the verdict on it. Plain data, which a saved run holds."""
 
 import math
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from tlcore.errors import InputError
 from tlcore.methods.steps import DUALITY_GAP, NOISE, TRAIN, Reading, Step
 from tlcore.notes import counted
 
@@ -147,3 +150,61 @@ def _has_risen(objectives: Sequence[float], may_jitter: bool) -> bool:
     if may_jitter and len(objectives) > 1:
         lowest = np.minimum(lowest + JITTER * np.median(np.abs(np.diff(objectives))), objectives[0])
     return bool((objectives > lowest + NOISE * abs(lowest))[-2:].any())
+
+
+class Stopwatch:
+    """Counts the time spent inside a generator, and not that of its consumer."""
+
+    def __init__(self, now: Callable[[], float] = time.perf_counter) -> None:
+        self.seconds = 0.0
+        self._now = now
+
+    def timed(self, steps: Iterator[Step]) -> Iterator[Step]:
+        start = self._now()
+        for step in steps:
+            self.seconds += self._now() - start
+            yield step
+            start = self._now()
+
+
+def inspect_convergence(model: Any, *data: Any, **more_data: Any) -> Convergence:
+    """Fit a model, and measure how far each step is from a minimum of its objective.
+
+    Parameters
+    ----------
+    model : estimator
+        Any method with `iter_fit` that reports an objective. It is left fitted.
+    *data, **more_data
+        The arguments of its `fit`.
+
+    Returns
+    -------
+    Convergence
+        Its `verdict` says whether the fit has converged, is still moving, has stalled or is rising.
+        Its `table()` has a row for each start and step.
+
+    Raises
+    ------
+    ValueError
+        If the method reports no objective over several steps.
+
+    Examples
+    --------
+    >>> from tlcore import DomainAdaptationMachine, inspect_convergence
+    >>> from tlcore.data.domains import make_task
+    >>> from tlcore.data.toy import make_toy
+    >>> task = make_task(make_toy(), "target")
+    >>> model = DomainAdaptationMachine(target="target", trace=True)
+    >>> convergence = inspect_convergence(model, task.data.X, task.data.labels, task.data.domains)
+    >>> convergence.measure, convergence.verdict.state
+    ('Duality gap', 'converged')
+    """
+    convergence = Convergence()
+    clock = Stopwatch(time.process_time)
+    for step in clock.timed(model.iter_fit(*data, **more_data)):
+        convergence.record(step, clock.seconds)
+    if not convergence.has_verdict:
+        raise InputError(
+            "This method reports no objective over several steps, so there is nothing to judge.", "method"
+        )
+    return convergence

@@ -10,6 +10,7 @@ import numpy as np
 
 from tlcore.data.catalog import Dataset
 from tlcore.errors import InputError
+from tlcore.experiments.convergence import Stopwatch
 from tlcore.experiments.run import FINISHED, RUNNING, STOPPED, Facts, Row, Run, fingerprint, plain, versions
 from tlcore.experiments.settings import ALONE, OWN, Budget, Data, RunSettings, Task, load_data, method_title
 from tlcore.methods.lookup import find_method
@@ -205,7 +206,7 @@ class Trial(Generic[AnyTask]):
                 if method in self.settings.against:
                     self.run.rivals[method] = history
 
-    def _score(self, method: str, clock: "Stopwatch") -> None:
+    def _score(self, method: str, clock: Stopwatch) -> None:
         scores = self._scores(method) | {"seconds": clock.seconds}
         self.run.scores[method] = {name: float(score) for name, score in scores.items()}
 
@@ -248,18 +249,3 @@ class Trial(Generic[AnyTask]):
 
     def sample(self, rows: Any, most: int) -> np.ndarray:
         return np.sort(np.random.default_rng(self.settings.seed).permutation(rows)[:most])
-
-
-class Stopwatch:
-    """Counts the time spent inside a generator, and not that of its consumer."""
-
-    def __init__(self, now: Callable[[], float] = time.perf_counter) -> None:
-        self.seconds = 0.0
-        self._now = now
-
-    def timed(self, steps: Iterator[Step]) -> Iterator[Step]:
-        start = self._now()
-        for step in steps:
-            self.seconds += self._now() - start
-            yield step
-            start = self._now()

@@ -1,6 +1,6 @@
-"""Further fits on a task's own rows: to judge settings without target labels, and an upper reference."""
+"""Further fits on a task's own rows: to judge settings without target labels, or to compare with others."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,9 +10,11 @@ from scipy.stats import entropy
 
 from tlcore.data.domains import DomainTask
 from tlcore.errors import InputError
+from tlcore.experiments.run import Run
 from tlcore.experiments.runner import run_trial
-from tlcore.experiments.scoring import MEASURES
+from tlcore.experiments.scoring import MEASURES, pick_quality, with_hidden
 from tlcore.experiments.settings import RunSettings
+from tlcore.experiments.trial import Recorder, Trial
 from tlcore.methods.folds import FoldBuilder
 from tlcore.methods.remedies.reweighting import density_ratios
 from tlcore.methods.shared.scaling import (
@@ -21,9 +23,11 @@ from tlcore.methods.shared.scaling import (
     shuffled_parts,
     units_of,
 )
+from tlcore.progress import track
 
 WEIGHTED_FOLDS = 3
 UPPER_FOLDS = 5
+THRESHOLDS = 7
 
 
 def leave_one_source_out(trial: Any) -> float:
@@ -114,3 +118,39 @@ def _recast(
     data = replace(task.data, labels=shown, domains=domains)
     vars(data)["featured"] = task.data.featured
     return replace(task, data=data, sources=tuple(named), target="target", truth=truth[np.sort(target)])
+
+
+def refit(
+    trial: Trial[Any], variants: Mapping[str, RunSettings], recorders: Sequence[type[Recorder]]
+) -> dict[str, Run]:
+    """Fit a run's task again under each of several named settings, such as other exponents or seeds."""
+    return {
+        name: _again(trial, variants[name], recorders=recorders).run
+        for name in track(variants, "fitting again")
+    }
+
+
+def varied(settings: RunSettings, **parameters: Any) -> RunSettings:
+    """Change some of the method's parameters."""
+    return replace(settings, parameters={**settings.parameters, **parameters})
+
+
+def _again(trial: Trial[Any], settings: RunSettings, **options: Any) -> Trial[Any]:
+    return run_trial(
+        settings, trial.user_data, task=trial.task, side_fits=False, budget=trial.budget, **options
+    )
+
+
+def threshold_table(trial: Trial[Any]) -> pd.DataFrame:
+    """Fit sTL at several r0. Each is judged by one meaning of liked: a hidden rating above the run's r0."""
+    task = trial.task
+    ratings = task.labelled["rating"]
+    held = varied(trial.settings, **trial.model.choices_, tune=False)
+    around = ratings.mean() + ratings.std(ddof=0) * np.linspace(-1.2, 1.2, THRESHOLDS)
+    rows = []
+    for r0 in track(np.unique(around.clip(ratings.min(), ratings.max())).tolist(), "fitting again"):
+        again = _again(trial, varied(held, r0=r0))
+        picks = with_hidden(again.model.likely_positive_, task)
+        quality = pick_quality(picks["rating"], task, trial.facts.r0)
+        rows.append({**again.run.own_scores, **quality, "r0": r0, "picks": len(picks)})
+    return pd.DataFrame(rows, columns=["r0", "picks", "precision", "recall", "rmse"])

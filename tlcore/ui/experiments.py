@@ -32,13 +32,12 @@ from tlcore.notes import counted
 from tlcore.parameters import Parameter, decode
 from tlcore.ui.controls.data import offer_download
 from tlcore.ui.controls.task import Sidebar, TaskChoice, choose_outcome, choose_ratings, choose_task
-from tlcore.ui.forms import Form, button_row, has_control, show_way_back
+from tlcore.ui.forms import CHANGED, Form, button_row, has_control, show_way_back
 from tlcore.ui.limits import is_classroom, limits
 from tlcore.ui.literal import literal
 from tlcore.ui.navigation import show_title
 from tlcore.ui.results.sweeps import offer_sliders, show_sweep
 from tlcore.ui.running.progress import follow
-from tlcore.ui.stage import CHANGED
 from tlcore.ui.visitor import current_visitor
 
 MODES = {"comparison": "Compare methods", "sweep": "Sweep parameters", "protocol": "Repeat a paper's study"}

@@ -21,6 +21,7 @@ from tlcore.parameters import Parameter, decode
 from tlcore.ui.literal import literal, show_error
 from tlcore.ui.navigation import encode, link
 
+CHANGED = ":orange[**The controls have changed since this run.**]"
 _HISTORY = f"<script>{Path(__file__).with_name('history.js').read_text('utf-8')}</script>"
 
 
@@ -45,12 +46,11 @@ class Form:
     def __init__(self, page: str, sliders: Mapping[str, Span] | None = None) -> None:
         self.sliders = dict(sliders or {})  # by setting
         self.page = page
-        self._memory = st.session_state.setdefault(f"form {page}", _Memory())
+        memory = self._memory = st.session_state.setdefault(f"form {page}", _Memory())
         self._used: set[str] = set()
         self._slots: dict[str, Any] = {}
         self.labels: dict[str, str] = {}  # of the settings that messages may name
         query = st.query_params.to_dict()
-        memory = self._memory
         is_fresh = st.session_state["just arrived"] or query not in memory.earlier
         went_back = getattr(get_script_run_ctx(), "is_history_navigation", False)  # or forward
         self._is_from_url = query != memory.published and (went_back or (bool(query) and is_fresh))
@@ -93,7 +93,7 @@ class Form:
             except InputError as error:
                 if self._is_from_url:  # otherwise another control has outdated it
                     st.warning(literal(f"{error} The link's value is ignored."), icon=":material/link_off:")
-                del self._memory.texts[name]
+                self.take(name)
         return default
 
     def among(self, name: str, options: Sequence[Any], default: Any) -> Any:
@@ -103,7 +103,7 @@ class Form:
         self._used.add(name)
         self._memory.texts[name] = encode(value)
         if encode(value) == encode(default):
-            del self._memory.texts[name]
+            self.take(name)
         return value
 
     def key(self, name: str, *setting: Any) -> str:
@@ -333,7 +333,7 @@ def play_button(form: Form, name: str, values: Sequence[Any], value: Any) -> Non
 
         @st.fragment(run_every=BEAT / 3)
         def beat() -> None:
-            if time.monotonic() > st.session_state.get(_DUE, float("inf")):
+            if time.monotonic() > st.session_state.get(_DUE, math.inf):
                 advance()
                 st.rerun()
 

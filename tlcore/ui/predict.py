@@ -37,7 +37,7 @@ from tlcore.ui import layout
 from tlcore.ui.controls.data import offer_encoder
 from tlcore.ui.controls.method import GOAL, choose_goal, offered_methods
 from tlcore.ui.controls.task import choose_target
-from tlcore.ui.forms import Form, button_row, control_row
+from tlcore.ui.forms import CHANGED, Form, button_row, control_row
 from tlcore.ui.limits import limits
 from tlcore.ui.literal import literal, show_error, show_notes
 from tlcore.ui.navigation import go_to, link, show_title
@@ -46,7 +46,6 @@ from tlcore.ui.results.predictions import show_predictions
 from tlcore.ui.results.studies import study
 from tlcore.ui.results.tabs import show_tabs, tabs_of
 from tlcore.ui.running.progress import follow
-from tlcore.ui.stage import CHANGED
 from tlcore.ui.uploads.files import accept, show_tables, take_files
 from tlcore.ui.visitor import File, Stage, Upload, current_visitor
 from tlcore.views.base import Finding

@@ -10,8 +10,7 @@ from tlcore.errors import InputError
 from tlcore.experiments.run import Run
 from tlcore.experiments.scoring import TITLES
 from tlcore.experiments.settings import OWN, method_title
-from tlcore.experiments.store import RunStore, export_run, import_run
-from tlcore.experiments.store.runs import MAX_MEGABYTES
+from tlcore.experiments.store import MAX_MEGABYTES, RunStore, export_run, import_run
 from tlcore.methods.lookup import is_method
 from tlcore.player.film import film_of, overlay_film
 from tlcore.ui import layout

@@ -10,11 +10,10 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from tlcore.data.readers import Table
-from tlcore.experiments.results.labelling import AllAnswers, TargetAnswers
+from tlcore.experiments.results.labelling import AllAnswers, LabelStore, TargetAnswers
 from tlcore.experiments.run import Run
 from tlcore.experiments.settings import OWN, Data, RunSettings
 from tlcore.experiments.store import RunStore, StoreError, without_rows
-from tlcore.experiments.store.labels import LabelStore
 from tlcore.experiments.sweeps import CellStore
 from tlcore.experiments.trial import Kind
 from tlcore.ui.limits import is_classroom

@@ -13,7 +13,7 @@ from plotly.graph_objects import Figure
 from tlcore.experiments.run import STOPPED, Row, Run
 from tlcore.experiments.scoring import MEASURES
 from tlcore.experiments.settings import method_title
-from tlcore.experiments.store.runs import headline
+from tlcore.experiments.store import headline
 from tlcore.experiments.trial import Recorder
 from tlcore.methods.lookup import find_method
 from tlcore.methods.registry import BASELINE as NO_TRANSFER

@@ -12,7 +12,7 @@ from tlcore.experiments.run import Run
 from tlcore.experiments.runner import baseline_score
 from tlcore.experiments.scoring import MEASURES
 from tlcore.experiments.settings import method_title
-from tlcore.experiments.store.runs import default_name, headline
+from tlcore.experiments.store import default_name, headline
 from tlcore.plots.curves import Line, level, line_chart
 from tlcore.plots.figure import colour
 from tlcore.views.base import (

@@ -32,7 +32,7 @@ def measure(epoch: int, reversal: float, seed: int = 0) -> Stage:
 def scene(epoch: int, reversal: float) -> Scene:
     stage = measure(epoch, reversal)
     boundary = stage.boundary
-    query = {"method": "dann", "reversal": reversal, "epochs": EPOCHS}
+    query = {"data": "digits", "method": "dann", "reversal": reversal, "epochs": EPOCHS, "run": 1}
     inputs = stage._replace(
         title="The inputs, and the network's boundary", looks={"margins": boundary.margins}
     )
@@ -40,7 +40,7 @@ def scene(epoch: int, reversal: float) -> Scene:
         [[inputs.chart()], [stage.chart()]],
         f"The network gets **{boundary.accuracy:.0%}** of the target right. The adversary names the right "
         f"domain for **{boundary.step.metrics['domain_accuracy']:.0%}** of the points; a coin would get 50%.",
-        Link("method", {"data": "digits", **query, "run": 1}, "Train this network on real digits"),
+        Link("method", query, "Train this network on real digits"),
     )
 
 

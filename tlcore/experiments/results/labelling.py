@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,11 +14,10 @@ from tlcore.data.readers import Table
 from tlcore.data.readers.labels import column_cells
 from tlcore.data.review import read_reviews, review_table
 from tlcore.experiments.classification import Classification
+from tlcore.experiments.database import Database, StoreError
 from tlcore.experiments.run import Row
 from tlcore.experiments.scoring import share_interval
 from tlcore.experiments.settings import RunSettings, method_title
-from tlcore.experiments.store import StoreError
-from tlcore.experiments.store.labels import Answer, LabelStore
 from tlcore.features.registry import PICTURES
 from tlcore.methods.classifier import Estimate
 from tlcore.methods.lookup import find_method
@@ -102,6 +102,33 @@ def acceptance(trial: Classification, share: float) -> tuple[float, float]:
     confidences = scores[np.arange(len(scores)), trial.model.tuned_goal().decide(scores)]
     surest = np.sort(confidences)[-max(round(share * len(scores)), 1) :]
     return surest[0], surest.mean()
+
+
+class Answer(NamedTuple):
+    row: int  # its id
+    label: str | None  # None if the row was skipped
+    sample: int | None  # the id of the target from which the row was drawn at random, if it was
+
+
+class LabelStore(Database):
+    """A person's labels, kept between visits. A row is known only by a hash of its cells."""
+
+    FILE_NAME = "labels.sqlite"
+    MARK = int.from_bytes(b"TLlb")
+    VERSION = 1
+    SCHEMA = ("CREATE TABLE answers (row INTEGER NOT NULL, label TEXT, sample INTEGER)",)
+
+    def load(self) -> list[Answer]:
+        """Read all answers, the oldest first."""
+        with self._reading() as database:
+            return list(map(Answer._make, database.execute("SELECT * FROM answers ORDER BY rowid")))
+
+    def change(self, added: Iterable[Answer], removed: Iterable[Answer]) -> None:
+        """Write only what has changed, since another tab may be labelling too."""
+        latest = "SELECT max(rowid) FROM answers WHERE row = ? AND label IS ? AND sample IS ?"
+        with self._writing() as database:
+            database.executemany(f"DELETE FROM answers WHERE rowid = ({latest})", removed)
+            database.executemany("INSERT INTO answers VALUES (?, ?, ?)", added)
 
 
 class AllAnswers:

@@ -9,9 +9,9 @@ from typing import Any
 import msgspec
 
 import tlcore
+from tlcore.experiments.database import Database, StoreError
 from tlcore.experiments.run import versions
 from tlcore.experiments.settings import RunSettings
-from tlcore.experiments.store.database import Database, StoreError
 from tlcore.methods.lookup import find_method
 
 Scores = dict[str, Any]  # a cell's measures, and under "curve" its steps and objectives; or else its "error"

@@ -15,7 +15,7 @@ import pandas as pd
 from tlcore.data.catalog import DATASETS
 from tlcore.data.domains import DomainSet
 from tlcore.errors import InputError
-from tlcore.experiments.labels import Labels
+from tlcore.experiments.labels import Labels, shown_value
 from tlcore.experiments.runner import kind_of
 from tlcore.experiments.scoring import MEASURES
 from tlcore.experiments.settings import ALONE, OWN, SEED, Budget, RunSettings, data_options, method_title
@@ -288,8 +288,6 @@ def value_name(column: str, value: Any) -> str:
         return "Your data" if value == OWN else DATASETS[value].title
     if column == "method":
         return method_title(value)
-    if isinstance(value, bool):
-        return "on" if value else "off"
     if isinstance(value, list | tuple):
         return ", ".join(map(str, value))
-    return f"{value:.10g}" if isinstance(value, float) else str(value)
+    return f"{value:.10g}" if isinstance(value, float) else shown_value(value)

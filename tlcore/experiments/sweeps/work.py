@@ -19,11 +19,11 @@ from tlcore.data.catalog import DATASETS
 from tlcore.data.domains import DomainTask
 from tlcore.errors import InputError
 from tlcore.experiments.classification import Classification
+from tlcore.experiments.database import StoreError
 from tlcore.experiments.run import Run, fingerprint, plain
 from tlcore.experiments.runner import baseline_score, build_task, kind_of, run_trial
 from tlcore.experiments.scoring import MEASURES
 from tlcore.experiments.settings import ALONE, OWN, Budget, Data, RunSettings, Task
-from tlcore.experiments.store.database import StoreError
 from tlcore.experiments.sweeps.stored import CellStore, Scores, cell_key
 from tlcore.experiments.sweeps.sweep import RESULTS, SCORE, Sweep, expand
 from tlcore.experiments.sweeps.workers import (

@@ -8,8 +8,8 @@ from typing import Any
 import streamlit as st
 
 from tlcore.errors import InputError
-from tlcore.experiments.results.convergence import refit, threshold_table, varied
 from tlcore.experiments.settings import SEED, RunSettings
+from tlcore.experiments.validation import refit, threshold_table, varied
 from tlcore.methods.psf.estimator import PSFMSTL
 from tlcore.methods.stl.estimator import SelfTransferLearning
 from tlcore.pipeline.reasons import class_effects, columns_to_explain

@@ -12,10 +12,10 @@ import pandas as pd
 from tlcore.data.readers.table import MEGABYTE
 from tlcore.errors import InputError
 from tlcore.experiments.classification import CLASSIFICATION
+from tlcore.experiments.database import Database, StoreError
 from tlcore.experiments.run import Facts, Run, plain
 from tlcore.experiments.runner import KINDS, baseline_score, kind_of
 from tlcore.experiments.settings import OWN, method_title
-from tlcore.experiments.store.database import Database, StoreError
 from tlcore.methods.lookup import is_method
 from tlcore.migration import renamed, upgrade_run
 from tlcore.notes import Note
