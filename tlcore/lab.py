@@ -40,7 +40,7 @@ class LabRun:
         For the method and each baseline, by its key, the measures on held-out labels.
     """
 
-    def __init__(self, trial: Trial[Any]) -> None:
+    def __init__(self, trial: Trial) -> None:
         self._trial = trial
         self._run = trial.run
         self.model = trial.fitted[trial.settings.method]

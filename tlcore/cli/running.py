@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import click
 import pandas as pd
@@ -36,7 +35,7 @@ def progress_bar() -> Iterator[None]:
             yield
 
 
-def run_with_progress(settings: RunSettings, data: Data) -> Trial[Any]:
+def run_with_progress(settings: RunSettings, data: Data) -> Trial:
     tell(*data.notes)
     with progress_bar():
         trial = run_trial(settings, data)
@@ -48,7 +47,7 @@ def run_with_progress(settings: RunSettings, data: Data) -> Trial[Any]:
     return trial
 
 
-def print_scores(trial: Trial[Any], measures: tuple[str, ...]) -> None:
+def print_scores(trial: Trial, measures: tuple[str, ...]) -> None:
     """Print those of the measures that the method has, beside its baselines'."""
     own = trial.run.own_scores
     table = pd.DataFrame(trial.run.scores).T[[measure for measure in measures if measure in own]]

@@ -21,11 +21,12 @@ MANY_ROWS = 50_000
 SAMPLED_ROWS = 4000
 
 
-class DomainTrial(Trial[DomainTask]):
+class DomainTrial(Trial):
     """What it has `fitted` are pipelines."""
 
     PIPELINE: ClassVar[type[BasePipeline]]
     HELD_OUT: ClassVar[str]  # the name of that column of the predictions
+    task: DomainTask
 
     @property
     def pipeline(self) -> Any:

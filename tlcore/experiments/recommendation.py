@@ -23,8 +23,9 @@ TEST_ROWS = 25_000  # scored after every step; final scores take all
 READINGS = 10  # of sTL's gradient in its last round, which is judged; each costs more than an epoch
 
 
-class Recommendation(Trial[RatingTask]):
+class Recommendation(Trial):
     BASELINES = (LIST_BASELINE, RATING_BASELINE)
+    task: RatingTask
 
     def _prepare(self) -> None:
         task = self.task

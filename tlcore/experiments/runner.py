@@ -26,14 +26,14 @@ def build_task(settings: RunSettings, user_data: Data | None = None) -> Task:
     return kind_of(settings.method).build_task(settings, user_data)
 
 
-def make_trial(settings: RunSettings, user_data: Data | None = None, **options: Any) -> Trial[Any]:
+def make_trial(settings: RunSettings, user_data: Data | None = None, **options: Any) -> Trial:
     """Set up a run. The options are those of `Trial`, such as the `recorders` of a view."""
     build_model(settings)  # refuses bad settings at once
     kind = kind_of(settings.method)
     return kind.trial(kind, settings, user_data, **options)
 
 
-def run_trial(settings: RunSettings, user_data: Data | None = None, **options: Any) -> Trial[Any]:
+def run_trial(settings: RunSettings, user_data: Data | None = None, **options: Any) -> Trial:
     """Run to the end."""
     trial = make_trial(settings, user_data, **options)
     trial.execute()

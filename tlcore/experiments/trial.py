@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Generic, TypeVar, cast
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -19,8 +19,6 @@ from tlcore.notes import Note
 from tlcore.parameters import Parameter, check_names, check_values
 from tlcore.progress import checkpoint, report, stop_signal, track, unstoppable
 
-AnyTask = TypeVar("AnyTask", bound=Task)
-
 
 @dataclass(frozen=True, eq=False)
 class Kind:
@@ -34,7 +32,7 @@ class Kind:
     split_defaults: Mapping[str, Any]
     make_task: Callable[..., Any]  # from the data, the settings and the split's values
     read: Callable[..., Any]  # its data, from a list of tables
-    trial: "type[Trial[Any]]"
+    trial: "type[Trial]"
     facts: type[Facts]
     demonstration: str  # the key of the data set that needs no download
     measures: tuple[str, ...]
@@ -76,7 +74,7 @@ class Recorder:
         """Further work after the fit, which Stop may cut short."""
 
 
-class Trial(Generic[AnyTask]):
+class Trial:
     """`execute` prepares the task, fits the method, and compares it with its baselines and rivals.
 
     It fills `run`, and leaves `task`, and the `fitted` model and `last_steps` of each method.
@@ -86,7 +84,7 @@ class Trial(Generic[AnyTask]):
 
     REFERENCES: ClassVar[tuple[str, ...]] = ()  # the baselines that every step is measured against
     BASELINES: ClassVar[tuple[str, ...]] = ()  # those that can wait for the end
-    task: AnyTask
+    task: Task
 
     def __init__(
         self,
@@ -132,7 +130,7 @@ class Trial(Generic[AnyTask]):
 
     def _execute(self) -> None:
         report("preparing the data")
-        self.task = cast(AnyTask, self._given_task or self.kind.build_task(self.settings, self.user_data))
+        self.task = self._given_task or self.kind.build_task(self.settings, self.user_data)
         data = self.task.data
         self.facts.data = data.name
         self.facts.synthetic = data.synthetic

@@ -10,6 +10,7 @@ from scipy.stats import entropy
 
 from tlcore.data.domains import DomainTask
 from tlcore.errors import InputError
+from tlcore.experiments.recommendation import Recommendation
 from tlcore.experiments.run import Run
 from tlcore.experiments.runner import run_trial
 from tlcore.experiments.scoring import MEASURES, pick_quality, with_hidden
@@ -121,7 +122,7 @@ def _recast(
 
 
 def refit(
-    trial: Trial[Any], variants: Mapping[str, RunSettings], recorders: Sequence[type[Recorder]]
+    trial: Trial, variants: Mapping[str, RunSettings], recorders: Sequence[type[Recorder]]
 ) -> dict[str, Run]:
     """Fit a run's task again under each of several named settings, such as other exponents or seeds."""
     return {
@@ -135,13 +136,13 @@ def varied(settings: RunSettings, **parameters: Any) -> RunSettings:
     return replace(settings, parameters={**settings.parameters, **parameters})
 
 
-def _again(trial: Trial[Any], settings: RunSettings, **options: Any) -> Trial[Any]:
+def _again(trial: Trial, settings: RunSettings, **options: Any) -> Trial:
     return run_trial(
         settings, trial.user_data, task=trial.task, side_fits=False, budget=trial.budget, **options
     )
 
 
-def threshold_table(trial: Trial[Any]) -> pd.DataFrame:
+def threshold_table(trial: Recommendation) -> pd.DataFrame:
     """Fit sTL at several r0. Each is judged by one meaning of liked: a hidden rating above the run's r0."""
     task = trial.task
     ratings = task.labelled["rating"]

@@ -116,8 +116,15 @@ def _options(form: Form, chapter: Chapter, answer: int | None) -> None:
             icon = "radio_button_unchecked"
             if answer is not None and place in (answer, chapter.answer):
                 icon = "check_circle" if place == chapter.answer else "cancel"
-            look: dict[str, Any] = {"icon": f":material/{icon}:", "width": "stretch", "wrap": True}
-            st.button(option, f"option {place}", on_click=_answer, args=(form, chapter, place), **look)
+            st.button(
+                option,
+                f"option {place}",
+                on_click=_answer,
+                args=(form, chapter, place),
+                icon=f":material/{icon}:",
+                width="stretch",
+                wrap=True,
+            )
         if answer == chapter.answer:
             st.markdown(":green[**Right.**]")
         elif answer is not None:

@@ -42,7 +42,7 @@ def show() -> None:
         visitor.offer(upload, held)
         st.session_state[f"read from {kind}"] = _file_ids(slots)
         with top:
-            _next_steps(upload.data, list(slots))
+            _next_steps(upload.data, slots)
         st.header("What was read", anchor=False)
         show_read(upload.data)
     except InputError as error:
@@ -61,7 +61,7 @@ def _file_ids(slots: Iterable[str]) -> set[str]:
     return {file.id for slot in slots for file in current_visitor().files.get(slot, ())}
 
 
-def _next_steps(data: Data, slots: list[str]) -> None:
+def _next_steps(data: Data, slots: Iterable[str]) -> None:
     visitor = current_visitor()
     query = {"run": "1"}
     with control_row():

@@ -46,8 +46,9 @@ def show() -> None:
             play_button(form, "progress", TENTHS, progress)
         shift, labels, curved = _choose_shift(form)
     with figures:
-        names = {key: each.name for key, each in MECHANISMS.items()}
-        methods = form.choices("methods", "Methods", list(names), FIRST_METHODS, names.__getitem__)
+        methods = form.choices(
+            "methods", "Methods", list(MECHANISMS), FIRST_METHODS, lambda key: MECHANISMS[key].name
+        )
         plane_with = partial(make_plane, labels_per_class=labels, **shift)
         edits = form.keep("edits", _edits(form), ())
         edit = _show_tools(form, plane_with, edits)

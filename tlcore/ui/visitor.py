@@ -80,7 +80,7 @@ class Visitor:
         self.answers = AllAnswers(None if is_classroom() else LabelStore())
         self.reviews: list[Table] = []  # the uploaded files of labels
         self.target: str | None = None  # of the upload, the same on every page
-        self.jobs: dict[str, Job[Any]] = {}
+        self.jobs: dict[str, Job] = {}
         self._folder = TemporaryDirectory(prefix="tlcore-") if is_classroom() else None
         self.store = RunStore(Path(self._folder.name) / "runs.sqlite" if self._folder else None)
         self.private_cells = CellStore(Path(self._folder.name) / "sweeps.sqlite") if self._folder else None
@@ -134,7 +134,7 @@ class Visitor:
         self.stages[page] = stage
         return stage
 
-    def start(self, name: str, work: Any) -> Job[Any]:
+    def start(self, name: str, work: Any) -> Job:
         """Start a job in place of the last of that name."""
         self.drop(name)
         self.jobs[name] = Job(work)

@@ -52,6 +52,6 @@ def frame_of(run: Run, pinned: Run | None = None, pinned_as: str = "Pinned") -> 
     return Frame(view_of(run), run, run.history[:], pinned, pinned_as)
 
 
-def record(settings: RunSettings, user_data: Data | None = None, **options: Any) -> Trial[Any]:
+def record(settings: RunSettings, user_data: Data | None = None, **options: Any) -> Trial:
     """Run to the end, and record what the method's charts need. The options are those of `Trial`."""
     return run_trial(settings, user_data, recorders=view_for(settings.method).recorders, **options)

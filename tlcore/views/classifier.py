@@ -199,8 +199,8 @@ def figures(frame: Frame) -> Figures:
     if not frame.is_single:
         charts = {"accuracy": accuracy_chart(frame), "objective": None, **maps}
         return {**rows.figures(frame), **charts, **own_curves(frame)}
-    counts = pd.Series(frame.facts.predicted)
-    colours = list(class_colours(list(counts.index)).values())
+    counts = frame.facts.predicted
+    colours = list(class_colours(counts).values())
     return {
         "accuracy": score_bars(frame, "accuracy", "Target accuracy", "Accuracy", ".1%"),
         "classes": bar_chart("Predicted classes", counts, "Target rows", ",d", colours),

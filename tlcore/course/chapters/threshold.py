@@ -1,9 +1,10 @@
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import pandas as pd
 
 from tlcore.course.chapter import Chapter, Scene, Slider, film_settings, link_to, scores_of, steps
+from tlcore.data.ratings import RatingTask
 from tlcore.experiments.run import Run
 from tlcore.experiments.runner import run_trial
 from tlcore.experiments.scoring import pick_quality, with_hidden
@@ -24,7 +25,7 @@ class Result(NamedTuple):
 
 def measure(r0: float, reg: float, seed: int = 0) -> Result:
     trial = run_trial(replace(film_settings(seed, r0=r0, reg=reg, n_rounds=1), against=("svd++",)))
-    task = trial.task
+    task = cast(RatingTask, trial.task)
     # SVD++ is sTL's round 0, whose predictions decide the picks.
     clicks = with_hidden(trial.fitted["svd++"].score_pairs(task.unlabeled), task)
     picks = with_hidden(trial.model.likely_positive_, task)["rating"]

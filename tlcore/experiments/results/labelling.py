@@ -88,7 +88,7 @@ def describe_refit(trial: Classification, before: np.ndarray | None) -> str:
     if before is None:
         return told
     rows = trial.unlabelled_rows
-    changed = int(np.sum(trial.predictions[rows] != before[rows]))
+    changed = np.sum(trial.predictions[rows] != before[rows])
     told += f" That changed {changed:,} of the other {counted(len(rows), 'prediction')}."
     if not (changed and trial.facts.has_truth):
         return told

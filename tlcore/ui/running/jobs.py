@@ -7,21 +7,13 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from threading import Event, Lock
-from typing import Generic, Protocol, TypeVar
+from typing import Any
 
 from joblib import cpu_count
 
 from tlcore.errors import InputError
 from tlcore.progress import Stopped, reporting
 from tlcore.ui.limits import limits
-
-
-class Work(Protocol):
-    def execute(self) -> None:
-        """Do the work. It reports its progress, and is stopped, through `tlcore.progress`."""
-
-
-AnyWork = TypeVar("AnyWork", bound=Work)
 
 
 class Queue:
@@ -53,10 +45,13 @@ def shared_queue() -> Queue:
     return Queue(max(2, cpu_count()), limits().waiting_jobs)
 
 
-class Job(Generic[AnyWork]):
-    """Work that joins the queue at once. Pages poll `phase`, `done`, `place`, `error` and `is_done`."""
+class Job:
+    """Work that joins the queue at once. Pages poll `phase`, `done`, `place`, `error` and `is_done`.
 
-    def __init__(self, work: AnyWork, queue: Queue | None = None) -> None:
+    The work's `execute()` reports its progress, and is stopped, through `tlcore.progress`.
+    """
+
+    def __init__(self, work: Any, queue: Queue | None = None) -> None:
         self.work = work
         self.phase = "starting"
         self.done = 0.0

@@ -10,14 +10,14 @@ from tlcore.methods.steps import TRAIN
 from tlcore.progress import reporting
 from tlcore.ui.limits import is_classroom, limits
 from tlcore.ui.literal import literal, show_error
-from tlcore.ui.running.jobs import AnyWork, Job
+from tlcore.ui.running.jobs import Job
 
 
 def poll_seconds() -> float:
     return 0.8 if is_classroom() else 0.25
 
 
-def doing(job: Job[Any]) -> str:
+def doing(job: Job) -> str:
     phase = f"waiting: number {job.place} in the queue" if job.place else job.phase
     return "Training" if phase == TRAIN else phase[:1].upper() + phase[1:]
 
@@ -30,7 +30,7 @@ def show_time_limit() -> None:
     )
 
 
-def follow(job: Job[AnyWork], draw: Callable[[AnyWork], None] = lambda work: None) -> None:
+def follow(job: Job, draw: Callable[[Any], None] = lambda work: None) -> None:
     """Show a job's progress, and `draw` its work again and again, until it is done."""
     was_done = job.is_done
 

@@ -28,8 +28,10 @@ FIRST_STEPS = 20  # enough to play until the next film comes
 RELOAD_SECONDS = 30  # for which a fit goes on after its tab has gone
 
 
-class RunJob(Job[Trial[Any]]):
+class RunJob(Job):
     """A run, which ends when its last watcher leaves."""
+
+    work: Trial
 
     def __init__(self, settings: RunSettings, user_data: Data | None) -> None:
         self.watchers: WeakSet[Any] = WeakSet()

@@ -73,12 +73,13 @@ def _from_tables(shown: list[tuple[Table, Any]]) -> Upload:
     visitor = current_visitor()
     tables = [table for table, _ in shown]
     columns = _choose_columns(shown)
-    offer = visitor.remember("cuts", (tables, columns), lambda: suggest_cuts(tables, columns))
-    is_quantity = visitor.remember("quantity", (tables, columns), lambda: _is_quantity(tables, columns))
+    offer, is_quantity = visitor.remember(
+        "cuts", (tables, columns), lambda: (suggest_cuts(tables, columns), _is_quantity(tables, columns))
+    )
     is_number = offer is not None and st.toggle(
         "Predict the number itself", is_quantity, help=AS_NUMBER, **kept("number", columns.label, is_quantity)
     )
-    options: dict[str, Any] = {} if is_number else {"cuts": _cuts(offer, columns, is_quantity)}
+    options: dict[str, Any] = {} if is_number else {"cuts": _cuts(offer, columns.label, is_quantity)}
     options["text"] = _text_settings() if columns.text else TextSettings()
 
     def read() -> Upload:
@@ -100,17 +101,14 @@ def _is_quantity(tables: list[Table], columns: DomainColumns) -> bool:
     return False
 
 
-def _cuts(offer: Cuts | None, columns: DomainColumns, is_quantity: bool) -> Cuts | None:
-    setting = columns.label
-    if offer is None or not (
-        is_quantity or st.toggle("Cut these scores into classes", **kept("cut", setting))
-    ):
+def _cuts(offer: Cuts | None, label: str | None, is_quantity: bool) -> Cuts | None:
+    if offer is None or not (is_quantity or st.toggle("Cut these scores into classes", **kept("cut", label))):
         return None
     first, second, third = st.columns(3, vertical_alignment="bottom")
     return Cuts(
-        first.number_input("Low is up to", value=offer.low, step=0.5, format="%g", **kept("low", setting)),
-        second.number_input("High is from", value=offer.high, step=0.5, format="%g", **kept("high", setting)),
-        third.toggle("Keep the rest, as neutral", **kept("neutral", setting)),
+        first.number_input("Low is up to", value=offer.low, step=0.5, format="%g", **kept("low", label)),
+        second.number_input("High is from", value=offer.high, step=0.5, format="%g", **kept("high", label)),
+        third.toggle("Keep the rest, as neutral", **kept("neutral", label)),
     )
 
 
@@ -165,7 +163,7 @@ def choose_features(upload: Upload) -> Upload:
 
     def changed() -> Upload:
         reading = f"{upload.reading}\ndata = data.with_features({arguments(chosen)})"
-        return replace(upload, data=data.with_features(**chosen), reading=reading)
+        return Upload(data.with_features(**chosen), reading)
 
     is_default = chosen["features"] == names[0]
     return upload if is_default else current_visitor().remember("features", (data, chosen), changed)
