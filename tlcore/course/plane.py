@@ -62,7 +62,7 @@ class Plane:
     def commoner_share(self) -> float:
         """The accuracy of always saying the target's commoner class."""
         scored = self.target.codes[~self.target.given]
-        return float(np.bincount(scored).max() / len(scored))
+        return np.bincount(scored).max() / len(scored)
 
     def with_sources_at(self, xy: np.ndarray) -> "Plane":
         places = zip(SOURCES, np.split(xy, np.cumsum(self.sizes)[:-2]), strict=True)

@@ -64,8 +64,8 @@ class Classification(DomainTrial):
     def match(self, predictions: np.ndarray, rows: np.ndarray) -> float:
         """Accuracy on those of the target's rows; without labels, agreement with the baseline."""
         if not self.facts.has_truth:
-            return float(np.mean(predictions == self.baseline_predictions[rows]))
-        return float(np.sum(predictions == self.task.truth[rows]) / max(1, self.task.scored[rows].sum()))
+            return np.mean(predictions == self.baseline_predictions[rows])
+        return np.sum(predictions == self.task.truth[rows]) / max(1, self.task.scored[rows].sum())
 
     def _prepare(self) -> None:
         super()._prepare()

@@ -188,5 +188,5 @@ def list_scores(model: RecommenderBase, task: RatingTask, seed: int = 0) -> dict
     rows, items = codes(listed)
     lists[rows, listed["rank"] - 1] = items
     quality = list_quality(lists, pair_matrix(*codes(relevant), (len(users), len(catalogue))))
-    means = [float(quality[name].mean()) for name in ("ndcg", "precision", "recall")]
+    means = [quality[name].mean() for name in ("ndcg", "precision", "recall")]
     return dict(zip(LIST_MEASURES, [*means, len(np.unique(items)) / len(catalogue)], strict=True))

@@ -50,8 +50,8 @@ class Place:
 
 def show() -> None:
     form = Form("course")
-    track = form.among("track", list(TRACKS), WHOLE)
-    key = form.keep("chapter", form.among("chapter", list(TITLES), chapters_of(track)[0]), None)
+    track = form.among("track", TRACKS, WHOLE)
+    key = form.keep("chapter", form.among("chapter", TITLES, chapters_of(track)[0]), None)
     place = Place(form, form.keep("track", track if key in chapters_of(track) else WHOLE, WHOLE), key)
     chapter = load_chapter(key)
     answer = form.keep("answer", form.among("answer", range(len(chapter.options)), None), None)

@@ -96,7 +96,7 @@ class Form:
                 self.take(name)
         return default
 
-    def among(self, name: str, options: Sequence[Any], default: Any) -> Any:
+    def among(self, name: str, options: Iterable[Any], default: Any) -> Any:
         return self.recall(name, default, lambda text: _among(name, text, options))
 
     def keep(self, name: str, value: Any, default: Any) -> Any:
@@ -250,7 +250,7 @@ def has_control(parameter: Parameter) -> bool:
     return parameter.kind is not None or len(parameter.choices) > 1
 
 
-def _among(name: str, text: str, options: Sequence[Any]) -> Any:
+def _among(name: str, text: str, options: Iterable[Any]) -> Any:
     for option in options:
         if encode(option) == text or (type(option) in (int, float) and option == decode(text)):
             return option

@@ -124,8 +124,8 @@ def _show_tools(form: Form, plane_with: Callable[..., Plane], edits: tuple[Edit,
         st.button("Reset", icon=":material/restart_alt:", on_click=form.clear)
         with st.popover("Without a mouse", type="tertiary"):
             domain = st.selectbox("Domain", DOMAINS[::-1])
-            x = st.number_input("Across; the moons meet at 0", float(XS[0]), float(XS[-1]), 0.0, 0.1)
-            y = st.number_input("Up", float(YS[0]), float(YS[-1]), 0.0, 0.1)
+            x = st.number_input("Across; the moons meet at 0", XS[0], XS[-1], 0.0, 0.1)
+            y = st.number_input("Up", YS[0], YS[-1], 0.0, 0.1)
             st.button("Click there", on_click=edit, args=(domain, x, y))
         show_way_back(form, "moons")
         load_chart_library()

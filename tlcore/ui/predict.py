@@ -63,7 +63,7 @@ def show() -> None:
     mode = st.segmented_control(
         "What to do",
         MODES,
-        default=form.among("mode", list(MODES), "learn"),
+        default=form.among("mode", MODES, "learn"),
         required=True,
         format_func=MODES.__getitem__,
         key=form.key("mode"),

@@ -47,24 +47,24 @@ def _browse(form: Form, store: RunStore) -> None:
     if saved.empty:
         st.info("No runs yet. Run a method on its page, or import a run.")
         return
-    ids = saved["id"].tolist()
-    names = {number: f"{number}: {name}" for number, name in zip(ids, saved["name"], strict=True)}
+    given = saved.set_index("id")["name"]
+    names = {number: f"{number}: {name}" for number, name in given.items()}
     st.dataframe(
         _in_words(saved),
-        height=min(250, 36 * (len(ids) + 1)),
+        height=min(250, 36 * (len(saved) + 1)),
         hide_index=True,
         column_config={"Saved (UTC)": st.column_config.DatetimeColumn(format="YYYY-MM-DD HH:mm")},
         placeholder="",
     )
     chosen = form.choices(
-        "runs", "Pick one run to reopen it, or several to overlay them", ids, [], names.__getitem__
+        "runs", "Pick one run to reopen it, or several to overlay them", list(names), [], names.__getitem__
     )
     if not chosen:
         return
     row = control_row()
     try:
         if len(chosen) == 1:
-            _reopen(row, store, chosen[0], saved["name"][ids.index(chosen[0])])
+            _reopen(row, store, chosen[0], given[chosen[0]])
         elif len(chosen) <= MOST_OVERLAID:
             _overlay({names[number]: store.load(number) for number in chosen})
         else:

@@ -186,8 +186,7 @@ def objective_chart(
     Lines in `floor`, such as a dual, have the unit of the run's own.
     """
     lines = [curve(name, frame.history, objective_of(frame.history))]
-    pinned = _pinned_history(frame)
-    others = [_ghost(frame, objective_of(pinned))] if pinned else []
+    others = [_ghost(frame, objective_of(_pinned_history(frame)))]
     for index, (method, history) in enumerate(dict(frame.run.rivals).items(), 1):
         others.append(curve(method_title(method), history, objective_of(history), colour(index)))
     lines += [line for line in others if len(line.x) > 1]

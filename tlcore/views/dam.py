@@ -68,7 +68,7 @@ class SourceRecorder(Recorder):
 def figures(frame: Frame) -> Figures:
     facts = frame.facts
     colours = list(classifier.domain_colours(frame.run).values())
-    trained = pd.DataFrame(list(map(vars, facts.classifiers)), columns=["source", "distance", "weight"])
+    trained = pd.DataFrame(facts.classifiers, columns=["source", "distance", "weight"])
     sources = trained.groupby("source").agg({"distance": "first", "weight": "sum"}).reindex(facts.sources)
     total = counted(facts.n_classifiers, "classifier") if facts.n_classifiers else "…"
     dual = [curve("Dual", frame.history, "dual", BASELINE)]

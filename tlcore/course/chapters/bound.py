@@ -40,7 +40,7 @@ def measure(kind: str, amount: float, seed: int = 0) -> Result:
     target_errors = (on_target != target.codes).mean(axis=1)
     both = source_errors + target_errors
     distance = np.abs(_disagreements(on_sources) - _disagreements(on_target)).max()
-    return Result(boundary, source_errors[0], float(distance), np.minimum(both, 2 - both).min())
+    return Result(boundary, source_errors[0], distance, np.minimum(both, 2 - both).min())
 
 
 def _disagreements(says: np.ndarray) -> np.ndarray:

@@ -24,7 +24,7 @@ def scene(fame: float) -> Scene:
     )
     colours = [METHOD, BASELINE, RIVAL]
     lists = bar_chart("Filling a top ten", ndcg, "NDCG; higher is better", ".2f", colours, (0, 0.7))
-    own = run.scores["stl"]
+    own = run.own_scores
     return Scene(
         [[errors], [lists]],
         f"sTL's error is {own['rmse']:.2f} stars. Its lists score **{own['ndcg']:.2f}**, and a list "

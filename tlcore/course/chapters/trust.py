@@ -42,8 +42,8 @@ def _fit(seed: int) -> tuple[Range, np.ndarray, list[int]]:
 def measure(swapped: float, checked: int, seed: int = 0) -> Result:
     estimate, predictions, order = _fit(seed)
     is_right = predictions == cast(DomainTask, build_task(_settings(swapped, seed))).truth
-    hits = int(is_right[order[:checked]].sum())
-    return Result(estimate, Range(hits / checked, *share_interval(hits, checked)), float(is_right.mean()))
+    hits = is_right[order[:checked]].sum()
+    return Result(estimate, Range(hits / checked, *share_interval(hits, checked)), is_right.mean())
 
 
 def scene(swapped: float, checked: int) -> Scene:

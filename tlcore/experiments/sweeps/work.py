@@ -224,7 +224,8 @@ class SweepWork:
 
     def _find(self, key: str | None) -> Scores | None:
         with self._giving_up_the_store():
-            return self._store.find(key) if self._store and key and not self._fresh else None
+            if self._store and key and not self._fresh:
+                return self._store.find(key)
         return None
 
     def _keep(self, key: str | None, scores: Scores) -> None:
