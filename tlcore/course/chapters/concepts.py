@@ -27,6 +27,8 @@ KINDS = {  # of words, by the concept that they were planted in
     "alike: astronomy": "astronomy: star",
     "identical: science": "any science: study",
 }
+IDENTICAL = "Identical"
+IN_SOURCE = "Alike, in the source"
 IN_TARGET = "Alike, in the target"
 
 
@@ -45,8 +47,8 @@ def measure(iterations: int, shift: float, seed: int = 0) -> Result:
     words = trial.task.data.feature_names
     identical, alike = np.split(factors.associations.T, [trial.model.k1], axis=1)
     profiles = {  # science and sport x words
-        "Identical": identical @ factors.identical,
-        "Alike, in the source": alike @ factors.alike_source,
+        IDENTICAL: identical @ factors.identical,
+        IN_SOURCE: alike @ factors.alike_source,
         IN_TARGET: alike @ factors.alike_target,
     }
     shares = pd.DataFrame({name: sport / (science + sport) for name, (science, sport) in profiles.items()})
