@@ -25,14 +25,14 @@ def test_the_power_set_helps_on_newsgroups(tab, real_data):
 
 
 def test_a_long_fit_is_seen_live_through_a_page_switch_and_stop_keeps_its_result(tab):
-    tab.open("self_transfer", data="synthetic-ratings", n_users=300, n_epochs=500, n_rounds=12, pace="full")
+    tab.open("self_transfer", data="synthetic-ratings", n_users=900, n_epochs=500, n_rounds=12, pace="full")
     tab.points("Test RMSE")
     counter = tab.player.locator(".counter")
     expect(counter).not_to_have_text(counter.inner_text())
     page = tab.go("Glossary").go("Self-transfer").page
     page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()  # Streamlit's header has one too
     tab.finish().sees("Stopped early")
-    assert len(tab.view("Recommendations").download("Download 10 for each of 300")) == 3000
+    assert len(tab.view("Recommendations").download("Download 10 for each of 900")) == 9000
 
 
 def test_self_transfer_beats_svd_on_movielens(tab, real_data):
