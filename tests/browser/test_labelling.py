@@ -16,6 +16,9 @@ def test_a_double_click_labels_one_row(tab, tmp_path):
             tab.page.wait_for_timeout(pause)
         tab.sees("You have given").page.wait_for_timeout(800)
         expect(tab.idle().page.get_by_text("You have given")).to_contain_text(f"given {count} new")
+    # Else the server would keep them, for the next test that uploads these rows.
+    tab.click("Delete").click("Delete your 3 labels for good")
+    expect(tab.page.get_by_text("You have given")).to_have_count(0)
 
 
 def test_a_classroom_asks_before_a_reload_erases_labels(browser, classroom, tmp_path):

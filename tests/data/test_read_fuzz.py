@@ -104,7 +104,8 @@ def check_ratings(tables, chance):
     assert not data.ratings.duplicated(["user", "item"]).any()
 
 
-@pytest.mark.filterwarnings("error")
+# The deprecation is of a call that pandas makes to calamine 0.12.
+@pytest.mark.filterwarnings("error", "ignore:The default load_merged_cells:DeprecationWarning")
 @pytest.mark.parametrize("extension", FORMATS)
 def test_damaged_files(extension):
     results, messages = 0, []
