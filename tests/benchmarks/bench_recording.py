@@ -7,6 +7,7 @@ The rivals and the subsets trained alone come after the result, and are in neith
 import time
 from functools import partial
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from tests.benchmarks.measure import best_time, check, report
@@ -28,9 +29,10 @@ def recording_share(settings, data=None):
     record(
         settings, data, task=task, last_step=2, side_fits=False
     )  # computes the features, loads the kernels
-    plain, recorded = (
-        best_time(partial(each, settings, data, task=task, side_fits=False), 3, time.process_time)
-        for each in (run_trial, record)
+    runs = [partial(each, settings, data, task=task, side_fits=False) for each in (run_trial, record)]
+    # In turns, so that a slow spell of the machine meets both.
+    plain, recorded = np.min(
+        [[best_time(run, 1, time.process_time) for run in runs] for _ in range(5)], axis=0
     )
     return recorded / plain - 1
 
