@@ -157,3 +157,9 @@ def test_the_first_figure_follows_one_viewers_items_and_the_models_picks(name):
     assert (shown.titles, shown.ratings) == (list(own["item"].map(task.data.titles)), list(own["rating"]))
     assert last["shown"] == pytest.approx(trial.model.predict(own), abs=1e-3)
     assert last["picked"] == list(own["item"].isin(picks["item"])) and "picked" not in run.history[0]
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_on_the_default_ratings_some_of_the_viewers_items_are_picked_and_some_are_not(seed):
+    run = record(RunSettings("synthetic-ratings", "stl", seed=seed), side_fits=False).run
+    assert set(run.history[-1]["picked"]) == {0, 1}

@@ -89,11 +89,14 @@ class PreferenceRecorder(Recorder):
 
 
 def viewers_items(task: RatingTask) -> pd.DataFrame:
-    """Take the unrated pairs of the user whose number of them best fills the chart, and who rated most."""
+    """Take the unrated pairs of the user whose number of them best fills the chart.
+
+    Of several, it is the one whose ratings vary most, and whose items thus fall on both sides of r0.
+    """
     unrated = task.unlabeled[~is_among(task.unlabeled, task.labelled)]
     misfits = (unrated["user"].value_counts() - MOST_ITEMS).abs()
-    ratings = task.labelled["user"].value_counts().reindex(misfits.index, fill_value=0)
-    viewer = misfits.index[np.lexsort((-ratings, misfits))[:1]]
+    variety = task.labelled.groupby("user")["rating"].std().reindex(misfits.index)
+    viewer = misfits.index[np.lexsort((-variety, misfits))[:1]]
     return unrated[unrated["user"].isin(viewer)].head(MOST_ITEMS)
 
 
