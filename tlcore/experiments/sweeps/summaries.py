@@ -76,20 +76,22 @@ def summary(
     groups = grouped(scores)
     mean = groups.mean()
     difference = grouped(differences).mean()
+    mean_margin = margin(scores)
+    difference_margin = margin(differences)
     negative = grouped(differences * MEASURES[measure].sign < -TIE).sum()
     return pd.DataFrame(
         {
             "cells": groups.count(),
             "failed": grouped(table["error"]).count(),
             "mean": mean,
-            "low": (mean - margin(scores)).clip(lower=lowest),
-            "high": (mean + margin(scores)).clip(upper=highest),
+            "low": (mean - mean_margin).clip(lower=lowest),
+            "high": (mean + mean_margin).clip(upper=highest),
             "spread": groups.std(),
             "median": groups.median(),
             "baseline": grouped(baseline.where(scores.notna())).mean(),
             "difference": difference,
-            "difference_low": (difference - margin(differences)).clip(lower=lowest - highest),
-            "difference_high": (difference + margin(differences)).clip(upper=highest - lowest),
+            "difference_low": (difference - difference_margin).clip(lower=lowest - highest),
+            "difference_high": (difference + difference_margin).clip(upper=highest - lowest),
             "negative": negative.where(difference.notna() & MEASURES[measure].is_quality),
         }
     ).reset_index(drop=not by)
